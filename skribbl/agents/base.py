@@ -1,0 +1,157 @@
+"""What skribbl needs to know about an agent. Nothing outside this package knows a format."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import ClassVar
+
+from msgspec import Struct
+
+from skribbl.events import MAIN, Event
+from skribbl.sources.base import Record, Source
+from skribbl.sources.lines import LineSource
+from skribbl.sources.sample import Sample
+
+LAST_TIME = 32_503_680_000  # the year 3000, past which not every system can show a date
+
+
+class Transcript(Struct, frozen=True):
+    """Where one session is kept."""
+
+    agent: str
+    location: str  # the main file
+    key: str = ""  # which session, in a database that holds many
+
+    @property
+    def path(self) -> Path:
+        return Path(self.location)
+
+    def __str__(self) -> str:
+        return f"{self.location}#{self.key}" if self.key else self.location
+
+
+class Listing(Struct, frozen=True):
+    """A session as discovery sees it, without reading it."""
+
+    transcript: Transcript
+    id: str
+    modified: float
+
+
+class Limit(Struct, frozen=True):
+    """The fill at which a session compacts."""
+
+    tokens: int
+    origin: str  # how this is known, in a few words
+    guessed: bool = False
+
+
+class WindowFacts(Struct, frozen=True):
+    """What a session has shown about its window."""
+
+    model: str
+    folder: str
+    window: int | None  # stated by the transcript or the client
+    compact_window: int | None
+    peak: int  # the highest fill seen with this model
+
+
+class Wording(Struct, frozen=True):
+    """What a person types in this agent. Empty where it has no such command."""
+
+    resume: str = ""  # with {id}
+    clear: str = ""
+    compact: str = ""  # with {focus}, if it takes one
+
+
+class Parser(Struct, kw_only=True):
+    """Turns one file's records into events. Its fields are saved in checkpoints, so they are typed and stay small.
+
+    A record that makes `parse` raise is counted as skipped, and the reading goes on.
+    """
+
+    unknown: dict[str, int] = {}  # record types that this parser does not know, for `skribbl doctor`
+
+    def parse(self, record: Record) -> Iterable[Event]:
+        raise NotImplementedError
+
+    def count_unknown(self, kind: object) -> None:
+        name = str(kind)[:60]
+        if name in self.unknown or len(self.unknown) < 50:
+            self.unknown[name] = self.unknown.get(name, 0) + 1
+
+
+class Part(Struct, frozen=True):
+    """One file of a session (or one share of a database), and the stream that its events belong to."""
+
+    name: str  # unique within the session, and stable
+    source: Source
+    parser: Parser  # in its starting state
+    stream: str = MAIN
+
+
+class Agent(ABC):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    wording: ClassVar[Wording] = Wording()
+    gaps: ClassVar[str] = ""  # what this agent does not record, in a sentence for the user
+
+    @abstractmethod
+    def roots(self) -> list[Path]:
+        """The folders that hold this agent's sessions, honouring its environment variables."""
+
+    @abstractmethod
+    def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
+        """The sessions under a root: all, or those started in `folder`. Runs every few seconds, so it must be cheap."""
+
+    @abstractmethod
+    def recognises(self, sample: Sample) -> bool:
+        """Whether this agent wrote the file, judged by its content."""
+
+    @abstractmethod
+    def parser(self, transcript: Transcript) -> Parser:
+        """A fresh parser for the main file."""
+
+    def parts(self, transcript: Transcript) -> list[Part]:
+        """The main part, then those of subagents. Asked again from time to time, as subagents come."""
+        return [Part(MAIN, LineSource(transcript.path), self.parser(transcript))]
+
+    def keys(self, path: Path) -> list[str]:
+        """The sessions in a database, newest first. Empty for a file that is one session."""
+        return []
+
+    def limit(self, facts: WindowFacts) -> Limit | None:
+        """Where the session will compact. With None, the model's window is looked up in the price library."""
+        return Limit(facts.window, "the window in the transcript") if facts.window else None
+
+    def is_running(self, listing: Listing) -> bool | None:
+        """Whether a client has this session open, or None if the agent leaves no trace of that."""
+        return None
+
+
+def home_folder(variable: str, default: str) -> Path:
+    """The folder that an environment variable names, or else one in the user's home."""
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+
+
+def list_file(agent: str, path: Path, session_id: str) -> Iterator[Listing]:
+    """The listing of a file, unless it vanished a moment ago."""
+    try:
+        yield Listing(Transcript(agent, str(path)), session_id, path.stat().st_mtime)
+    except OSError:
+        return
+
+
+def parse_time(value: object) -> float | None:
+    """Seconds since 1970, from ISO text (UTC unless it says otherwise), seconds or milliseconds."""
+    if isinstance(value, str):
+        try:
+            moment = datetime.fromisoformat(value)
+        except ValueError:
+            return None
+        value = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    elif isinstance(value, int | float) and LAST_TIME < value < LAST_TIME * 1000:
+        value /= 1000
+    return float(value) if isinstance(value, int | float) and 86400 < value < LAST_TIME else None

@@ -1,0 +1,97 @@
+"""Reading one part of a session: records in, clean events out, bad lines counted."""
+
+from collections.abc import Generator
+from contextlib import closing
+from functools import cache
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from skribbl.agents.base import Parser, Part
+from skribbl.events import Event
+from skribbl.sources.base import Cursor, Record
+from skribbl.sources.repair import salvage
+from skribbl.text import clean
+
+# What a record of the wrong shape can make a parser raise.
+MALFORMED = (ValueError, TypeError, AttributeError, LookupError, ArithmeticError, RecursionError)
+SKIPPED_LINES_KEPT = 20
+
+
+class Bookmark(Struct):
+    """All that is needed to go on reading a part later."""
+
+    cursor: Cursor
+    parser: msgspec.Raw
+    skipped: int
+    skipped_lines: list[int]
+
+
+class Reader:
+    def __init__(self, part: Part, bookmark: Bookmark | None = None) -> None:
+        self.part = part
+        self.cursor = bookmark.cursor if bookmark else Cursor()
+        self.skipped = bookmark.skipped if bookmark else 0
+        self.skipped_lines = bookmark.skipped_lines if bookmark else []
+        saved = bookmark.parser if bookmark else msgspec.msgpack.encode(part.parser)
+        self.parser: Parser = msgspec.msgpack.decode(saved, type=type(part.parser))
+
+    def bookmark(self) -> Bookmark:
+        return Bookmark(self.cursor, msgspec.Raw(msgspec.msgpack.encode(self.parser)), self.skipped, self.skipped_lines)
+
+    def read(self, only: tuple[type[Event], ...] = (Event,)) -> Generator[tuple[Record, list[Event]]]:
+        """Each new record with its events. Close the generator to stop early; the next call goes on from there.
+
+        Raises RewrittenError if the part must be read again from its start, by a new reader.
+        """
+        with closing(self.part.source.read(self.cursor)) as records:
+            for record in records:
+                try:
+                    events = self._parse(record, only)
+                except MALFORMED as error:
+                    events = self._parse_damaged(record, only, error)
+                yield record, events
+
+    def _parse(self, record: Record, only: tuple[type[Event], ...]) -> list[Event]:
+        events = [event for event in self.parser.parse(record) if isinstance(event, only)]
+        for event in events:
+            event.line = record.line
+            event.stream = event.stream or self.part.stream
+            _clean_fields(event)
+        return events
+
+    def _parse_damaged(self, record: Record, only: tuple[type[Event], ...], error: Exception) -> list[Event]:
+        # Only a record that failed to decode is tried again: any other may already have changed the parser.
+        undecoded = isinstance(error, msgspec.DecodeError | UnicodeError) and bool(record.data)
+        objects, lost = salvage(record.data) if undecoded else ([], True)
+        events = []
+        for data in objects:
+            try:
+                events += self._parse(record._replace(data=data), only)
+            except MALFORMED:
+                lost = True
+        if lost:
+            self.skipped += 1
+            if len(self.skipped_lines) < SKIPPED_LINES_KEPT:
+                self.skipped_lines.append(record.line)
+        return events
+
+
+def _clean_fields(item: Struct) -> None:
+    """This is the one door through which a transcript's text enters."""
+    texts, lists = _text_fields(type(item))
+    for name in texts:
+        text = getattr(item, name)
+        if text != "" and (cleaned := clean(text)) is not text:
+            msgspec.structs.force_setattr(item, name, cleaned)
+    for name in lists:
+        for inner in getattr(item, name):
+            _clean_fields(inner)
+
+
+@cache
+def _text_fields(kind: type[Struct]) -> tuple[list[str], list[str]]:
+    types: dict[str, Any] = {field.name: field.type for field in msgspec.structs.fields(kind)}
+    texts = [name for name, held in types.items() if held is str]
+    return texts, [name for name, held in types.items() if getattr(held, "__args__", ())[-1:] == (...,)]

@@ -1,0 +1,146 @@
+"""The optional config.toml: its keys, their defaults, and errors that say what is allowed."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from skribbl.errors import SkribblError, reason
+from skribbl.storage import config_dir
+
+Tokens = Annotated[int, Meta(ge=1000)]
+Attempts = Annotated[int, Meta(ge=2)]
+Dollars = Annotated[float, Meta(ge=0, le=1e6)]
+
+
+class Table(Struct, frozen=True, forbid_unknown_fields=True):
+    """A table of settings, in which a misspelt key is an error."""
+
+
+class ContextConfig(Table, frozen=True):
+    warn_at: Tokens | None = None  # by default 200k, or less on a small window
+    limit: Tokens | None = None  # where sessions compact, if skribbl gets it wrong
+    long_minutes: Annotated[int, Meta(ge=0)] = 60  # 0: never nudge
+    tokenizer: str = ""  # a copy of the o200k_base vocabulary
+
+
+class HandoffConfig(Table, frozen=True):
+    max_lines: Annotated[int, Meta(ge=12)] = 40
+    max_chars: Annotated[int, Meta(ge=1500)] = 6000
+    automatic: bool = False  # the pane writes the note when fill crosses the warning line
+
+
+class SignalConfig(Table, frozen=True):
+    enabled: bool = True
+    threshold: Annotated[int, Meta(ge=1)] | None = None
+
+
+class GuardConfig(Table, frozen=True):
+    breaker: Literal["off", "warn", "stop"] = "stop"
+    warn_after: Attempts = 3
+    stop_after: Attempts = 5
+    handoff: bool = True
+    reground: bool = True
+    carry_on: bool = True
+    claim_check: Literal["off", "tell", "send-back"] = "tell"
+
+
+class NotifyConfig(Table, frozen=True):
+    method: Literal["off", "bell", "terminal", "desktop"] = "bell"
+    command: tuple[str, ...] = ()
+    when_waiting: bool = False
+    min_seconds: Annotated[int, Meta(ge=0)] = 30
+
+
+class PriceConfig(Table, frozen=True):
+    """Dollars per million tokens. Cache rates that are left out equal the input rate."""
+
+    input: Dollars
+    output: Dollars
+    cache_read: Dollars | None = None
+    cache_write: Dollars | None = None
+    cache_write_1h: Dollars | None = None
+
+
+class Config(Table, frozen=True):
+    theme: str = "dark"
+    context: ContextConfig = ContextConfig()
+    handoff: HandoffConfig = HandoffConfig()
+    guard: GuardConfig = GuardConfig()
+    notify: NotifyConfig = NotifyConfig()
+    signals: dict[str, SignalConfig] = {}
+    prices: dict[str, PriceConfig] = {}
+    roots: dict[str, tuple[str, ...]] = {}  # more folders to search, by agent
+
+
+def config_path() -> Path:
+    return config_dir() / "config.toml"
+
+
+def read_config(signals: Collection[str], agents: Collection[str]) -> Config:
+    """The user's settings, given the names that may stand under [signals] and [roots]."""
+    path = config_path()
+    if not path.exists():
+        return Config()
+    data = read_toml(path)
+    try:
+        config = msgspec.convert(data, Config)
+    except msgspec.ValidationError as error:
+        raise SkribblError(f"{path}: {_fault(data, msgspec.inspect.type_info(Config), '') or error}") from None
+    for table, allowed in (("signals", signals), ("roots", agents)):
+        for name in getattr(config, table):
+            if name not in allowed:
+                raise SkribblError(f"{path}: unknown key {table}.{name}; allowed: {', '.join(allowed)}")
+    return config
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A TOML file as editors and shells really save it: UTF-8 with or without a BOM, or UTF-16."""
+    import tomllib
+
+    try:
+        raw = path.read_bytes()
+        return tomllib.loads(raw.decode("utf-16" if re.match(rb"\xff\xfe|\xfe\xff", raw) else "utf-8-sig"))
+    except (OSError, ValueError, RecursionError) as error:
+        raise SkribblError(f"{path}: {reason(error)}") from None
+
+
+def _fault(value: object, expected: msgspec.inspect.Type, key: str) -> str | None:
+    """The first thing wrong with a value. msgspec names neither a table's keys nor what would be right."""
+    kinds = msgspec.inspect
+    if isinstance(expected, kinds.UnionType):
+        expected = expected.types[0]  # the other is None, which TOML cannot write
+    if isinstance(value, dict) and isinstance(expected, kinds.StructType | kinds.DictType):
+        prefix = f"{key}." if key else ""
+        if isinstance(expected, kinds.DictType):
+            fields = dict.fromkeys(value, expected.value_type)
+        else:
+            fields = {field.name: field.type for field in expected.fields}
+            if missing := [field.name for field in expected.fields if field.required and field.name not in value]:
+                return f"{prefix}{missing[0]} is missing"
+        if unknown := [name for name in value if name not in fields]:
+            return f"unknown key {prefix}{unknown[0]}; allowed: {', '.join(fields)}"
+        return next(filter(None, (_fault(value[name], fields[name], prefix + name) for name in value)), None)
+    fits, allowed = _judge(value, expected)
+    return None if fits else f"{key} is {value!r}; allowed: {allowed}"
+
+
+def _judge(value: Any, expected: msgspec.inspect.Type) -> tuple[bool, str]:
+    kinds = msgspec.inspect
+    match expected:
+        case kinds.LiteralType(values=values):
+            return value in values, ", ".join(f'"{choice}"' for choice in values)
+        case kinds.IntType(ge=int(least)):
+            return type(value) is int and value >= least, f"a whole number from {least}"
+        case kinds.FloatType(ge=least, le=most) if least is not None and most is not None:
+            return type(value) in (int, float) and least <= value <= most, f"a number from {least:.0f} to {most:.0f}"
+        case kinds.BoolType():
+            return isinstance(value, bool), "true, false"
+        case kinds.StrType():
+            return isinstance(value, str), "text in quotes"
+        case kinds.VarTupleType():
+            return isinstance(value, list) and all(isinstance(item, str) for item in value), 'a list such as ["a", "b"]'
+    return False, "a table"

@@ -1,0 +1,89 @@
+"""Records from a JSONL file that may still be growing."""
+
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import IO
+
+from skribbl.sources.base import Cursor, Record, RewrittenError, Stamp
+from skribbl.sources.decoding import BLOCK, open_utf8
+from skribbl.sources.repair import salvage
+from skribbl.text import digest
+
+MAX_LINE = 32 << 20  # the longest line seen in real sessions has 1.2 MB
+MARK_LENGTH = 512
+
+
+class LineSource:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def read(self, cursor: Cursor) -> Generator[Record]:
+        stamp = Stamp.of(self.path)
+        if cursor.finished and stamp == cursor.stamp:
+            return
+        with open_utf8(self.path) as file:
+            _seek(file, cursor, stamp)
+            cursor.stamp, cursor.finished = stamp, False
+            try:
+                yield from _records(file, cursor)
+                cursor.finished = True
+            finally:
+                cursor.mark = _mark(file, cursor.offset) if file.seekable() else None
+
+    def progress(self, cursor: Cursor) -> float:
+        if cursor.finished:
+            return 1.0
+        return min(cursor.offset / max(cursor.stamp.size, 1), 0.99) if cursor.stamp else 0.0
+
+    def skip_to_tail(self, size: int) -> Cursor | None:
+        """A cursor at the first line of the last `size` bytes, or None if the file is short or packed."""
+        with open_utf8(self.path) as file:
+            start = self.path.stat().st_size - size
+            if start <= 0 or not file.seekable():
+                return None
+            file.seek(start)
+            return Cursor(offset=start + len(file.readline(size)))
+
+
+def _seek(file: IO[bytes], cursor: Cursor, stamp: Stamp) -> None:
+    before = cursor.stamp if cursor.offset else None
+    if before and before.inode != stamp.inode:
+        raise RewrittenError
+    if file.seekable():
+        if before and _mark(file, cursor.offset) != cursor.mark:
+            raise RewrittenError
+        file.seek(cursor.offset)
+        return
+    if before and before != stamp:
+        raise RewrittenError
+    for start in range(0, cursor.offset, BLOCK):
+        file.read(min(BLOCK, cursor.offset - start))
+
+
+def _mark(file: IO[bytes], offset: int) -> int:
+    """A digest of how the part that was read begins and ends: a file may be cut and regrow between two looks."""
+    length = min(offset, MARK_LENGTH)
+    file.seek(0)
+    head = file.read(length)
+    file.seek(offset - length)
+    return digest(head + file.read(length))
+
+
+def _records(file: IO[bytes], cursor: Cursor) -> Iterator[Record]:
+    while data := file.readline(BLOCK if cursor.skipping else MAX_LINE):
+        ended = data.endswith(b"\n")
+        too_long = not ended and len(data) == MAX_LINE
+        if not (ended or too_long or cursor.skipping or _is_whole(data)):
+            return
+        record = Record(cursor.line + 1, cursor.offset, b"" if too_long else data)
+        wanted = not cursor.skipping and (too_long or not data.isspace())
+        cursor.offset += len(data)
+        cursor.line += ended
+        cursor.skipping = (cursor.skipping or too_long) and not ended
+        if wanted:
+            yield record
+
+
+def _is_whole(data: bytes) -> bool:
+    """Whether a last line with no newline is complete, or is still being written."""
+    return data.rstrip(b" \t\r\0").endswith(b"}") and not salvage(data).lost

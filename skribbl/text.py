@@ -1,0 +1,76 @@
+"""Making untrusted text inert, and short."""
+
+import re
+from hashlib import blake2b
+
+_ESCAPE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\x1b[ -/]*+[0-~]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+_ASCII_CONTROL = bytes([*range(9), *range(11, 32), 127])
+
+
+def clean(text: str) -> str:
+    """Drop terminal escapes, control and bidi characters. Of a line that was redrawn, keep the last state."""
+    if text.isascii():  # ten times faster than the pattern, and nearly all text takes this way
+        if len(text.encode().translate(None, _ASCII_CONTROL)) == len(text):
+            return text
+    elif not _CONTROL.search(text):
+        return text
+    text = _ESCAPE.sub("", text)
+    if "\r" in text:
+        text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
+    return _CONTROL.sub(_replacement, text)
+
+
+def _replacement(match: re.Match[str]) -> str:
+    if match[0] in "\u2028\u2029":
+        return "\n"
+    return "\ufffd" if "\ud800" <= match[0] <= "\udfff" else ""
+
+
+def clip(text: str, width: int) -> str:
+    """The text on one line of at most `width` characters, cut between words where it has any."""
+    start = text.lstrip()[: width * 8]
+    line = " ".join(start.split())
+    if len(line) <= width:
+        return line
+    head = line[: width - 1]
+    if line[width - 1] != " " and head.rfind(" ") > width // 3:
+        head = head.rpartition(" ")[0]
+    return head.rstrip(" ,;:") + "…"
+
+
+def digest(data: str | bytes) -> int:
+    """A 64-bit fingerprint that is the same in every process."""
+    raw = data.encode("utf-8", "replace") if isinstance(data, str) else data
+    return int.from_bytes(blake2b(raw, digest_size=8).digest(), signed=True)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """`1 file`, `2 files`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def short_tokens(tokens: float) -> str:
+    """`950`, `9.5k`, `231k`, `1.2M`."""
+    if tokens < 1000:
+        return f"{tokens:.0f}"
+    if tokens < 999_500:
+        return f"{tokens / 1000:.{1 if tokens < 9950 else 0}f}".removesuffix(".0") + "k"
+    return f"{tokens / 1e6:.1f}".removesuffix(".0") + "M"
+
+
+def short_duration(seconds: float) -> str:
+    """`40s`, `25m`, `1h 52m`, `3d 4h`."""
+    minutes, hours, days = int(seconds // 60), int(seconds // 3600), int(seconds // 86400)
+    if days > 0:
+        return f"{days}d {hours % 24}h"
+    if hours > 0:
+        return f"{hours}h {minutes % 60:02}m"
+    return f"{minutes}m" if minutes > 0 else f"{max(seconds, 0):.0f}s"
+
+
+def money(dollars: float | None) -> str:
+    """`$14.20`. What has no price is never shown as free."""
+    if dollars is None:
+        return "unpriced"
+    return "<$0.01" if 0 < dollars < 0.005 else f"${dollars:,.2f}"
