@@ -40,7 +40,7 @@ class Finder:
         return []
 
     def resolve(self, name: str | None, folder: Path) -> Transcript:
-        """The session that a command line names: a path, `database#id`, an id or its prefix, or else the newest here."""
+        """The session that a command line names: a path, `database#id`, an id or its prefix, else the newest here."""
         if name is None:
             if found := self.near(folder):
                 return found[0].transcript

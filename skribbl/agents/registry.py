@@ -5,12 +5,13 @@ from importlib import import_module
 
 from skribbl.agents.base import Agent
 
-AGENT_NAMES = (
-    "claude-code",
-)
+_MODULES = {
+    "claude-code": "claude_code.agent",
+}
+AGENT_NAMES = tuple(_MODULES)
 
 
 @cache
 def agent_named(name: str) -> Agent:
-    agent: Agent = import_module(f"skribbl.agents.{name.replace('-', '_')}").AGENT
+    agent: Agent = import_module(f"skribbl.agents.{_MODULES[name]}").AGENT
     return agent

@@ -1,0 +1,150 @@
+"""Claude Code's tool calls and results, in skribbl's words."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from skribbl.agents.claude_code.rows import Extras, between
+from skribbl.agents.claude_code.speakers import strip_wrappers
+from skribbl.events import Change, Event, Prompt, ResultStatus, ToolCall, ToolKind, ToolResult
+
+KINDS: dict[str, ToolKind] = {
+    **dict.fromkeys(("Bash", "PowerShell"), "shell"),
+    **dict.fromkeys(("Read", "NotebookRead"), "read"),
+    **dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), "edit"),
+    **dict.fromkeys(("Grep", "Glob", "LS", "LSP"), "search"),
+    **dict.fromkeys(("Agent", "Task", "Workflow", "SendMessage"), "delegate"),
+    **dict.fromkeys(("BashOutput", "TaskOutput", "AgentOutputTool", "Monitor", "ScheduleWakeup", "Sleep"), "wait"),
+    **dict.fromkeys(("ExitPlanMode", "exit_plan_mode"), "plan"),
+    **dict.fromkeys(("WebFetch", "WebSearch"), "web"),
+    "AskUserQuestion": "ask",
+}
+STOP_TOOLS = ("KillShell", "KillBash", "TaskStop")
+JOB_FIELDS = ("bash_id", "task_id", "shell_id", "agentId")
+GIST_FIELDS = ("description", "pattern", "url", "query", "skill", "subject", "path", "command", *JOB_FIELDS)
+
+REFUSALS = ("The user doesn't want to", "[Request interrupted by user", "User rejected")
+CANCELLATIONS = ("Sibling tool call errored", "Cancelled: parallel tool call", "Interrupted by user")
+_BLOCKED = re.compile(
+    r"Hook \S+ denied|\w+(:\S+)? (hook|operation blocked by hook)|Permission (to use|for this)|Blocked: "
+    r"|Claude requested permissions|This (Bash )?command (requires approval|contains multiple operations)"
+)
+_TYPED_INSTEAD = re.compile(
+    r"(?:the user said:|reason for the rejection:)\s*(.*?)(?:\n\nNote: The user's|\Z)", re.DOTALL
+)
+_EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
+_JOB = re.compile(r"(?:running in background with ID: |moved to the background \(ID: )([\w-]+)")
+
+
+def tool_call(call_id: str, name: str, given: dict[str, Any], batch: str = "") -> ToolCall:
+    kind = KINDS.get(name, "mcp" if name.startswith("mcp__") else "other")
+    call = ToolCall(call_id, name, kind, batch=batch)
+    if kind == "shell":
+        call.target = _text(given, "command")
+    elif kind == "read":
+        call.target, call.span = _text(given, "file_path", "notebook_path"), _span(given)
+        call.arguments = _text(given, "pages")
+    elif kind == "edit":
+        call.target = _text(given, "file_path", "notebook_path")
+        call.changes = _changes(name, call.target, given)
+    elif kind == "wait":
+        call.target = _text(given, *JOB_FIELDS)
+    elif kind in ("plan", "delegate"):
+        call.target, call.arguments = _text(given, "description", "to"), _text(given, "plan", "prompt", "message")
+    else:
+        call.target, call.arguments = _text(given, *GIST_FIELDS), msgspec.json.encode(given, order="sorted").decode()
+    return call
+
+
+def tool_result(
+    call_id: str, name: str, text: str, *, failed: bool, extras: Extras | None = None, denial: str | None = None
+) -> Iterator[Event]:
+    """The result, then any words of the person that it carries."""
+    kind = KINDS.get(name)
+    if kind != "read" or failed:
+        text = strip_wrappers(text).removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
+    result = ToolResult(call_id, text, _failure_status(text, denial) if failed else "ok")
+    if kind == "shell":
+        _read_shell(result, extras or Extras())
+    elif kind == "wait" and not failed:
+        _read_poll(result)
+    elif extras and extras.status == "async_launched":
+        result.status, result.job = "running", str(extras.agent_id)
+    yield result
+    if result.status == "refused" and (typed := _TYPED_INSTEAD.search(text)) and typed[1].strip():
+        yield Prompt(typed[1].strip(), "refusal")
+    if kind == "ask" and extras and isinstance(extras.answers, dict):
+        yield from (Prompt(str(answer), "answer", asked) for asked, answer in extras.answers.items() if answer)
+
+
+def _failure_status(text: str, denial: str | None) -> ResultStatus:
+    if denial == "user-rejected" or text.startswith(REFUSALS):
+        return "refused"
+    if text.startswith(CANCELLATIONS):
+        return "cancelled"
+    return "blocked" if denial or _BLOCKED.match(text) else "error"
+
+
+def _read_shell(result: ToolResult, extras: Extras) -> None:
+    if result.status == "error":
+        if code := _EXIT_CODE.match(result.output):
+            result.exit_code, result.output = int(code[1]), result.output[code.end() :]
+        if extras.interrupted or result.output.startswith("[Request interrupted"):
+            result.status = "cancelled"
+    elif result.status == "ok":
+        announced = _JOB.search(result.output, 0, 200)
+        if job := extras.background_task_id or (announced and announced[1]):
+            result.status, result.job = "running", str(job)
+        else:
+            result.exit_code = 0
+        if result.output.startswith("<persisted-output>") and extras.stdout:
+            result.output = str(msgspec.json.decode(extras.stdout))  # far more than the preview that the model saw
+    if isinstance(extras.bash_edit_diff, dict):
+        result.changes = tuple(map(_shell_change, extras.bash_edit_diff.get("files") or ()))
+
+
+def _shell_change(file: dict[str, Any]) -> Change:
+    lines = [line for hunk in file.get("hunks") or () for line in hunk.get("lines") or ()]
+    old, new = ("\n".join(line[1:] for line in lines if line.startswith(sign)) for sign in "-+")
+    return Change(_text(file, "filePath"), "edit", old, new)
+
+
+def _read_poll(result: ToolResult) -> None:
+    text = result.output
+    status, code = between(text, "status"), between(text, "exit_code")
+    if status:
+        result.output = "\n".join(filter(None, (between(text, tag) for tag in ("output", "stdout", "stderr"))))
+        result.exit_code = int(code) if code.isdecimal() else None
+        by_status: dict[str, ResultStatus] = {"running": "running", "failed": "error", "killed": "cancelled"}
+        result.status = by_status.get(status, "ok")
+
+
+def _changes(name: str, path: str, given: dict[str, Any]) -> tuple[Change, ...]:
+    if name == "Write":
+        return (Change(path, "write", new=_text(given, "content")),)
+    edits = given["edits"] if isinstance(given.get("edits"), list) else [given]
+    return tuple(
+        Change(path, "edit", _text(edit, "old_string"), _text(edit, "new_string", "new_source"))
+        for edit in edits
+        if isinstance(edit, dict)
+    )
+
+
+def _span(given: dict[str, Any]) -> tuple[int, int | None] | None:
+    offset, limit = (int(value) if re.fullmatch(r"\d{1,9}", value) else 0 for value in _texts(given, "offset", "limit"))
+    first = max(offset, 1)
+    return (first, first + limit - 1 if limit else None) if offset or limit else None
+
+
+def _texts(given: dict[str, Any], *names: str) -> list[str]:
+    return [str(given.get(name, "")) for name in names]
+
+
+def _text(given: dict[str, Any], *names: str) -> str:
+    """The first of these inputs that is text. A model may send anything."""
+    for name in names:
+        if isinstance(value := given.get(name), str):
+            return value
+    return ""

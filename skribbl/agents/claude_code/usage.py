@@ -1,0 +1,40 @@
+"""Token counts, from the several places where Claude Code keeps them."""
+
+from collections.abc import Iterator
+
+from skribbl.agents.claude_code.rows import Tokens
+from skribbl.events import Usage
+
+US_SURCHARGE = 1.1
+
+
+def usage_events(reply_id: str, model: str, tokens: Tokens, written: int = 0) -> Iterator[Usage]:
+    """`written` is the length of what the reply says, which can show that its output count is a placeholder."""
+    usage = _usage(reply_id, model, tokens)
+    usage.partial = written > 200 + 20 * usage.output
+    yield usage
+    for index, step in enumerate(tokens.iterations or ()):
+        if step.type == "advisor_message":  # left out of the totals above, and priced at its own model
+            yield _usage(f"{reply_id}/advisor/{index}", step.model or model, step)
+
+
+def context_tokens(tokens: Tokens) -> int:
+    """The totals add up a reply's iterations, but the context is what the last one saw."""
+    steps = [step for step in tokens.iterations or () if step.type == "message"]
+    return (steps[-1] if steps else tokens).prompt
+
+
+def _usage(reply_id: str, model: str, tokens: Tokens) -> Usage:
+    split, tools = tokens.cache_creation, tokens.server_tool_use
+    return Usage(
+        reply_id,
+        model,
+        input=tokens.input_tokens or 0,
+        cache_read=tokens.cache_read_input_tokens or 0,
+        cache_write=tokens.cache_creation_input_tokens or 0,
+        cache_write_1h=(split and split.ephemeral_1h_input_tokens) or 0,
+        output=tokens.output_tokens or 0,
+        searches=(tools and tools.web_search_requests) or 0,
+        fast=tokens.speed == "fast",
+        surcharge=US_SURCHARGE if tokens.inference_geo == "us" else 1.0,
+    )
