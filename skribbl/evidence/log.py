@@ -1,0 +1,93 @@
+"""A command's output as lines that patterns can be tried on cheaply."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import TypeVar
+
+import msgspec
+
+LINE_LIMIT = 500  # no pattern sees more of a line, which bounds the work that a line can cause
+HEAD, TAIL = 24_000, 40_000
+
+# What CI, task runners and containers put before each line of the tool that they run.
+_PREFIXES = (
+    r"(?:[^\t\n]{1,80}+\t[^\t\n]{1,120}+\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:.]{8,20}+Z ?",  # GitHub Actions
+    r"\[\d\d:\d\d:\d\d[\d.]{0,7}+\] ",
+    r"\[(?!error|warn|info|fail|pass|fatal)[a-z][\w:-]{0,40}+\] (?!›)",  # mise, concurrently
+    r"[@\w/.-]{1,60}+[: ](?:test|build|lint|check|type-?check)(?::[\w-]{1,30}+)?: ",  # Turborepo, pnpm
+    r"[a-z][\w.-]{1,60}+(?<=\d) {1,30}+\| ",  # Docker Compose
+    r"#\d{1,3}+ \d{1,5}+\.\d{1,3}+ ",  # BuildKit
+)
+_PREFIX = rf"\n(?:{'|'.join(_PREFIXES)})"
+
+
+@cache
+def regex(pattern: str) -> re.Pattern[str]:
+    """Compiles on first use: a hook needs a handful of the hundreds of patterns, and has no time for the rest."""
+    return re.compile(pattern)
+
+
+class Shape(msgspec.Struct, frozen=True):
+    """One kind of line that a tool prints."""
+
+    tool: str
+    cue: str  # alternatives, split by "|"; the pattern is tried only on lines that contain one
+    pattern: str  # matched at the start of the line, after its indentation
+    needs: str = ""  # for a line that others print too: alternatives, one of which the output must contain
+
+
+AnyShape = TypeVar("AnyShape", bound=Shape)
+
+
+class Log:
+    """Lines without indentation or prefixes. Their numbers are those of `text.split("\\n")`."""
+
+    def __init__(self, text: str) -> None:
+        bare = regex(_PREFIX).sub("\n", "\n" + text)[1:]
+        self.lines = [line.strip()[:LINE_LIMIT] for line in bare.split("\n")]
+        self.text = "\n".join(self.lines)
+
+    def matches(self, shape: Shape) -> list[tuple[int, re.Match[str]]]:
+        """Each line of that shape, with its number, in order."""
+        cues = [cue for cue in _alternatives(shape.cue) if cue in self.text]
+        if not cues or not any(sign in self.text for sign in _alternatives(shape.needs)):
+            return []
+        numbers = sorted({number for cue in cues for number, line in enumerate(self.lines) if cue in line})
+        matcher = regex(shape.pattern).match
+        return [(number, match) for number in numbers if (match := matcher(self.lines[number]))]
+
+    def all_matches(self, shapes: Sequence[AnyShape]) -> list[tuple[int, re.Match[str], AnyShape]]:
+        """The lines that have one of the shapes, in order, each with the first shape that fits it."""
+        found: dict[int, tuple[int, re.Match[str], AnyShape]] = {}
+        for shape in shapes:
+            for number, match in self.matches(shape):
+                found.setdefault(number, (number, match, shape))
+        return [found[number] for number in sorted(found)]
+
+    def shows(self, shape: Shape) -> bool:
+        return bool(self.matches(shape))
+
+    def first(self, pattern: str, numbers: Iterable[int]) -> tuple[int, re.Match[str]] | None:
+        """The first of these lines that starts with the pattern."""
+        matcher = regex(pattern).match
+        return next(((number, match) for number in numbers if (match := matcher(self.lines[number]))), None)
+
+    def after(self, number: int, count: int) -> range:
+        return range(number + 1, min(number + 1 + count, len(self.lines)))
+
+    def before(self, number: int, count: int) -> range:
+        """The lines above, nearest first."""
+        return range(number - 1, max(number - 1 - count, -1), -1)
+
+
+@cache
+def _alternatives(cues: str) -> list[str]:
+    return cues.split("|")
+
+
+def head_and_tail(output: str) -> str:
+    """The part of a huge output that is worth scanning: compilers speak first and runners last."""
+    if len(output) <= HEAD + TAIL:
+        return output
+    return output[:HEAD].rpartition("\n")[0] + "\n" + output[-TAIL:].split("\n", 1)[-1]
