@@ -1,11 +1,11 @@
 """Best-effort removal of secrets from text that leaves the program.
 
-Every pattern starts at a fixed marker or at the start of a word, and has no nested repetition, so time is linear.
+Time is linear: a repetition is bounded, or possessive, or can start only at the beginning of a word.
 """
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 MASK = "[redacted]"
 
@@ -46,9 +46,8 @@ def _is_value(found: re.Match[str]) -> bool:
 def _is_credential(found: re.Match[str]) -> bool:
     """Not an ordinary word, as in "Basic authentication"."""
     word = found["secret"]
-    return any(each.isdigit() for each in word) or sum(each.isupper() for each in word[1:]) in range(
-        3, len(word) // 2 + 3
-    )
+    capitals = sum(each.isupper() for each in word)
+    return any(each.isdigit() for each in word) or (capitals >= 3 and not word.isupper())
 
 
 def _is_assigned_secret(found: re.Match[str]) -> bool:
@@ -93,11 +92,13 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 def redact(text: str) -> str:
     """The text with everything that looks like a secret replaced by `[redacted]`."""
     for pattern, is_secret in _RULES:
-        text = _compiled(pattern).sub(lambda found, test=is_secret: _mask(found) if test(found) else found[0], text)
+        text = _compiled(pattern).sub(partial(_mask, is_secret), text)
     return text
 
 
-def _mask(found: re.Match[str]) -> str:
+def _mask(is_secret: Callable[[re.Match[str]], bool], found: re.Match[str]) -> str:
+    if not is_secret(found):
+        return found[0]
     secret, (start, end) = found["secret"], found.span("secret")
     quote = next((mark for mark in ('\\"', '"', "'") if secret.startswith(mark)), "")
     return f"{found.string[found.start() : start]}{quote}{MASK}{quote}{found.string[end : found.end()]}"

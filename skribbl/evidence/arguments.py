@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 Argv = tuple[str, ...]
 
@@ -27,6 +28,7 @@ _WINDOWS_ENDINGS = (".exe", ".cmd", ".bat")
 _VERSIONED = ("python", "pypy", "pip")
 
 
+@lru_cache(maxsize=256)
 def program_name(word: str) -> str:
     """One name for all spellings of a program: `.venv/bin/python3.12` and `py.exe` are both `python`."""
     name = word.replace("\\", "/").rpartition("/")[2].lower()

@@ -44,7 +44,11 @@ _CHECKERS: dict[str, dict[CheckKind, str]] = {
         "lint": "rubocop, standardrb, brakeman",
         "types": "srb tc, steep check",
     },
-    "php": {"test": "phpunit, pest, paratest, behat, artisan test", "lint": "phpcs", "types": "phpstan, psalm"},
+    "php": {
+        "test": "phpunit, pest, paratest, behat, artisan test",
+        "lint": "phpcs",
+        "types": "phpstan, phpstan analyse=phpstan, psalm",
+    },
     "r": {"build": "r CMD build, r CMD INSTALL, quarto render", "any": "r CMD check"},
     "c": {
         "test": "ctest, meson test",
@@ -80,6 +84,8 @@ FIX_FLAGS = names("""--fix --write -w --apply --unsafe-fixes --autocorrect --aut
     --updateSnapshot --update-snapshots --snapshot-update --accept -update""")
 NO_CHECK_FLAGS = names("""--version -V -version --help -h --collect-only --co --list -list --listTests --list-tests
     --fixtures --markers --init --showConfig --print-config --show-settings --explain --just-print --summary""")
+DRY_RUN_WITH_N = names("make ninja just rake")
+SKIP_TESTS_FLAGS = names("-DskipTests -DskipTests=true -Dmaven.test.skip=true")
 # A test run in these languages compiles the code first.
 COMPILED = names("go rust dotnet swift elixir")
 
@@ -89,6 +95,7 @@ class Checker(msgspec.Struct, frozen=True):
     kind: CheckKind
     language: str
     formats: bool = False
+    own_operands: int = 0  # leading operands that are no targets
 
 
 CHECKERS = {
@@ -110,7 +117,7 @@ FLAG_CHECKERS = {
     ("bash", "-n"): Checker("bash -n", "lint", "other"),
     ("php", "-l"): Checker("php -l", "lint", "php"),
     ("ruby", "-c"): Checker("ruby -c", "lint", "ruby"),
-    ("cmake", "--build"): Checker("cmake --build", "build", "c"),
+    ("cmake", "--build"): Checker("cmake --build", "build", "c", own_operands=1),
 }
 # R is checked through calls in `Rscript -e`.
 R_CALLS: dict[str, CheckKind] = {
@@ -135,7 +142,8 @@ VALUED = names("""-c -o -n -j -W -r -C -I -L -f -p -tags -timeout -count -coverp
     --color --features --target --profile --manifest-path --message-format --configuration --verbosity --logger
     --framework --ext --env --environment --mode --pool --rootdir --root --dir --cwd --prefix --file --log-level
     --config-file --python-version --require --import --loader --platform --build-arg --progress --module --lib-dir
-    --moduleResolution --jsx -scheme -destination -project -workspace -configuration -sdk -derivedDataPath -D -A""")
+    --moduleResolution --jsx -scheme -destination -project -workspace -configuration -sdk -derivedDataPath -D -A
+    --test-dir --max-warnings --maxWorkers --workers --junitxml --junit-xml""")
 # Where a program means something else by an option.
 OWN_SELECTORS = {
     "cargo": names("-p -E"),
@@ -143,15 +151,17 @@ OWN_SELECTORS = {
     "vue-tsc": names("-p"),
     "rspec": names("-e --example"),
     "unittest": names("-s -p"),
-    "npm": names("-w --workspace"),
+    "npm": names("-w --workspace --prefix"),
+    "pnpm": names("-C --dir"),
+    "yarn": names("--cwd"),
+    "make": names("-C"),
     "nx": names("-p --projects"),
     "docker": names("-f"),
 }
-NOT_SELECTORS = {
-    "docker": names("-t --tag"),
-    "go": names("-m"),
-    **dict.fromkeys(names("gcc g++ cc c++ clang clang++ javac rustc make"), names("-g -k")),
-    **dict.fromkeys(names("vitest npm pnpm yarn bun"), names("--run")),
+OWN_VALUED = {"docker": names("-t --tag"), "dotnet": names("-v")}
+OWN_FLAGS = {
+    **dict.fromkeys(names("gcc g++ cc c++ clang clang++ javac rustc make"), names("-g -k -c")),
+    **dict.fromkeys(names("vitest npm pnpm yarn bun"), names("--run -r")),
 }
 
 
@@ -180,17 +190,21 @@ RUN_WORDS = names("run run-script run-many affected task r")
 TASK_ALIASES = {("npm", "t"): "test", ("mvn", "install"): "verify", ("make", "all"): "build"}
 MAX_TASKS = 10
 
-# A task or script is known by the words of its name. The first kind that matches wins: `lint-tests` lints.
-TASK_WORDS: dict[CheckKind, frozenset[str]] = {
-    "types": names("typecheck typechecks types type tsc mypy pyright typing phpstan"),
-    "lint": names("lint lints linter eslint clippy vet ruff flake8 rubocop checkstyle ktlint detekt"),
-    "build": names("build compile assemble package"),
-    "test": names("test tests runtests spec specs e2e pytest jest vitest unittest coverage smoke py"),
-    "any": names("check checks ci verify validate qa precommit preflight"),
+# A task or script is known by the words of its name. The first such word wins: `lint-tests` lints.
+_TASK_WORDS: dict[CheckKind, str] = {
+    "test": "test tests runtests spec specs pytest jest vitest unittest coverage e2e smoke",
+    "build": "build compile assemble package",
+    "lint": "lint lints linter eslint clippy vet ruff flake8 rubocop checkstyle ktlint detekt",
+    "types": "typecheck typechecks types type tsc mypy pyright typing phpstan",
 }
+TASK_WORDS = {word: kind for kind, words in _TASK_WORDS.items() for word in words.split()}
+CATCH_ALL_WORDS = names("check checks ci verify validate qa precommit preflight")
 FORMAT_WORDS = names("fmt format prettier spotless")
-# Words that do not narrow a task: `run-all-tests` is the whole suite, `test-api` is not.
+# `run-all-tests` is the whole suite. `test-api` is not, and nor is `e2e`.
 FILLER_WORDS = names("run all full")
-# Words of tasks that prepare or serve, whatever else their name says: `test:watch`, `generate-types`.
-NO_CHECK_WORDS = names("""watch serve server start dev clean setup install generate gen seed create make reset deploy
-    publish release up down list""")
+PARTIAL_WORDS = names("e2e smoke")
+# A name that starts with one of these does something else: `generate-types`, `fix_tests.py`.
+OTHER_VERBS = names("""watch serve start dev clean setup install generate gen seed create make reset deploy publish
+    release list fix update add patch migrate""")
+# So does a task that ends with one of these: `test:watch`.
+OTHER_ENDINGS = names("watch serve clean setup install generate gen seed reset up down list")

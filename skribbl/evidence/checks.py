@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import msgspec
 
@@ -43,7 +44,9 @@ class Check(msgspec.Struct, frozen=True):
 
     def _compiles(self, other: "Check") -> bool:
         same_toolchain = self.language == other.language and self.language in checkers.COMPILED
-        return same_toolchain and other.kind == "build" and self.kind in ("test", "build")
+        return (self.runner, other.runner) == ("cargo build", "cargo check") or (
+            same_toolchain and (self.kind, other.kind) == ("test", "build")
+        )
 
 
 def _same_folder(one: str, other: str) -> bool:
@@ -66,6 +69,8 @@ def find_checks(argv: Argv) -> list[Check]:
     if not checkers.NO_CHECK_FLAGS.isdisjoint(argv):
         return []
     program, arguments = program_name(argv[0]), argv[1:]
+    if program in checkers.DRY_RUN_WITH_N and "-n" in arguments:
+        return []
     if arguments and (checker := checkers.FLAG_CHECKERS.get((program, arguments[0]))):
         return _tool(checker, arguments[1:])
     if program in _PROGRAMS:
@@ -108,21 +113,27 @@ def _tool(checker: Checker, arguments: Argv) -> list[Check]:
     if checker.formats and (checkers.REPORT_FLAGS.isdisjoint(arguments) or fixes_files(arguments)):
         return []
     operands, selectors = _scope(checker.runner.partition(" ")[0], arguments)
-    return [_check(checker.kind, checker.runner, _paths(operands, checker.kind) + selectors, checker.language)]
+    targets = _paths(operands[checker.own_operands :], checker.kind) + selectors
+    return [_check(checker.kind, checker.runner, targets, checker.language)]
+
+
+@lru_cache(maxsize=64)
+def _options_of(program: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The program's selectors, and all of its options that take a value."""
+    own = checkers.OWN_VALUED.get(program, frozenset())
+    selecting = checkers.SELECTORS.union(checkers.OWN_SELECTORS.get(program, ()))
+    valued = (checkers.VALUED | selecting | own).difference(checkers.OWN_FLAGS.get(program, ()))
+    return (selecting & valued) - own, valued
 
 
 def _scope(program: str, arguments: Argv) -> tuple[list[str], list[str]]:
     """The operands, and the options that narrow the run."""
-    selecting = checkers.SELECTORS
-    if program in checkers.OWN_SELECTORS or program in checkers.NOT_SELECTORS:
-        selecting = selecting.union(checkers.OWN_SELECTORS.get(program, ()))
-        selecting = selecting.difference(checkers.NOT_SELECTORS.get(program, ()))
-    valued = checkers.VALUED | selecting | ({"-t"} if program == "docker" else set())
+    selecting, valued = _options_of(program)
     options, operands = split_options(arguments, valued)
     selectors = {
         f"{name} {value}".strip()
         for name, value in options
-        if name in selecting or name in checkers.SELECTOR_FLAGS or name.startswith("-only-testing")
+        if (name in selecting and value != ".") or name in checkers.SELECTOR_FLAGS or name.startswith("-only-testing")
     }
     return [word for word in operands if not word.isdigit() and "=" not in word.partition("[")[0]], sorted(selectors)
 
@@ -157,8 +168,9 @@ def _tasks(program: str, runner: TaskRunner, arguments: Argv) -> list[Check]:
         tasks, operands = operands[:1], operands[1:]
     found = []
     for task in tasks[: checkers.MAX_TASKS]:
-        kind, whole = _meaning(checkers.TASK_ALIASES.get((program, task), task))
+        kind, whole = _task_meaning(program, task)
         if kind:
+            kind = kind if checkers.SKIP_TESTS_FLAGS.isdisjoint(arguments) else "build"
             check = _check(kind, f"{program} {task}", _paths(operands, kind) + selectors, runner.language, is_task=True)
             found.append(check if whole else msgspec.structs.replace(check, targets=(task, *check.targets)))
     return found
@@ -169,7 +181,7 @@ def _script(path: str, arguments: Argv) -> list[Check]:
     name, ending = path.rpartition("/")[2], _ending(path.rpartition("/")[2])
     if ending not in _SCRIPT_ENDINGS and (ending or "/" not in path or path.startswith(("/bin/", "/usr/"))):
         return []
-    kind, whole = _meaning(name.rpartition(".")[0] or name)
+    kind, whole = _meaning(_words(name.rpartition(".")[0] or name))
     if not kind or (kind in ("build", "types") and not whole):  # `build_index.py` builds data, not the project
         return []
     operands, selectors = _scope(name, arguments)
@@ -177,14 +189,26 @@ def _script(path: str, arguments: Argv) -> list[Check]:
     return [check if whole else msgspec.structs.replace(check, targets=(path.removeprefix("./"), *check.targets))]
 
 
-def _meaning(name: str) -> tuple[CheckKind | None, bool]:
-    """What a task or script of this name checks, and whether it is about the whole project."""
-    words = {word.lower() for word in _NAME_WORD.findall(name)} - checkers.FILLER_WORDS
-    if not words.isdisjoint(checkers.NO_CHECK_WORDS):
+def _words(name: str) -> list[str]:
+    return [word for word in map(str.lower, _NAME_WORD.findall(name)) if word not in checkers.FILLER_WORDS]
+
+
+def _task_meaning(program: str, task: str) -> tuple[CheckKind | None, bool]:
+    if program == "tox" and task.rstrip("0123456789.") == "py":
+        return "test", True
+    words = _words(checkers.TASK_ALIASES.get((program, task), task))
+    return (None, False) if words and words[-1] in checkers.OTHER_ENDINGS else _meaning(words)
+
+
+def _meaning(words: list[str]) -> tuple[CheckKind | None, bool]:
+    """What a task or script with these words in its name checks, and whether it is about the whole project."""
+    if not words or words[0] in checkers.OTHER_VERBS:
         return None, False
-    if not words.isdisjoint(checkers.FORMAT_WORDS):
-        return ("lint" if "check" in words else None), False
-    for kind, known in checkers.TASK_WORDS.items():
-        if not words.isdisjoint(known):
-            return kind, words <= known | {"check", "fix"}
-    return None, False
+    rest = [word for word in words if word not in checkers.CATCH_ALL_WORDS]
+    for word in rest:
+        if word in checkers.FORMAT_WORDS:
+            return ("lint" if "check" in words else None), False
+        if kind := checkers.TASK_WORDS.get(word):
+            whole = all(checkers.TASK_WORDS.get(each) == kind or each == "fix" for each in rest)
+            return kind, whole and checkers.PARTIAL_WORDS.isdisjoint(rest)
+    return ("any" if len(rest) < len(words) else None), not rest

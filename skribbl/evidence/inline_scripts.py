@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
 from skribbl.evidence.arguments import Argv, names
 from skribbl.evidence.shell_files import FileWrite
@@ -29,10 +30,10 @@ def _pattern(source: str) -> re.Pattern[str]:
 def inline_code(program: str, arguments: Argv, stdin: str | None) -> str | None:
     if program not in _INTERPRETERS:
         return None
-    for option, code in zip(arguments[:4], arguments[1:], strict=False):
+    for option, code in pairwise(arguments[:5]):
         if option in _CODE_OPTIONS:
             return code
-    return stdin if not arguments or "-" in arguments or all(word.startswith("-") for word in arguments) else None
+    return stdin if "-" in arguments or all(word.startswith("-") for word in arguments) else None
 
 
 def has_side_effects(code: str) -> bool:

@@ -6,7 +6,6 @@ import msgspec
 
 from skribbl.evidence import inline_scripts, shell_files
 from skribbl.evidence.arguments import Argv, has_flag, join_path, names, program_name, skip_options, split_options
-from skribbl.evidence.checkers import CHECKERS
 from skribbl.evidence.checks import Check, find_checks, fixes_files
 from skribbl.evidence.shell import CHANGE_FOLDER
 from skribbl.evidence.shell_files import FileWrite
@@ -17,7 +16,6 @@ StepKind = Literal["read", "search", "write", "check", "wait", "git", "run", "no
 class Effect(msgspec.Struct, frozen=True):
     kind: StepKind
     looks: bool = False  # only shows what is there
-    waits: bool = False
     may_write: bool = False
     checks: tuple[Check, ...] = ()
     writes: tuple[FileWrite, ...] = ()
@@ -27,8 +25,8 @@ class Effect(msgspec.Struct, frozen=True):
 NOISE = Effect("noise", looks=True)
 READ = Effect("read", looks=True)
 SEARCH = Effect("search", looks=True)
-WAIT = Effect("wait", waits=True)
-POLL = Effect("wait", waits=True, looks=True)
+WAIT = Effect("wait")
+POLL = Effect("wait", looks=True)
 HARMLESS = Effect("run")
 UNKNOWN = Effect("run", may_write=True)
 
@@ -36,8 +34,8 @@ PRINTS_TEXT = names("echo printf write-host write-output")
 # After a pipe, these only reshape the output. The first group may drop lines.
 CUTTING_FILTERS = names("""head tail grep egrep fgrep rg sed awk cut wc uniq jq yq select-object select select-string
     findstr where-object measure-object out-null""")
-FILTERS = CUTTING_FILTERS | names("""cat nl tee sort tr column less more fold paste rev tac json.tool xcpretty xcbeautify
-    xxd od strings base64 sort-object format-table format-list out-string foreach-object""")
+FILTERS = CUTTING_FILTERS | names("""cat nl tee sort tr column less more fold paste rev tac json.tool xcpretty
+    xcbeautify xxd od strings base64 sort-object format-table format-list out-string foreach-object""")
 
 _TABLE = {
     NOISE: """export unset set shopt true false : exit return break continue for read local source . alias trap popd
@@ -49,8 +47,9 @@ _TABLE = {
         get-command test-path resolve-path, go doc, go list, go env, go version, npm ls, npm list, npm view, npm info,
         pnpm list, pnpm ls, pnpm why, pip list, pip show, pip freeze, uv pip list, uv pip show, uv tree, cargo tree,
         cargo metadata, cargo search, brew list, brew info, docker images, docker inspect, mise tasks, mise ls""",
-    WAIT: """sleep wait watch start-sleep wait-process wait-on journalctl, docker logs, docker wait, docker compose logs,
-        docker-compose logs, kubectl logs, kubectl wait, kubectl rollout status, gh run watch, gh pr checks""",
+    WAIT: """sleep wait watch start-sleep wait-process wait-on journalctl, docker logs, docker wait,
+        docker compose logs, docker-compose logs, kubectl logs, kubectl wait, kubectl rollout status,
+        gh run watch, gh pr checks""",
     POLL: """ps pgrep jobs top lsof ss netstat nvidia-smi squeue tasklist get-process, docker ps, docker stats,
         docker compose ps, docker-compose ps, kubectl get, kubectl describe, systemctl status, tmux capture-pane,
         gh run list, gh run view""",
@@ -67,7 +66,8 @@ def _entries(text: str) -> list[Argv]:
 _EFFECTS = {entry: effect for effect, text in _TABLE.items() for entry in _entries(text)}
 _EFFECTS |= {(name,): NOISE for name in PRINTS_TEXT | CHANGE_FOLDER}
 _GLOBAL_OPTIONS = names("-C -c -R --repo --git-dir --work-tree -n --namespace --context -f --file -p")
-_ABOUT_FLAGS = names("--version --help")
+_ABOUT_FLAGS = names("--version --help --collect-only --list --listTests")
+_ABOUT_VERBS = (("version",), ("help",), ("info",))
 _LOG_ENDINGS = (".log", ".out", ".output", ".err")
 
 _GIT_LOOKS = names("""status diff log show blame grep ls-files ls-tree ls-remote rev-parse rev-list cat-file describe
@@ -82,7 +82,7 @@ _GH_SENDS = names("-f -F --field --raw-field --input POST PUT PATCH DELETE")
 
 def effect_of(argv: Argv, stdin: str | None, *, piped: bool) -> Effect:
     """`piped` says that the program reads the output of the one before it."""
-    if not argv:
+    if not argv or argv[0].startswith("$env:"):
         return NOISE
     program, arguments = program_name(argv[0]), argv[1:]
     if (writes := shell_files.written_files(program, arguments, stdin)) is not None:
@@ -103,10 +103,7 @@ def effect_of(argv: Argv, stdin: str | None, *, piped: bool) -> Effect:
             return HARMLESS
         writes = inline_scripts.written_paths(code)
         return Effect("write" if writes else "run", may_write=True, writes=tuple(writes))
-    if not _ABOUT_FLAGS.isdisjoint(arguments):
-        return HARMLESS
-    checker = CHECKERS.get((program,))
-    return HARMLESS if checker and checker.kind == "test" else UNKNOWN
+    return UNKNOWN if _ABOUT_FLAGS.isdisjoint(arguments) and arguments[:1] not in _ABOUT_VERBS else HARMLESS
 
 
 def _listed(program: str, arguments: Argv) -> Effect | None:
@@ -125,10 +122,14 @@ def _refine(effect: Effect, program: str, arguments: Argv) -> Effect:
     """The options that make a listed program do something else."""
     if program == "tail" and (has_flag(arguments, "f") or any(word.endswith(_LOG_ENDINGS) for word in arguments)):
         return POLL
+    if program == "gh" and not {"--log", "--log-failed"}.isdisjoint(arguments):
+        return Effect("git", looks=True)
     if program == "find":
-        runs = arguments[arguments.index("-exec") + 1 :][:1] if "-exec" in arguments else ("ls",)
-        if "-delete" in arguments or not _EFFECTS.get(runs, UNKNOWN).looks or "-i" in arguments and "sed" in runs:
-            return UNKNOWN
+        runs = arguments[arguments.index("-exec") + 1 :] if "-exec" in arguments else ("ls",)
+        edits = "-delete" in arguments or (runs[:1] == ("sed",) and has_flag(runs, "i"))
+        return UNKNOWN if edits or not _EFFECTS.get(runs[:1], UNKNOWN).looks else effect
+    if program in ("yq", "awk") and ("-i" in arguments or "--inplace" in arguments):
+        return UNKNOWN
     if program == "curl":
         saved = [value for name, value in split_options(arguments, ("-o", "--output"))[0] if name in ("-o", "--output")]
         return Effect("run", may_write="-O" in arguments, writes=tuple(map(FileWrite, saved)))
@@ -137,7 +138,7 @@ def _refine(effect: Effect, program: str, arguments: Argv) -> Effect:
 
 def _git(arguments: Argv, stdin: str | None) -> Effect:
     words = skip_options(arguments, _GLOBAL_OPTIONS)
-    if not words:
+    if not words or "--dry-run" in words:
         return HARMLESS
     verb, rest = words[0], words[1:]
     operands = split_options(rest, ("-s", "--source"))[1]

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 MAX_LENGTH = 100_000
 MAX_CALLS = 300
 MAX_PATH = 1000
+_MAX_PIPES = 300
+_SHORT = 1000  # text up to this length is parsed without a budget
 
 CHANGE_FOLDER = names("cd pushd chdir set-location push-location")
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&"}
@@ -39,7 +41,7 @@ class Call(msgspec.Struct):
     variables: Argv = ()  # NAME=value words in front of it
     stdin: str | None = None  # a heredoc or here-string
     source: str | None = None  # < file
-    outputs: tuple[tuple[str, str], ...] = ()  # (operator, path), such as ("2>>", "log")
+    outputs: list[tuple[str, str]] = msgspec.field(default_factory=list)  # (operator, path), such as ("2>>", "log")
     then: str = ";"  # the operator that follows it
     captured: bool = False  # inside $(...), so its output is not shown
 
@@ -51,11 +53,34 @@ class Script(msgspec.Struct):
 
 def parse_script(text: str, folder: str | None = None) -> Script:
     source = text[:MAX_LENGTH]
-    # The grammar's scanner can crash on high code points. In ASCII, byte offsets are also character offsets.
-    root = _parser().parse(source.encode("ascii", "replace").replace(b"?", b"_") + b"\n").root_node
+    reader = _Reader(source)
+    root = _parser().parse(reader.data if len(source) < _SHORT else reader.read).root_node
     walk = _Walk(source, folder)
     finished = walk.run(root)
-    return Script(walk.calls, finished and not root.has_error and len(text) <= MAX_LENGTH)
+    return Script(walk.calls, finished and not root.has_error and reader.budget > 0 and len(source) == len(text))
+
+
+class _Reader:
+    """Feeds the parser, and ends the input early when it is read over and over, as happens on some broken text."""
+
+    def __init__(self, text: str) -> None:
+        self.data = _safe_bytes(text)
+        self.budget = 500 + len(text) // 10
+
+    def read(self, offset: int, _: object) -> bytes:
+        self.budget -= 1
+        return self.data[offset : offset + 256] if self.budget > 0 else b""
+
+
+def _safe_bytes(text: str) -> bytes:
+    """The text as the grammar can bear it. Offsets do not change, and words are later cut from the original."""
+    # Its scanner can crash on high code points.
+    data = text.encode("ascii", "replace").replace(b"?", b"_")
+    # It takes the first line of a heredoc for arguments if that starts with a backslash.
+    data = data.replace(b"\n\\", b"\n_")
+    # It takes quadratic time on a long pipeline.
+    *pieces, rest = data.split(b"|", _MAX_PIPES)
+    return b"|".join([*pieces, rest.replace(b"|", b";")]) + b"\n"
 
 
 @cache
@@ -152,31 +177,28 @@ class _Walk:
         words = [self.word(child) for child in node.named_children if child.type != "file_descriptor"]
         if not words:
             return
-        operator = "".join(self.slice(child) for child in node.children[:2] if child.type not in _PLAIN)
-        operator = operator[: len(operator) - len(operator.lstrip("0123456789&<>|"))]
+        operator = "".join(
+            self.slice(part) for part in node.children if part.type == "file_descriptor" or not part.is_named
+        )
         if operator == "<<<":
             call.stdin = words[0]
         elif operator == "<":
             call.source = words[0]
         elif ">" in operator and not operator.endswith("&"):
-            call.outputs += ((operator, words[0]),)
+            call.outputs.append((operator, words[0]))
         call.words += tuple(words[1:])
 
     def heredoc(self, node: Node) -> None:
-        self.last.stdin = ""
-        rest = []
-        for child in node.children:
-            if child.type == "heredoc_body":
-                # The node leaves out the indentation of the first line.
-                self.last.stdin = self.text[self.text.rfind("\n", 0, child.start_byte) + 1 : child.end_byte]
-            else:
-                rest.append(child)
+        rest = [child for child in node.children if child.type not in ("heredoc_body", "heredoc_end")]
+        # Cut by lines, because the body's node leaves out leading white space.
+        start = self.text.find("\n", rest[-1].end_byte) + 1
+        self.last.stdin = self.text[start : self.text.rfind("\n", 0, node.end_byte) + 1]
         self.pending.extend(reversed(rest))
 
     def word(self, node: Node, depth: int = 0) -> str:
         """A word as the program gets it: without quotes, and with the variables that this script has set."""
         kind, text = node.type, self.slice(node)
-        if kind == "word":
+        if kind == "word" or (kind == "command_name" and text.isalnum()):
             return _BARE_ESCAPE.sub(r"\1", text) if "\\" in text else text
         if kind == "raw_string":
             return text[1:-1]

@@ -26,7 +26,7 @@ _CONTAINER = Wrapper(
 )
 _WRAPPERS = {
     **dict.fromkeys(names("time nohup exec command builtin setsid stdbuf unbuffer caffeinate xvfb-run"), Wrapper()),
-    **dict.fromkeys(names("cross-env corepack chronic winpty xcrun call"), Wrapper()),
+    **dict.fromkeys(names("cross-env corepack chronic winpty xcrun call rtk"), Wrapper()),
     **dict.fromkeys(("timeout", "gtimeout"), Wrapper(names("-s --signal -k --kill-after"), operands=1)),
     **dict.fromkeys(("sudo", "doas"), Wrapper(names("-u -g"))),
     **dict.fromkeys(("uv run", "uv tool run", "uvx", "pipx run"), _UV),
@@ -53,6 +53,7 @@ _SEPARATORS = {
     "dotenvx": ("run", "--"),
     "nix": ("develop", "shell", "-c"),
 }
+_GLOBAL_OPTIONS = _NPX.valued | _UV.valued | _CONTAINER.valued  # may come before `run` or `exec`
 _FIRST_WORDS = {name.partition(" ")[0] for name in _WRAPPERS}
 _SHELLS = names("bash sh zsh dash ksh fish")
 _WINDOWS_SHELLS = {"powershell": names("-command -c"), "cmd": names("/c /k")}
@@ -74,10 +75,11 @@ def invocations(text: str) -> tuple[list[Invocation], bool]:
 
 
 def _open(script: Script, shells: int) -> tuple[list[Invocation], bool]:
-    found, complete = [], script.complete
+    found: list[Invocation] = []
+    complete = script.complete
     for call in script.calls:
         outer = _unwrap(call)
-        inner = []
+        inner: list[Invocation] = []
         if shells and len(found) < MAX_CALLS and (text := _inner_script(outer)):
             inner, understood = _open(parse_script(text, call.folder), shells - 1)
             complete &= understood
@@ -120,7 +122,7 @@ def _wrapped(name: str, found: Invocation) -> Argv:
         return ()
     rest = arguments
     for _ in range(2):
-        if name not in _WRAPPERS and (rest := skip_options(rest, _NPX.valued | _UV.valued | _CONTAINER.valued)):
+        if name not in _WRAPPERS and (rest := skip_options(rest, _GLOBAL_OPTIONS)):
             name, rest = f"{name} {rest[0]}", rest[1:]
     if not (wrapper := _WRAPPERS.get(name)):
         return ()

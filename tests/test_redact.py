@@ -1,0 +1,95 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skribbl.redact import redact
+
+# Secrets are put together here, so that no scanner takes this file for a leak.
+RANDOM = "aB3x" * 9
+PREFIXES = ["sk-", "sk-ant-api03-", "sk_live_", "ghp_", "github_pat_", "glpat-", "xoxb-", "AIza", "npm_", "hf_"]
+KEYS = [prefix + RANDOM for prefix in PREFIXES] + ["AKIA" + "A1" * 8, f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}"]
+BEGIN, END = (f"-----{word} RSA PRIVATE " + "KEY-----" for word in ("BEGIN", "END"))
+
+
+@pytest.mark.parametrize("key", KEYS, ids=lambda key: key[:8])
+def test_keys_are_known_by_their_prefix(key):
+    assert redact(f"use ({key}) here") == "use ([redacted]) here"
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ("postgres://app:{}@db:5432/shop", "p@ss" + "word"),
+        ("redis://:{}@cache", "hunter"),
+        ("curl -H 'Authorization: Bearer {}' localhost", RANDOM),
+        ("Authorization: Basic {}", "dXNlcjpw" + "YXNz"),
+        ("export SERVICE_API_KEY={} && run", "letmein"),
+        ("PGPASSWORD={} psql", "1234"),
+        ('DB_PASS="{}"', "two words"),
+        ('{{"client_secret": "{}", "id": 7}}', RANDOM),
+        ('{{\\"accessToken\\":\\"{}\\"}}', RANDOM),
+        ("password: {}", "hunter" + "22"),
+        ("password = '{}'", "hunter"),
+        ("aws_secret_access_key = {}", RANDOM + "/+a"),
+        ("x-api-key: {}", RANDOM),
+        ("GET /items?access_token={}&page=2", RANDOM),
+        ("login --password {} --verbose", "hunter" + "2"),
+        ("login --api-key={}", "letmein"),
+        ("curl -s -u app:{} localhost", "hunter"),
+        ("mysql -u root -p{} shop", "hunter"),
+        ("https://hooks.slack.com/" + "services/{}", f"T0/B0/{RANDOM}"),
+        ("before\n{}\nafter", f"{BEGIN}\nProc-Type: 4,ENCRYPTED\n\n{RANDOM}\nab==\n{END}"),
+        ("{}\n(cut short)", f"{BEGIN}\n{RANDOM}\n{RANDOM}"),
+    ],
+)
+def test_only_the_secret_is_removed(template, secret):
+    assert redact(template.format(secret)) == template.format("[redacted]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "commit " + "3f2a9c1d" * 5,
+        "id 123e4567-e89b-12d3-a456-426614174000",
+        "max_tokens=100",
+        "MAX_TOKEN=4096",
+        "token: str",
+        "password: Optional[str] = None",
+        'password = os.environ["DB_PASSWORD"]',
+        "const apiKey = process.env.S3_API_KEY;",
+        "token = next_token()",
+        "login(password=password)",
+        "if token == 'identifier':",
+        "API_KEY=$API_KEY",
+        "GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}",
+        "API_KEY=<your key>",
+        "API_KEY=\nDEBUG=1",
+        "credentials: 'same-origin'",
+        "SyntaxError: Unexpected token: '}'",
+        "--- PASS: TestLogin2 (0.01s)",
+        "PWD=/home/app",
+        "Basic authentication needs a Bearer token",
+        "pass --token to log in",
+        "docker login --password-stdin",
+        "http://localhost:3000/@scope/name",
+        "postgres://app:${PASSWORD}@db",
+        "git@example.com:team/task-runner-for-the-2nd-project.git",
+        "class='sk-folding-cube-spinner-large'",
+        "-----BEGIN PUBLIC KEY-----",
+    ],
+)
+def test_harmless_text_is_left_alone(text):
+    assert redact(text) == text
+
+
+PIECES = [*KEYS[:2], BEGIN, END, RANDOM, "TOKEN", "password", "--token", "Bearer ", "://", "curl -u ", *"=:@\"' \n\\a1"]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=15).map("".join))
+def test_redacting_twice_changes_nothing(text):
+    assert redact(redact(text)) == redact(text)
+
+
+@given(st.text(), st.sampled_from(KEYS), st.text())
+def test_a_key_is_removed_whatever_surrounds_it(before, key, after):
+    assert key not in redact(f"{before} {key} {after}")
