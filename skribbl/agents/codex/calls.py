@@ -1,0 +1,230 @@
+"""Pairing calls with results, when up to three records tell of one command.
+
+The model's call and the output that it was shown are always written. Some releases add a record when a command or a
+patch ends. In code mode that record is the only sure word on a call, and shares no id with the script that made it.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import TypeVar
+
+from msgspec import Struct
+
+from skribbl.agents.codex.printed import share_out
+from skribbl.agents.codex.rows import Payload
+from skribbl.agents.codex.scripts import Written, calls_in_script
+from skribbl.agents.codex.tools import (
+    answers_in,
+    applied_changes,
+    exited,
+    failure_in,
+    questions_in,
+    tool_call,
+    tool_result,
+)
+from skribbl.agents.tools import Given, given_in, todos_in
+from skribbl.events import Event, JobEnded, ToolCall, ToolKind, ToolResult
+from skribbl.text import digest
+
+RECENT = 200  # open calls, scripts and jobs that are remembered
+PRINTED_KEPT = 20_000  # characters of each piece that a script printed before its end
+SCRIPT_ERROR = "Script error:\n"
+_SCRIPT_HEADER = re.compile(r"Script (completed|failed|terminated|running with cell ID (\S+))\n(?:.*\n)?Output:\n?")
+T = TypeVar("T")
+
+
+class Open(Struct):
+    """A call that has no result yet."""
+
+    kind: ToolKind
+    subject: int  # a digest of the command, the job or the name of the first file
+    scripted: bool = False
+    certain: bool = True
+    interrupts: bool = False  # it types Ctrl-C
+    exit_code: int | None = None  # known before the output was written
+    questions: dict[str, str] = {}
+
+
+class Script(Struct):
+    id: str
+    gist: str
+    calls: dict[str, ToolKind] = {}
+    states_exit: bool = False
+    printed: list[str] = []
+
+
+class Job(Struct):
+    """A command whose end is still to be recorded."""
+
+    command: int
+    reported: bool = False  # a result has already told how it ended
+
+
+class Calls(Struct):
+    open: dict[str, Open] = {}
+    scripts: dict[str, Script] = {}  # by the id of the call, or the cell, whose output will tell of it
+    jobs: dict[str, Job] = {}
+    ends_recorded: bool = False  # whether this file has records for commands that end
+
+    def called(self, call_id: str, name: str, arguments: object, batch: str) -> Iterator[Event]:
+        if name == "exec" and isinstance(arguments, str):
+            yield from self._scripted(call_id, arguments, batch)
+            return
+        given = given_in(arguments)
+        if name == "wait" and (script := self.scripts.pop(f"cell {given.get('cell_id')}", None)):
+            self.scripts[call_id] = script
+        yield from self._opened(tool_call(call_id, name, given, batch), given)
+
+    def answered(self, call_id: str, pieces: list[str]) -> Iterator[Event]:
+        if script := self.scripts.pop(call_id, None):
+            yield from self._script_answered(call_id, script, pieces)
+        elif call := self.open.get(call_id):
+            text = "\n".join(pieces)
+            result = tool_result(call_id, call.kind, text)
+            if result.status == "running" and call.exit_code is not None:
+                result = exited(call_id, call.kind, result.output, call.exit_code)
+            yield self._closed(result)
+            if call.kind == "ask":
+                yield from answers_in(text, call.questions)
+
+    def command_ended(self, end: Payload) -> Iterator[Event]:
+        self.ends_recorded = True
+        call_id, job, output = end.call_id or end.id or "", str(end.process_id), end.aggregated_output or ""
+        call = tool_call(call_id, "exec_command", {"command": end.command, "cwd": end.cwd})
+        command, scripted = digest(call.target), call_id.startswith("exec-")
+        owner = self._waiting("wait", digest(job)) if job in self.jobs else call_id if call_id in self.open else None
+        if scripted and job not in self.jobs:
+            owner = self._waiting("shell", command)
+            job = "" if owner else next((name for name, old in self.jobs.items() if old.command == command), "")
+        ended = self.jobs.pop(job, None)
+        result = exited(owner or call_id, "shell", output, end.exit_code)
+        if end.status == "declined":
+            result.status, result.exit_code = "refused", None
+        if owner and self.open[owner].scripted:
+            yield self._closed(result)
+        elif owner:
+            self.open[owner].exit_code = end.exit_code
+        elif ended:
+            if not ended.reported:
+                yield JobEnded(job, result.output, result.exit_code)
+        elif scripted or end.source == "user_shell":
+            yield from (call, result)
+
+    def patch_ended(self, end: Payload) -> Iterator[Event]:
+        call_id, changes = end.call_id or end.id or "", tuple(applied_changes(end.changes or {}))
+        if not call_id.startswith("exec-") or not changes:
+            return
+        owner = next(filter(None, (self._waiting("edit", _file_digest(change.path)) for change in changes)), None)
+        result = ToolResult(owner or call_id, end.stderr or "")
+        if end.success is False or end.status in ("failed", "declined"):
+            result.status = "refused" if end.status == "declined" else "error"
+        if owner:
+            yield self._closed(result)
+        else:
+            yield from (ToolCall(call_id, "apply_patch", "edit", changes[0].path, changes=changes), result)
+
+    def _opened(self, call: ToolCall, given: Given, written: Written | None = None) -> Iterator[Event]:
+        subject = _file_digest(call.target) if call.kind == "edit" else digest(call.target)
+        waiting = Open(call.kind, subject, bool(written), not written or written.certain, "\x03" in call.arguments)
+        waiting.questions = questions_in(given)
+        _remember(self.open, call.id, waiting)
+        yield call
+        if call.name == "update_plan" and (todos := todos_in(given.get("plan"))):
+            yield todos
+
+    def _closed(self, result: ToolResult) -> ToolResult:
+        call = self.open.pop(result.id)
+        if call.kind == "shell" and result.job:
+            _remember(self.jobs, result.job, Job(call.subject))
+        elif call.kind == "wait" and result.exit_code is not None:
+            for name, job in self.jobs.items():
+                job.reported = job.reported or digest(name) == call.subject
+            if call.interrupts and result.exit_code:
+                result.status, result.exit_code = "cancelled", None
+        return result
+
+    def _waiting(self, kind: ToolKind, subject: int) -> str | None:
+        return next((name for name, call in self.open.items() if (call.kind, call.subject) == (kind, subject)), None)
+
+    def _scripted(self, script_id: str, source: str, batch: str) -> Iterator[Event]:
+        script = Script(script_id, f"{source[:200]} #{digest(source):x}", states_exit="exit_code" in source)
+        for index, written in enumerate(calls_in_script(source), 1):
+            given = given_in(written.argument)
+            call = tool_call(f"{script_id}/{index}", written.tool, given, batch)
+            if _is_known(call, written, given):
+                script.calls[call.id] = call.kind
+                yield from self._opened(call, given, written)
+        _remember(self.scripts, script_id, script)
+
+    def _script_answered(self, call_id: str, script: Script, pieces: list[str]) -> Iterator[Event]:
+        first = pieces[0] if pieces else ""
+        header = _SCRIPT_HEADER.match(first)
+        rest = first[header.end() :] if header else SCRIPT_ERROR + first
+        pieces = [*script.printed, *([rest] if rest else []), *pieces[1:]]
+        cell = header[2] if header else None
+        if call_id in self.open:  # a wait for the script, whose output belongs to the script's calls
+            yield self._closed(ToolResult(call_id, status="running" if cell else "ok", job=cell or ""))
+        if cell:
+            script.printed = [piece[-PRINTED_KEPT:] for piece in pieces[-RECENT:]]
+            _remember(self.scripts, f"cell {cell}", script)
+            return
+        error = "aborted" if header and header[1] == "terminated" else ""
+        if pieces and SCRIPT_ERROR in pieces[-1] and (not header or header[1] == "failed"):
+            before, _, error = pieces.pop().rpartition(SCRIPT_ERROR)
+            pieces += [before] if before else []
+        yield from self._script_ended(script, pieces, error)
+
+    def _script_ended(self, script: Script, pieces: list[str], error: str) -> Iterator[Event]:
+        """Results for the calls that no other record has ended, then the script itself if they do not tell it all."""
+        shares = share_out(pieces, list(script.calls.values()), script.states_exit)
+        status = (failure_in(error) or "error") if error else "ok"
+        culprit = "edit" if "patch" in error[:20] else "shell" if error.startswith("exec_command") else None
+        unexplained, stopped = bool(error) and status != "cancelled", bool(error) and culprit is None
+        unshared = bool(pieces) and not script.calls and not self.ends_recorded
+        for call_id, share in zip(script.calls, shares, strict=True):
+            if (call := self.open.get(call_id)) is None:
+                continue
+            if call.kind == culprit and not stopped:
+                unexplained, stopped = False, True
+                yield self._closed(ToolResult(call_id, error, status))
+            elif stopped and not (share and (share.output or share.job)):
+                if call.kind == "shell" and status == "cancelled":  # the record of its death is still to come
+                    _remember(self.jobs, call_id, Job(call.subject, reported=True))
+                yield self._closed(ToolResult(call_id, status="cancelled"))
+            else:
+                unshared = unshared or (share is None and bool(pieces))
+                yield self._closed(self._leftover(call_id, call, share))
+        if unexplained or unshared:
+            yield ToolCall(script.id, "exec", "other", "script", script.gist)
+            yield ToolResult(script.id, "\n".join(filter(None, (*pieces, error))), status if unexplained else "ok")
+
+    def _leftover(self, call_id: str, call: Open, share: ToolResult | None) -> ToolResult:
+        result = share or ToolResult("", status="unrecorded")
+        result.id = call_id
+        untold = result.status in ("ok", "unrecorded") and result.exit_code is None
+        if call.kind == "edit" and untold:  # every patch that applies has a record of its own
+            result.status = "error" if "verification failed" in result.output else "cancelled"
+        elif call.kind == "shell" and self.ends_recorded:
+            if untold:  # it has not ended, or else never began
+                result.status, result.job = ("running", call_id) if call.certain else ("cancelled", "")
+            elif result.exit_code is not None:
+                _remember(self.jobs, call_id, Job(call.subject, reported=True))
+        return result
+
+
+def _is_known(call: ToolCall, written: Written, given: Given) -> bool:
+    """Whether enough of a call is spelt out to tell it from others."""
+    if call.kind in ("shell", "edit") or written.tool == "write_stdin":
+        return bool(call.target)
+    return written.argument is not None and None not in given.values()
+
+
+def _file_digest(path: str) -> int:
+    """A patch names a file as the model wrote it and its record in full, so only the last part is compared."""
+    return digest(path.replace("\\", "/").rpartition("/")[2])
+
+
+def _remember(recent: dict[str, T], key: str, value: T) -> None:
+    recent[key] = value
+    if len(recent) > RECENT:
+        del recent[next(iter(recent))]

@@ -1,0 +1,44 @@
+"""Who wrote a message that is addressed to the model: the person, or the client."""
+
+import re
+
+from skribbl.events import Injected
+
+RULES_HEADING = "# AGENTS.md instructions"
+REQUEST_HEADING = "## My request for Codex:"
+SUMMARY_OPENING = "Another language model started to solve this problem"
+_WRAPPED = re.compile(r"\s*<([a-z_]{3,40})[ >]")
+
+
+def injected(text: str) -> Injected | None:
+    """What the client put into a user message, or None for the person's own words."""
+    if text.startswith(RULES_HEADING):
+        heading, _, body = text.partition("\n")
+        folder = heading.removeprefix(RULES_HEADING).removeprefix(" for").strip()
+        return Injected(
+            "rules", _between(body, "INSTRUCTIONS") or body, f"{folder}/AGENTS.md" if folder else "AGENTS.md"
+        )
+    tag = wrapped[1] if (wrapped := _WRAPPED.match(text)) and text.rstrip().endswith(f"</{wrapped[1]}>") else ""
+    if tag == "user_instructions":
+        return Injected("rules", _between(text, tag), "AGENTS.md")
+    if tag == "skill":
+        return Injected("command", _between(text, tag), _between(text, "name"))
+    return Injected("other", text, tag) if tag else None
+
+
+def typed(text: str) -> str:
+    """A prompt without what an editor puts before it: open tabs, the selection, attached files."""
+    context, heading, request = text.partition(REQUEST_HEADING)
+    return (request if heading and context.lstrip().startswith("# ") else text).strip() or "[image]"
+
+
+def summary_in(message: str) -> str:
+    return message.partition("\n")[2].strip() if message.startswith(SUMMARY_OPENING) else message
+
+
+def folder_in(environment: str) -> str:
+    return _between(environment, "cwd") or environment.partition("Current working directory: ")[2].partition("\n")[0]
+
+
+def _between(text: str, tag: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()

@@ -1,0 +1,148 @@
+"""Codex's tool calls and their results, in skribbl's words."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from msgspec import structs
+
+from skribbl.agents import tools
+from skribbl.agents.codex.rows import FileChange
+from skribbl.agents.patches import changes_in_patch, moved
+from skribbl.agents.tools import Given, text_in
+from skribbl.events import Change, Prompt, ResultStatus, ToolCall, ToolKind, ToolResult
+from skribbl.sources.repair import parse_object
+
+KINDS: dict[str, ToolKind] = {
+    **dict.fromkeys(("write_stdin", "wait_agent"), "wait"),
+    **dict.fromkeys(("send_input", "send_message", "followup_task"), "delegate"),
+    "container.exec": "shell",
+    "request_user_input_async": "ask",
+    "web__run": "web",
+    "exec": "other",  # a script
+}
+# How a result begins when the tool itself gave up. The first that fits counts.
+FAILURES: dict[ResultStatus, re.Pattern[str]] = {
+    "cancelled": re.compile(r"(Wall time.*\n)?(command )?aborted( by user|$)"),
+    "refused": re.compile(r"(exec command |patch )?rejected by user|\w+ failed.*Rejected\(\\*\"rejected by user"),
+    "blocked": re.compile(r"(Command|Tool call) blocked by |patch rejected|approval policy is |\w+ failed.*Rejected\("),
+    "error": re.compile(
+        r"apply_patch verification failed|(exec_command|write_stdin|collab \w+) failed|failed (in sandbox|to parse)"
+        r"|execution error|unsupported (custom tool )?call|error:"
+    ),
+}
+_HEADER_START = ("Chunk ID: ", "Command: ", "Exit code: ", "Wall time")
+_EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
+_RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
+_SANDBOX_EXIT = re.compile(r"failed in sandbox[^\n]{0,200}?exit code: (-?\d{1,10})")
+_TRUNCATION = re.compile(r"(?:Warning: truncated output \(.{0,40}\)\n)?(?:Total output lines: \d+\n\n?)?")
+_PATCH_COMMAND = re.compile(r"\s*+(?:cd (\S++) && )?apply_?patch\b")
+
+
+def tool_call(call_id: str, name: str, given: Given, batch: str = "") -> ToolCall:
+    call = tools.tool_call(call_id, name, given, batch, KINDS.get(name))
+    if name == "apply_patch":
+        _as_edit(call, text_in(given, "input", "patch"), "")
+    elif call.kind == "shell":
+        call.folder = _folder(call.folder)
+        _notice_patch(call, given.get("command"))
+    elif call.kind == "wait":
+        call.target, call.arguments = (
+            str(given.get("session_id") or given.get("cell_id") or ""),
+            text_in(given, "chars"),
+        )
+    elif call.kind == "delegate":
+        call.target = text_in(given, "task_name", "target", "agent_type", "id")
+    return call
+
+
+def tool_result(call_id: str, kind: ToolKind, text: str) -> ToolResult:
+    """The result, out of whichever wrapping this release of the client put around it."""
+    if text.startswith('{"output"') and isinstance((wrapped := json_in(text)).get("metadata"), dict):
+        return exited(call_id, kind, text_in(wrapped, "output"), wrapped["metadata"].get("exit_code"))
+    header, found, output = text.partition("\nOutput:")
+    if found and header.startswith(_HEADER_START):
+        output = output.removeprefix("\n")
+        if running := _RUNNING.search(header):
+            return ToolResult(call_id, without_notice(output), "running", job=running[1])
+        codes = _EXIT_CODE.findall(header)
+        return exited(call_id, kind, output, int(codes[-1]) if codes else None)
+    code = _SANDBOX_EXIT.match(text)
+    return ToolResult(call_id, text, failure_in(text) or "ok", int(code[1]) if code else None)
+
+
+def exited(call_id: str, kind: ToolKind, output: str, code: object) -> ToolResult:
+    result = ToolResult(call_id, without_notice(output))
+    if code == -1:  # killed by the client
+        result.status = "cancelled"
+    elif isinstance(code, int):
+        result.status, result.exit_code = "error" if code else "ok", None if kind == "edit" else code
+    return result
+
+
+def failure_in(text: str) -> ResultStatus | None:
+    return next((status for status, start in FAILURES.items() if start.match(text)), None)
+
+
+def without_notice(output: str) -> str:
+    """The output without the client's note that it was cut, whose counts differ from run to run."""
+    return _TRUNCATION.sub("", output, count=1)
+
+
+def json_in(text: str) -> dict[str, Any]:
+    return parse_object(text.encode("utf-8", "replace")) or {}
+
+
+def applied_changes(files: dict[str, FileChange]) -> Iterator[Change]:
+    """The edits of a patch, as the client reports them."""
+    for path, file in files.items():
+        if file.type == "add":
+            yield Change(path, "write", new=file.content)
+        elif file.type == "delete":
+            yield Change(path, "delete")
+        else:
+            edits = changes_in_patch(file.unified_diff, path)
+            yield from moved(edits, path, file.move_path) if file.move_path else edits or [Change(path)]
+
+
+def questions_in(given: Given) -> dict[str, str]:
+    asked = given.get("questions")
+    questions = [item for item in asked if isinstance(item, dict)] if isinstance(asked, list) else []
+    return {text_in(question, "id"): text_in(question, "question") for question in questions}
+
+
+def answers_in(text: str, questions: dict[str, str]) -> Iterator[Prompt]:
+    answers = json_in(text).get("answers")
+    for key, answer in answers.items() if isinstance(answers, dict) else ():
+        if isinstance(answer, dict) and (chosen := answer.get("answers")):
+            yield Prompt("; ".join(map(str, chosen)), "answer", questions.get(key, ""))
+
+
+def _notice_patch(call: ToolCall, words: object) -> None:
+    """Models also hand patches to the shell, where the client intercepts them."""
+    if isinstance(words, list) and len(words) == 2 and words[0] in ("apply_patch", "applypatch"):
+        _as_edit(call, str(words[1]), call.folder)
+    elif (start := _PATCH_COMMAND.match(call.target)) and "*** Begin Patch" in call.target:
+        folder = posixpath.join(call.folder, (start[1] or "").strip("\"'"))
+        if len(call.target.rpartition("*** End Patch")[2].split()) <= 1:
+            _as_edit(call, call.target, folder)
+        else:  # other commands follow
+            call.changes = _changes_under(folder, call.target)
+
+
+def _as_edit(call: ToolCall, patch: str, folder: str) -> None:
+    call.kind, call.changes = "edit", _changes_under(folder, patch)
+    call.target = call.changes[0].path if call.changes else ""
+
+
+def _changes_under(folder: str, patch: str) -> tuple[Change, ...]:
+    return tuple(structs.replace(edit, path=posixpath.join(folder, edit.path)) for edit in changes_in_patch(patch))
+
+
+def _folder(place: str) -> str:
+    if not place.startswith("file://"):
+        return place
+    path = unquote(place.removeprefix("file://"))
+    return path[1:] if path[2:3] == ":" else path  # /C:/work
