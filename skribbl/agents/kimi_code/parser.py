@@ -1,0 +1,243 @@
+"""Kimi Code's wire records as events."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from skribbl.agents.base import Parser, parse_time
+from skribbl.agents.kimi import said, tool_result, words_in
+from skribbl.agents.tools import Given, given_in, joined_text, text_in, todos_in, tool_call
+from skribbl.events import (
+    MAIN,
+    About,
+    Compaction,
+    Event,
+    Fill,
+    Inherited,
+    Injected,
+    Interrupt,
+    JobEnded,
+    Prompt,
+    Rewind,
+    Summary,
+    ToolKind,
+    TurnEnd,
+    Usage,
+)
+from skribbl.sources.base import Record
+
+PROMPTS_KEPT = 500
+# The first words of record types that hold bookkeeping, or second copies of what is read elsewhere.
+IGNORED_FAMILIES = frozenset(
+    """agent cron file_history forked full_compaction goal interaction mcp micro_compaction permission plan plan_mode
+    plugin prompt runtime subagent swarm_mode task tools tower_mode""".split()  # noqa: SIM905
+)
+IGNORED_TYPES = frozenset(
+    """llm.tools_snapshot context.undone context.update_token_count turn.step.interrupted
+    turn.step.retrying""".split()  # noqa: SIM905
+)
+RULES_FENCE = "\n```````"
+_RULES_SOURCE = re.compile(r"^<!-- From: (.+) -->$", re.MULTILINE)
+
+
+class Kind(Struct, gc=False):
+    type: str = ""
+
+
+_decode_kind = msgspec.json.Decoder(Kind).decode
+_decode_row = msgspec.json.Decoder(dict[str, Any]).decode
+
+
+class KimiCodeParser(Parser):
+    agent: str = MAIN
+    # From the session's state file.
+    session_id: str = ""
+    folder: str = ""
+    title: str = ""
+    forked_at: float | None = None  # a fork begins as a copy, with the times of the original
+
+    introduced: bool = False
+    native: bool = False  # turns are recorded, so messages only repeat them; an imported session has messages alone
+    working: bool = False
+    model: str = ""
+    call_model: str = ""  # of the request that is under way
+    replies: int = 0
+    fill: int | None = None
+    open_calls: dict[str, ToolKind] = {}
+    jobs: set[str] = set()
+    prompt_lines: list[int] = []
+
+    def parse(self, record: Record) -> Iterable[Event]:
+        if _decode_kind(record.data).type.startswith("agent."):  # half of the file
+            return ()
+        row = _decode_row(record.data)
+        time = parse_time(row.get("time") or row.get("created_at"))
+        events = list(self._events(row, record.line))
+        if events and time and self.forked_at and time < self.forked_at:
+            copied = [event for event in events if not isinstance(event, Usage)]
+            events = [*copied, Inherited()] if self.agent == MAIN else []
+        if not self.introduced and self.session_id:
+            events.insert(0, About(self.session_id, self.folder, title=self.title))
+        self.introduced = True
+        for event in events:
+            event.time = time
+        return events
+
+    def _events(self, row: Given, line: int) -> Iterator[Event]:
+        match kind := text_in(row, "type"):
+            case "context.append_loop_event":
+                yield from self._step(given_in(row["event"]))
+            case "turn.prompt" | "turn.steer":
+                self.native = self.working = True
+                yield from self._input(row["input"], given_in(row.get("origin")), line, kind == "turn.steer")
+            case "context.append_message":
+                yield from self._message(given_in(row["message"]), line)
+            case "llm.request":
+                self.call_model = text_in(row, "model")
+                if row.get("kind", "loop") == "loop" and self.call_model not in ("", self.model):
+                    self.model = self.call_model
+                    yield About(model=self.model)
+            case "usage.record":
+                yield from self._usage(row)
+            case _ if kind.startswith("token_counting."):
+                yield from self._filled(row["tokens"], estimated=row.get("measured") is False)
+            case "profile.bind" | "config.update":
+                yield from self._profile(row)
+            case "tools.update_store":
+                if row.get("key") == "todo" and (todos := todos_in(row.get("value"))):
+                    yield todos
+            case "task.terminated":
+                if (job := text_in(task := given_in(row.get("info")), "taskId")) in self.jobs:
+                    self.jobs.remove(job)
+                    code = task.get("exitCode")
+                    yield JobEnded(job, text_in(row, "outputTail"), code if isinstance(code, int) else None)
+            case _:
+                yield from self._boundary(kind, row)
+
+    def _boundary(self, kind: str, row: Given) -> Iterator[Event]:
+        match kind:
+            case "context.apply_compaction":
+                after = row.get("tokensAfter")
+                self.fill = None
+                yield Compaction(int(after) if after else None)
+                summary = row.get("summary")
+                if text := joined_text(summary.get("content") if isinstance(summary, dict) else summary):
+                    yield Summary(text)
+            case "context.undo" | "context.clear":
+                count = row.get("count", 1) if kind == "context.undo" else len(self.prompt_lines)
+                if count > 0 and (undone := self.prompt_lines[-count:]):
+                    del self.prompt_lines[-count:]
+                    yield Rewind(undone[0])
+            case "turn.cancel" | "turn.ended":
+                if self.working:
+                    self.working = False
+                    reason = row.get("reason") if kind == "turn.ended" else "cancelled"
+                    error = text_in(given_in(row.get("error")), "message", "input")
+                    yield Interrupt() if reason == "cancelled" else TurnEnd(error)
+            case _ if kind != "metadata" and kind not in IGNORED_TYPES and kind.split(".")[0] not in IGNORED_FAMILIES:
+                self.count_unknown(kind or "(no type)")
+
+    def _step(self, event: Given) -> Iterator[Event]:
+        match event.get("type"):
+            case "step.begin":
+                self.working = True
+            case "content.part":
+                yield from said(given_in(event["part"]))
+            case "tool.call":
+                plan = {"plan": shown["plan"]} if "plan" in (shown := given_in(event.get("display"))) else {}
+                given = {**given_in(event.get("args")), **plan}
+                yield self._called(
+                    text_in(event, "toolCallId"), text_in(event, "name"), given, text_in(event, "stepUuid")
+                )
+            case "tool.result":
+                result = given_in(event["result"])
+                yield from self._answered(
+                    text_in(event, "toolCallId"), result.get("output"), bool(result.get("isError"))
+                )
+            case "step.end":
+                if event.get("finishReason") == "end_turn":
+                    self.working = False
+                    yield TurnEnd()
+            case other:
+                self.count_unknown(f"context.append_loop_event/{other}")
+
+    def _called(self, call_id: str, name: str, given: Given, batch: str = "") -> Event:
+        call = tool_call(call_id, name, given, batch)
+        self.open_calls[call_id] = call.kind
+        return call
+
+    def _answered(self, call_id: str, output: object, failed: bool) -> Iterator[Event]:
+        if kind := self.open_calls.pop(call_id, None):
+            for event in tool_result(call_id, kind, joined_text(output), failed):
+                if kind != "wait" and (job := getattr(event, "job", "")):
+                    self.jobs.add(job)
+                yield event
+
+    def _input(self, content: object, origin: Given, line: int, steers: bool = False) -> Iterator[Event]:
+        by_command = origin.get("trigger") == "user-slash"
+        if not (by_command or origin.get("kind", "user") == "user" or origin.get("name") == "subagent"):
+            return
+        if not origin.get("inTurn"):  # as the client counts the turns to undo
+            self.prompt_lines = [*self.prompt_lines[-PROMPTS_KEPT:], line]
+        if by_command:
+            name = text_in(origin, "skillName", "commandName")
+            yield Prompt(f"/{name} {text_in(origin, 'skillArgs', 'commandArgs')}".strip(), "command")
+            yield Injected("command", joined_text(content), name)
+        else:
+            yield Prompt(words_in(content), "queued" if steers else "typed")
+
+    def _message(self, message: Given, line: int) -> Iterator[Event]:
+        content, origin = message.get("content"), given_in(message.get("origin"))
+        if origin.get("kind") in ("injection", "hook_result"):
+            yield Injected("other", joined_text(content), text_in(origin, "variant", "event"))
+        elif self.native or self.agent != MAIN:
+            return
+        elif message.get("role") == "user":
+            if not joined_text(content).startswith("<system"):
+                yield from self._input(content, origin, line)
+        elif message.get("role") == "assistant":
+            for part in content if isinstance(content, list) else [{"text": content}]:
+                yield from said(part)
+            for call in message.get("toolCalls") or ():
+                function = call.get("function") or call
+                yield self._called(text_in(call, "id"), text_in(function, "name"), given_in(function.get("arguments")))
+            if not message.get("toolCalls"):
+                yield TurnEnd()
+        elif message.get("role") == "tool":
+            failed = bool(message.get("isError")) or joined_text(content).startswith("<system>ERROR")
+            yield from self._answered(text_in(message, "toolCallId"), content, failed)
+
+    def _usage(self, row: Given) -> Iterator[Event]:
+        """The record has no id, but a copy keeps its place and its time."""
+        counts = [
+            row["usage"].get(name) or 0 for name in ("inputOther", "inputCacheRead", "inputCacheCreation", "output")
+        ]
+        self.replies += 1
+        model = self.call_model or text_in(row, "model").rpartition("/")[2]
+        yield Usage(
+            f"{self.agent}/{self.replies}/{row.get('time')}/{sum(counts)}", model, *counts[:3], output=counts[3]
+        )
+        if row.get("usageScope") != "session":  # that is a call outside any turn, such as a compaction
+            if not self.model:
+                self.model = model
+                yield About(model=model)
+            if any(counts):
+                yield from self._filled(sum(counts))
+
+    def _filled(self, tokens: int, estimated: bool = False) -> Iterator[Fill]:
+        if tokens != self.fill:
+            yield Fill(tokens, estimated)
+            self.fill = tokens
+
+    def _profile(self, row: Given) -> Iterator[Event]:
+        folder = text_in(given_in(row.get("environmentDisclosure")), "cwd") or text_in(row, "cwd")
+        if folder and folder != self.folder:
+            self.folder = folder
+            yield About(folder=folder)
+        _, *found = _RULES_SOURCE.split(text_in(row, "systemPrompt"))
+        for name, text in zip(found[::2], found[1::2], strict=True):
+            if not name.startswith("plugin "):
+                yield Injected("rules", text.partition(RULES_FENCE)[0].strip(), name)
