@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from skribbl.agents.patches import changes_in_patch
 from skribbl.events import Change, Todo, Todos, ToolCall, ToolKind
 from skribbl.sources.repair import parse_object
 
@@ -15,17 +16,20 @@ Given = Mapping[str, Any]
 # Tool names are compared in lower case and without separators: `read_file` and `ReadFile` are one.
 WRITE_TOOLS = ("write", "writefile", "writetofile", "create", "createfile")
 DELETE_TOOLS = ("delete", "deletefile")
+PATCH_TOOLS = ("applypatch", "patch")
+EDITOR_TOOLS = ("strreplaceeditor", "strreplacebasededittool", "fileeditor")  # their `command` says what they do
 TODO_TOOLS = ("todowrite", "writetodos", "todolist", "settodolist", "updateplan")
 NAMES: dict[ToolKind, str] = {
     "shell": "bash shell powershell exec execcommand shellcommand localshell runshellcommand bashcommand executebash "
     "executecommand runcommand runterminalcmd runterminalcommand terminal",
     "read": "read readfile readmediafile notebookread view",
-    "edit": "edit editfile multiedit notebookedit replace searchreplace strreplace strreplacefile applypatch patch "
-    + " ".join(WRITE_TOOLS + DELETE_TOOLS),
+    "edit": "edit editfile multiedit notebookedit replace searchreplace strreplace strreplacefile "
+    + " ".join(WRITE_TOOLS + DELETE_TOOLS + PATCH_TOOLS),
     "search": "grep rg grepsearch searchfilecontent glob find ls list listdir listdirectory lsp codebasesearch "
     "semanticsearch readmanyfiles",
     "delegate": "agent agentswarm subagent task spawnagent invokeagent delegatetoagent codebaseinvestigator",
-    "wait": "wait waitfor sleep bashoutput taskoutput readbash readpowershell readagent await awaitshell",
+    "wait": "wait waitfor sleep bashoutput taskoutput readbash readpowershell readagent await awaitshell "
+    "readbackgroundoutput",
     "ask": "askuser askquestion askuserquestion question requestuserinput",
     "plan": "exitplanmode createplan",
     "web": "fetch fetchurl webfetch websearch searchweb googlewebsearch codesearch",
@@ -38,23 +42,31 @@ PATH_FIELDS = ("file_path", "filePath", "notebook_path", "absolute_path", "targe
 OLD_FIELDS = ("old_string", "oldString", "old_str", "oldText", "old")
 NEW_FIELDS = ("new_string", "newString", "new_str", "newText", "new", "new_source")
 CONTENT_FIELDS = ("content", "contents", "file_text")
-JOB_FIELDS = ("bash_id", "task_id", "shell_id", "agentId", "agent_id", "shellId")
-GIST_FIELDS = ("description", "pattern", "url", "query", "skill", "subject", "path", "dir_path", "command", *JOB_FIELDS)
+PATCH_FIELDS = ("patchText", "patch", "input")
+JOB_FIELDS = ("bash_id", "task_id", "shell_id", "agentId", "agent_id", "shellId", "pid")
+GIST_FIELDS = (
+    *("description", "pattern", "glob_pattern", "url", "query", "skill", "subject", "path", "dir_path", "command"),
+    *(*JOB_FIELDS, "name"),
+)
 TODO_STATUSES: dict[str, Literal["active", "done"]] = {"in_progress": "active", "completed": "done", "done": "done"}
 
 
 def tool_call(call_id: str, name: str, given: Given, batch: str = "", kind: ToolKind | None = None) -> ToolCall:
     """`kind` is for a tool that the table does not know, or that means something else in one agent."""
-    call = ToolCall(call_id, name, kind or kind_of(name), batch=batch)
+    tool = _plain(name)
+    if tool in EDITOR_TOOLS:
+        tool = action if (action := text_in(given, "command")) in ("view", "create") else "edit"
+    call = ToolCall(call_id, name, kind or KINDS.get(tool) or kind_of(name), batch=batch)
     if call.kind == "shell":
         call.target, call.folder = _command(given), text_in(given, *FOLDER_FIELDS)
     elif call.kind == "read":
         call.target, call.span, call.arguments = text_in(given, *PATH_FIELDS), _span(given), text_in(given, "pages")
     elif call.kind == "edit":
-        call.target = text_in(given, *PATH_FIELDS)
-        call.changes = tuple(_changes(_plain(name), call.target, given))
+        path = text_in(given, *PATH_FIELDS)
+        call.changes = tuple(_changes(tool, path, given))
+        call.target = path or next((change.path for change in call.changes), "")
     elif call.kind == "wait":
-        call.target = text_in(given, *JOB_FIELDS)
+        call.target = text_in(given, *JOB_FIELDS) or str(_number(given, *JOB_FIELDS) or "")
     elif call.kind in ("plan", "delegate"):
         call.target = text_in(given, "description", "to")
         call.arguments = text_in(given, "plan", "prompt", "message", "objective")
@@ -129,6 +141,8 @@ def _changes(tool: str, path: str, given: Given) -> Iterator[Change]:
         yield Change(path, "write", new=text_in(given, *CONTENT_FIELDS))
     elif tool in DELETE_TOOLS:
         yield Change(path, "delete")
+    elif tool in PATCH_TOOLS:
+        yield from changes_in_patch(text_in(given, *PATCH_FIELDS), path)
     else:
         edits = given.get("edits") or given.get("edit")
         for edit in edits if isinstance(edits, list) else [edits if isinstance(edits, dict) else given]:

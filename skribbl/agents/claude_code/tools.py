@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from skribbl.agents import tools
 from skribbl.agents.claude_code.rows import Extras, between
 from skribbl.agents.claude_code.speakers import strip_wrappers
 from skribbl.events import Change, Event, Prompt, ResultStatus, ToolCall, ToolKind, ToolResult
@@ -23,7 +24,6 @@ KINDS: dict[str, ToolKind] = {
 }
 STOP_TOOLS = ("KillShell", "KillBash", "TaskStop")
 JOB_FIELDS = ("bash_id", "task_id", "shell_id", "agentId")
-GIST_FIELDS = ("description", "pattern", "url", "query", "skill", "subject", "path", "command", *JOB_FIELDS)
 
 REFUSALS = ("The user doesn't want to", "[Request interrupted by user", "User rejected")
 CANCELLATIONS = ("Sibling tool call errored", "Cancelled: parallel tool call", "Interrupted by user")
@@ -40,22 +40,7 @@ _JOB = re.compile(r"(?:running in background with ID: |moved to the background \
 
 def tool_call(call_id: str, name: str, given: dict[str, Any], batch: str = "") -> ToolCall:
     kind = KINDS.get(name, "mcp" if name.startswith("mcp__") else "other")
-    call = ToolCall(call_id, name, kind, batch=batch)
-    if kind == "shell":
-        call.target = _text(given, "command")
-    elif kind == "read":
-        call.target, call.span = _text(given, "file_path", "notebook_path"), _span(given)
-        call.arguments = _text(given, "pages")
-    elif kind == "edit":
-        call.target = _text(given, "file_path", "notebook_path")
-        call.changes = _changes(name, call.target, given)
-    elif kind == "wait":
-        call.target = _text(given, *JOB_FIELDS)
-    elif kind in ("plan", "delegate"):
-        call.target, call.arguments = _text(given, "description", "to"), _text(given, "plan", "prompt", "message")
-    else:
-        call.target, call.arguments = _text(given, *GIST_FIELDS), msgspec.json.encode(given, order="sorted").decode()
-    return call
+    return tools.tool_call(call_id, name, given, batch, kind)
 
 
 def tool_result(
@@ -108,7 +93,7 @@ def _read_shell(result: ToolResult, extras: Extras) -> None:
 def _shell_change(file: dict[str, Any]) -> Change:
     lines = [line for hunk in file.get("hunks") or () for line in hunk.get("lines") or ()]
     old, new = ("\n".join(line[1:] for line in lines if line.startswith(sign)) for sign in "-+")
-    return Change(_text(file, "filePath"), "edit", old, new)
+    return Change(tools.text_in(file, "filePath"), "edit", old, new)
 
 
 def _read_poll(result: ToolResult) -> None:
@@ -119,32 +104,3 @@ def _read_poll(result: ToolResult) -> None:
         result.exit_code = int(code) if code.isdecimal() else None
         by_status: dict[str, ResultStatus] = {"running": "running", "failed": "error", "killed": "cancelled"}
         result.status = by_status.get(status, "ok")
-
-
-def _changes(name: str, path: str, given: dict[str, Any]) -> tuple[Change, ...]:
-    if name == "Write":
-        return (Change(path, "write", new=_text(given, "content")),)
-    edits = given["edits"] if isinstance(given.get("edits"), list) else [given]
-    return tuple(
-        Change(path, "edit", _text(edit, "old_string"), _text(edit, "new_string", "new_source"))
-        for edit in edits
-        if isinstance(edit, dict)
-    )
-
-
-def _span(given: dict[str, Any]) -> tuple[int, int | None] | None:
-    offset, limit = (int(value) if re.fullmatch(r"\d{1,9}", value) else 0 for value in _texts(given, "offset", "limit"))
-    first = max(offset, 1)
-    return (first, first + limit - 1 if limit else None) if offset or limit else None
-
-
-def _texts(given: dict[str, Any], *names: str) -> list[str]:
-    return [str(given.get(name, "")) for name in names]
-
-
-def _text(given: dict[str, Any], *names: str) -> str:
-    """The first of these inputs that is text. A model may send anything."""
-    for name in names:
-        if isinstance(value := given.get(name), str):
-            return value
-    return ""

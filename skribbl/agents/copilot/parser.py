@@ -1,0 +1,182 @@
+"""Copilot CLI's records as events. Those of subagents are in the same file."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from msgspec import field
+
+from skribbl.agents.base import parse_time
+from skribbl.agents.copilot import spend
+from skribbl.agents.rows import RowParser, counts_in, exited, integer_in, object_in, objects_in, remember, said
+from skribbl.agents.tools import Given, call_events, kind_of, text_in
+from skribbl.events import (
+    About,
+    Compaction,
+    Event,
+    Fill,
+    Inherited,
+    Injected,
+    Interrupt,
+    JobEnded,
+    Prompt,
+    ResultStatus,
+    Summary,
+    ToolResult,
+    TurnEnd,
+    Usage,
+)
+
+OPEN_CALLS = 100
+BOOKKEEPING_STARTS = (
+    *("hook.", "permission.", "subagent.", "skill.", "mcp.", "external_tool.", "tool_search.", "human_response."),
+    *("system.message", "tool.user_requested", "assistant.turn_", "assistant.reasoning", "assistant.fusion_"),
+    *("session.info", "session.warning", "session.mode_", "session.model_deselected", "session.plan_changed"),
+    *("session.compaction_start", "session.truncation", "session.usage_checkpoint", "session.permission"),
+    *("session.fusion_", "session.schedule_", "session.canvas.", "session.auto", "session.binary_asset"),
+    *("session.completion_receipt", "session.handoff", "session.remote_", "session.request_body_"),
+    *("session.session_limits_changed", "session.workspace_file_changed", "session.context_cleared"),
+)
+FAILURES: dict[str, ResultStatus] = {"rejected": "refused", "denied": "blocked", "aborted": "cancelled"}
+_EXITED = re.compile(r"<[^<>]* with exit code (-?\d{1,10})>")
+_RUNNING = re.compile(r"<command (?:started|with) [^<>]{0,60}?(?:shellId|sessionId|id): ([\w-]++)")
+
+
+class CopilotParser(RowParser):
+    began: float = 0  # records that are older than the session were copied into it
+    window: int | None = None
+    metered: bool = False  # whether this release records each call's tokens
+    totals: spend.Totals = field(default_factory=spend.Totals)
+    fill: int = 0  # of the last call, which counts only if a reply follows: a summary's call has none
+    batch: str = ""
+    open_calls: dict[str, tuple[str, str]] = {}  # id to tool name and question
+
+    def events(self, row: Given, line: int) -> Iterator[Event]:
+        data = object_in(row, "data")
+        stream = text_in(row, "agentId") or text_in(data, "parentToolCallId")
+        copied = (parse_time(row.get("timestamp")) or self.began) < self.began
+        record_id = text_in(row, "id") or f"{row.get('timestamp')}/{line}"
+        for event in self._happened(text_in(row, "type"), data, record_id, stream):
+            event.stream = stream
+            if not (copied and isinstance(event, Usage)):
+                yield event
+        if copied and not stream:
+            yield Inherited()
+
+    def _happened(self, kind: str, data: Given, record_id: str, stream: str) -> Iterable[Event]:
+        match kind:
+            case "session.start" | "session.resume" | "session.context_changed" | "session.model_change":
+                return () if stream else self._about(data)
+            case "user.message":
+                return _spoken(data, stream)
+            case "assistant.message":
+                return self._reply(data, record_id, stream)
+            case "tool.execution_start":
+                return self._call(data)
+            case "tool.execution_complete":
+                return self._result(data)
+            case "session.usage_record":
+                return self._usage(object_in(data, "usage"), record_id, stream)
+            case "session.shutdown":
+                return () if self.metered else self._totals(data, record_id)
+            case "session.compaction_complete" if data.get("success"):
+                return [Compaction(integer_in(data, "postCompactionTokens")), Summary(text_in(data, "summaryContent"))]
+            case "system.notification":
+                return _notice(data)
+            case "session.task_complete":
+                return [*said(text_in(data, "summary")), TurnEnd()] if data.get("success") is not False else ()
+            case "session.error":
+                return [TurnEnd(text_in(data, "message", "errorType"))]
+            case "abort":
+                return [Interrupt()]
+            case _ if not kind.startswith((*BOOKKEEPING_STARTS, "session.compaction_complete")):
+                self.count_unknown(kind or "(no type)")
+        return ()
+
+    def _about(self, data: Given) -> Iterator[Event]:
+        self.began = self.began or parse_time(data.get("startTime")) or 0
+        place = object_in(data, "context") or data
+        session_id, version = text_in(data, "sessionId"), text_in(data, "copilotVersion")
+        yield About(session_id, text_in(place, "cwd"), text_in(place, "branch"), version=version)
+        yield from self.switch_model(text_in(data, "selectedModel", "newModel"))
+
+    def _reply(self, data: Given, record_id: str, stream: str) -> Iterator[Event]:
+        self.batch = record_id
+        self.totals.replies += not stream
+        if not stream:
+            yield from self.switch_model(text_in(data, "model"))
+            if self.fill:
+                yield Fill(self.fill)
+            self.fill = 0
+        yield from said(text_in(data, "reasoningText"), thinking=True)
+        yield from said(text := text_in(data, "content"))
+        if text and not objects_in(data, "toolRequests") and data.get("phase") != "commentary":
+            yield TurnEnd()
+
+    def _call(self, data: Given) -> Iterator[Event]:
+        call_id, name, given = text_in(data, "toolCallId"), text_in(data, "toolName"), object_in(data, "arguments")
+        if name != "report_intent":  # only sets the caption of the client's spinner
+            remember(self.open_calls, call_id, (name, text_in(given, "question")), OPEN_CALLS)
+            yield from call_events(call_id, name, data.get("arguments"), self.batch)
+        if name in ("stop_bash", "stop_powershell"):
+            yield JobEnded(text_in(given, "shellId"))
+
+    def _result(self, data: Given) -> Iterator[Event]:
+        call_id, error = text_in(data, "toolCallId"), object_in(data, "error")
+        name, question = self.open_calls.pop(call_id, ("", ""))
+        text = text_in(error, "message") or text_in(object_in(data, "result"), "content")
+        if not (self.model or "parentToolCallId" in data):  # older releases name the model nowhere else
+            yield from self.switch_model(text_in(data, "model"))
+        if not name:
+            return
+        if data.get("success") is False:
+            yield ToolResult(call_id, text, FAILURES.get(text_in(error, "code"), "error"))
+        elif kind_of(name) in ("shell", "wait"):
+            yield _command_result(call_id, text, integer_in(object_in(data, "shellExecution"), "exitCode"))
+        else:
+            yield ToolResult(call_id, text)
+            if question and text.startswith(("User responded: ", "User selected: ")):
+                yield Prompt(text.partition(": ")[2], "answer", question)
+
+    def _usage(self, tokens: Given, record_id: str, stream: str) -> Iterator[Event]:
+        self.metered = True
+        counts, model = counts_in(tokens, *spend.COUNTERS), text_in(tokens, "model")
+        yield spend.usage(record_id, model, counts)
+        if stream or "parentToolCallId" in tokens:
+            return
+        self.fill = counts[0] + counts[-1]
+        yield from spend.quota(object_in(tokens, "quotaSnapshots"))
+        window = integer_in(tokens, "maxPromptTokens")
+        if tokens.get("interactionType", "conversation-agent") == "conversation-agent" and (
+            (model, window) != (self.model, self.window)
+        ):
+            self.model, self.window = model, window
+            yield About(model=model, window=window)
+
+    def _totals(self, data: Given, record_id: str) -> Iterator[Event]:
+        yield from self.switch_model(text_in(data, "currentModel"))
+        yield from self.totals.spent(record_id, object_in(data, "modelMetrics"))
+        if tokens := integer_in(data, "currentTokens"):
+            yield Fill(tokens, estimated=True)
+
+
+def _spoken(data: Given, stream: str) -> Iterator[Event]:
+    human = data.get("source") in (None, "user") and not data.get("isAutopilotContinuation")
+    if (text := text_in(data, "content").strip()) and (human or stream):
+        yield Prompt(text, "queued" if data.get("delivery") in ("steering", "queued") else "typed")
+    elif text:
+        yield Injected("other", text)
+
+
+def _notice(data: Given) -> Iterator[Event]:
+    kind = object_in(data, "kind")
+    if text_in(kind, "type").endswith("_completed") and (job := text_in(kind, "shellId", "agentId")):
+        yield JobEnded(job, exit_code=integer_in(kind, "exitCode"))
+
+
+def _command_result(call_id: str, text: str, code: int | None) -> ToolResult:
+    output, _, trailer = text.rstrip().rpartition("\n")
+    if ended := _EXITED.fullmatch(trailer):
+        return exited(call_id, output, int(ended[1]))
+    if running := _RUNNING.match(trailer):
+        return ToolResult(call_id, output, "running", job=running[1])
+    return exited(call_id, text, code)

@@ -1,0 +1,161 @@
+"""Gemini CLI's records as events. A message is written again, whole, each time something is added to it."""
+
+import re
+from collections.abc import Iterator
+from hashlib import sha256
+
+from skribbl.agents.base import parse_time
+from skribbl.agents.gemini.results import function_result
+from skribbl.agents.rows import RowParser, counts_in, folder_above, object_in, objects_in, said
+from skribbl.agents.tools import PATH_FIELDS, Given, call_events, given_in, joined_text, kind_of, text_in
+from skribbl.events import (
+    About,
+    Compaction,
+    Event,
+    Fill,
+    Injected,
+    Interrupt,
+    Prompt,
+    Rewind,
+    Summary,
+    TurnEnd,
+    Usage,
+)
+from skribbl.text import digest
+
+FINAL_STATUSES = ("success", "error", "cancelled")
+MACHINE_STARTS = (
+    "<session_context>",
+    "<hook_context>",
+    "System: ",
+    "This is the Gemini CLI.",
+    "Here is the user's editor",
+)
+REFERENCED_FILES = "--- Content from referenced files ---"
+_ANNOUNCEMENT = re.compile(
+    r"(?:^|[.!] |\n)(?:(?:Now|Next|First|Then|Finally|Okay),? )?"
+    r"(?:I will|I'll|I'm going to|I need to|Let me(?! know)|Let's)\b|:\Z"
+)
+
+
+class GeminiParser(RowParser):
+    folder: str = ""
+    whole_messages: bool = False  # in a single document, each message comes once and complete
+    project_hash: str = ""
+    lines: dict[int, int] = {}  # where each message first stood
+    told: set[int] = set()  # the texts, counts, calls and results that were given out
+    working: bool = False
+    replaying: bool = False  # after a summary, the messages that it keeps are written again under new ids
+
+    def events(self, row: Given, line: int) -> Iterator[Event]:
+        if "type" in row:
+            yield from self._message(row, line)
+        elif "sessionId" in row:
+            self.project_hash = text_in(row, "projectHash")
+            title = text_in(row, "summary")
+            yield About(text_in(row, "sessionId"), self.folder, title=title, time=parse_time(row.get("startTime")))
+        elif "$rewindTo" in row:
+            if first := self.lines.get(digest(text_in(row, "$rewindTo"))):
+                yield Rewind(first)
+        elif "$set" in row or "$patch" in row:
+            for message in objects_in(object_in(row, "$set"), "messages"):
+                for event in self._message(message, line):
+                    event.time = event.time or parse_time(message.get("timestamp"))
+                    yield event
+            self.replaying = False
+            if title := text_in(object_in(row, "$set"), "summary"):
+                yield About(title=title)
+        else:
+            self.count_unknown(next(iter(row), "(no type)"))
+
+    def _message(self, message: Given, line: int) -> Iterator[Event]:
+        name, kind = text_in(message, "id") or str(line), message.get("type")
+        self.lines.setdefault(digest(name), line)
+        if kind == "gemini":
+            yield from self._reply(name, message)
+        elif kind not in ("user", "info", "warning", "error"):
+            self.count_unknown(kind)
+        elif self._is_new(name):
+            text = joined_text(message.get("content")).strip()
+            if kind == "user":
+                yield from self._user(text, joined_text(message.get("displayContent")))
+            elif text.startswith(("Request cancelled", "User cancelled the request")):
+                self.working = False
+                yield Interrupt()
+            elif text.startswith("[API Error"):
+                self.working = False
+                yield TurnEnd(text)
+
+    def _user(self, text: str, displayed: str) -> Iterator[Event]:
+        if "<state_snapshot>" in text and "</state_snapshot>" in text[-40:]:
+            self.replaying = True
+            yield from (Compaction(), Summary(text.partition("<state_snapshot>")[2].rpartition("</state_")[0].strip()))
+        elif text.startswith(MACHINE_STARTS):
+            yield Injected("other", text)
+        elif text and not self.replaying:
+            if self.working:
+                yield TurnEnd()
+            self.working = True
+            typed = displayed or text.partition(REFERENCED_FILES)[0].partition("<hook_context>")[0]
+            yield Prompt(typed.strip() or text, "command" if displayed.startswith("/") else "typed")
+
+    def _reply(self, name: str, message: Given) -> Iterator[Event]:
+        model, calls = text_in(message, "model"), objects_in(message, "toolCalls")
+        if isinstance(message.get("content"), list) and not (model or calls or message.get("tokens")):
+            return  # history that the client wrote again, or put in the model's mouth
+        self.replaying = False
+        yield from self.switch_model(model)
+        tokens = object_in(message, "tokens")
+        prompt, cached, output, thoughts, tool = counts_in(tokens, "input", "cached", "output", "thoughts", "tool")
+        if prompt + output and self._is_new(f"{name}/tokens"):
+            yield Usage(f"gemini/{name}", self.model, max(prompt - cached, 0) + tool, cached, output=output + thoughts)
+            yield Fill(prompt)
+        content = message.get("content")
+        spoken = [part for part in objects_in(message, "content") if not part.get("thought")]
+        text = content if isinstance(content, str) else joined_text(spoken)
+        if self._is_new(name):
+            for thought in objects_in(message, "thoughts"):
+                yield from said(f"{text_in(thought, 'subject')}\n{text_in(thought, 'description')}", thinking=True)
+            yield from said(text)
+            self.working = bool(calls) or not self._ends_turn(text)
+            if not self.working:
+                yield TurnEnd()
+        for index, call in enumerate(calls):
+            yield from self._call(f"{name}/{index}", call, name)
+
+    def _ends_turn(self, text: str) -> bool:
+        """A reply is written before its calls are, so only its last words can tell whether any will follow."""
+        ending = text.strip().rpartition("\n\n")[2][-600:]
+        return bool(ending) and (self.whole_messages or not _ANNOUNCEMENT.search(ending))
+
+    def _call(self, call_id: str, call: Given, batch: str) -> Iterator[Event]:
+        tool, given, status = text_in(call, "name"), object_in(call, "args"), text_in(call, "status")
+        if self._is_new(call_id):
+            self.working = True
+            yield from self._find_folder(text_in(given, *PATH_FIELDS, "dir_path"))
+            yield from call_events(call_id, tool, given, batch)
+        if status in FINAL_STATUSES and self._is_new(f"{call_id}/result"):
+            yield from self._find_folder(text_in(object_in(call, "resultDisplay"), "filePath"))
+            responses = (object_in(part, "functionResponse", "response") for part in objects_in(call, "result"))
+            result = function_result(call_id, tool, status, next(filter(None, responses), {}))
+            result.time = parse_time(call.get("timestamp"))
+            yield result
+            answers = object_in(given_in(result.output), "answers") if kind_of(tool) == "ask" else {}
+            for index, asked in enumerate(objects_in(given, "questions")):
+                if answer := text_in(answers, str(index)):
+                    yield Prompt(answer, "answer", text_in(asked, "question"))
+
+    def _find_folder(self, path: str) -> Iterator[About]:
+        if not self.folder and (folder := folder_above(path, lambda above: project_hash(above) == self.project_hash)):
+            self.folder = folder
+            yield About(folder=folder)
+
+    def _is_new(self, name: str) -> bool:
+        mark = digest(name)
+        known = mark in self.told
+        self.told.add(mark)
+        return not known
+
+
+def project_hash(folder: str) -> str:
+    return sha256(folder.encode("utf-8", "replace")).hexdigest()

@@ -1,0 +1,102 @@
+"""OpenCode: sessions in a database, or exported as one document."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from pathlib import Path
+
+from skribbl.agents.base import Agent, Listing, Part, Transcript, Wording, home_folder
+from skribbl.agents.opencode import store
+from skribbl.agents.opencode.parser import OpenCodeParser
+from skribbl.agents.opencode.records import Message, groups, heading
+from skribbl.agents.rows import object_in, objects_in
+from skribbl.errors import SkribblError
+from skribbl.events import MAIN
+from skribbl.sources.base import Stamp
+from skribbl.sources.database import Database, DatabaseSource
+from skribbl.sources.documents import ReloadingSource, read_document
+from skribbl.sources.sample import Sample
+
+
+class OpenCode(Agent):
+    name = "opencode"
+    title = "OpenCode"
+    wording = Wording(resume="opencode --session {id}", clear="/new", compact="/compact")
+
+    def roots(self) -> list[Path]:
+        folder = home_folder("XDG_DATA_HOME", ".local/share") / "opencode"
+        named = os.environ.get("OPENCODE_DB")
+        return [folder, folder / named] if named else [folder]
+
+    def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
+        """A root is a database or a folder of them."""
+        trouble = None
+        for path in [root] if root.is_file() else sorted(root.glob("opencode*.db")):
+            try:
+                yield from self._listings(path, folder)
+            except (OSError, SkribblError) as error:
+                trouble = error
+        if trouble:
+            raise trouble
+
+    def recognises(self, sample: Sample) -> bool:
+        if sample.is_database:
+            return bool(_database(sample.path).ask(store.layouts))
+        return "id" in object_in(sample.document, "info") and isinstance(sample.document.get("messages"), list)
+
+    def keys(self, path: Path) -> list[str]:
+        """Those of subagents come last, so that none is taken for the newest session."""
+        entries = _database(path).ask(store.sessions) if Sample(path).is_database else None
+        if entries == []:
+            raise SkribblError(f"{path}: holds no session")
+        return [entry.id for entry in sorted(entries or (), key=lambda entry: bool(entry.parent))]
+
+    def parser(self, transcript: Transcript) -> OpenCodeParser:
+        return OpenCodeParser()
+
+    def parts(self, transcript: Transcript) -> list[Part]:
+        path, key = transcript.path, transcript.key
+        if not key:
+            return [Part(MAIN, ReloadingSource(path, partial(_exported_records, path)), OpenCodeParser())]
+        database = _database(path)
+        streams = {key: MAIN} | {child: child for child in database.ask(partial(store.descendants, session_id=key))}
+        return [
+            Part(stream, DatabaseSource(database, partial(store.page, session_id)), OpenCodeParser(), stream)
+            for session_id, stream in streams.items()
+        ]
+
+    def _listings(self, path: Path, folder: Path | None) -> list[Listing]:
+        stamp = _database(path).settled_stamp()
+        entries = _sessions_at(stamp, path, folder) if stamp else _sessions(path, folder)
+        return [
+            Listing(Transcript(self.name, str(path), entry.id), entry.id, entry.modified)
+            for entry in entries
+            if not entry.parent
+        ]
+
+
+def _database(path: Path) -> Database:
+    return Database(path, store.TABLES)
+
+
+def _sessions(path: Path, folder: Path | None) -> list[store.Entry]:
+    return _database(path).ask(partial(store.sessions, directory=str(folder) if folder else None))
+
+
+@lru_cache(maxsize=32)
+def _sessions_at(_stamp: Stamp, path: Path, folder: Path | None) -> list[store.Entry]:
+    """A database that has not changed is not opened again."""
+    return _sessions(path, folder)
+
+
+def _exported_records(path: Path) -> list[bytes] | None:
+    if (export := read_document(path)) is None:
+        return None
+    messages = [
+        Message(object_in(message, "info") or message, objects_in(message, "parts"))
+        for message in objects_in(export, "messages")
+    ]
+    return [heading(object_in(export, "info")), *(record for group in groups(messages) for record in group.records)]
+
+
+AGENT = OpenCode()

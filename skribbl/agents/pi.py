@@ -1,0 +1,191 @@
+"""pi, and other clients that write its format. A session's entries form a tree, of which one branch is live."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
+
+from skribbl.agents.base import Agent, Listing, Transcript, Wording, home_folder, list_file, parse_time
+from skribbl.agents.rows import (
+    RowParser,
+    cost_in,
+    counts_in,
+    exited,
+    header_text,
+    integer_in,
+    object_in,
+    objects_in,
+    remember,
+    said,
+)
+from skribbl.agents.tools import Given, call_events, joined_text, kind_of, text_in
+from skribbl.events import (
+    About,
+    Compaction,
+    Event,
+    Fill,
+    Inherited,
+    Injected,
+    Interrupt,
+    Prompt,
+    Rewind,
+    Summary,
+    ToolCall,
+    ToolResult,
+    TurnEnd,
+    Usage,
+)
+from skribbl.sources.sample import Sample
+from skribbl.text import digest
+
+ENTRIES_KEPT = 3000
+BOOKKEEPING = ("thinking_level_change", "usage", "context_edit", "custom", "label", "message/system")
+INJECTED = ("custom_message", "branch_summary", "message/custom", "message/hookMessage")
+_EXIT_LINE = re.compile(r"Command exited with code (-?\d{1,10})")
+_SKILL = re.compile(r'<skill name="([^"]++)"')
+
+
+class PiParser(RowParser):
+    location: str = ""
+    forked_at: float = 0  # older entries were copied from the parent session
+    leaf: str = ""
+    lines: dict[str, int] = {}  # for each entry, the last line that a return to it keeps
+
+    def events(self, row: Given, line: int) -> Iterator[Event]:
+        copied = (parse_time(row.get("timestamp")) or self.forked_at) < self.forked_at
+        if "parentId" in row:
+            yield from self._follow(text_in(row, "id"), text_in(row, "parentId"), line)
+        if not copied:
+            yield from self._spend(row)
+        yield from self._entry(row, line)
+        if copied:
+            yield Inherited()
+
+    def _follow(self, entry: str, parent: str, line: int) -> Iterator[Rewind]:
+        """An entry whose parent is not the one before it begins a new branch."""
+        kept = self.lines.get(parent) if parent else 1
+        if parent != self.leaf and kept:
+            self.lines = {name: min(own, kept) for name, own in self.lines.items()}
+            yield Rewind(kept + 1)
+        self.leaf = entry
+        remember(self.lines, entry, line, ENTRIES_KEPT)
+
+    def _spend(self, row: Given) -> Iterator[Usage]:
+        call = object_in(row, "message") or row
+        fresh, read, write, output = counts = _counts(call)
+        if any(counts):
+            # Entry ids are short, and a file that is upgraded gets new ones.
+            name = f"pi/{row.get('timestamp')}/{digest(str([call.get('responseId'), *counts]))}"
+            tokens = object_in(call, "usage")
+            cost, (long_lived,) = cost_in(object_in(tokens, "cost"), "total"), counts_in(tokens, "cacheWrite1h")
+            yield Usage(name, text_in(call, "model") or self.model, fresh, read, write, long_lived, output, cost=cost)
+
+    def _entry(self, row: Given, line: int) -> Iterator[Event]:
+        message = object_in(row, "message")
+        match f"message/{message.get('role')}" if message else row.get("type"):
+            case "session":
+                if self._parent_exists(text_in(row, "parentSession", "branchedFrom")):
+                    self.forked_at = parse_time(row.get("timestamp")) or 0
+                yield About(text_in(row, "id"), text_in(row, "cwd"))
+                yield from self.switch_model(text_in(row, "modelId"))
+            case "message/user":
+                yield from _spoken(joined_text(message.get("content")).strip() or "[image]")
+            case "message/assistant":
+                yield from self._reply(message, str(line))
+            case "message/toolResult":
+                yield _result(message)
+            case "message/bashExecution":
+                yield ToolCall(f"user-{line}", "!", "shell", text_in(message, "command"))
+                result = exited(f"user-{line}", text_in(message, "output"), integer_in(message, "exitCode"))
+                result.status = "cancelled" if message.get("cancelled") else result.status
+                yield result
+            case "compaction":
+                yield from (Compaction(), Summary(text_in(row, "summary")))
+            case "model_change":
+                yield from self.switch_model(text_in(row, "modelId"))
+            case "session_info":
+                yield About(title=text_in(row, "name"))
+            case kind if kind in INJECTED:
+                yield Injected("other", text_in(row, "summary") or joined_text((message or row).get("content")))
+            case kind if kind not in BOOKKEEPING:
+                self.count_unknown(kind)
+
+    def _reply(self, message: Given, batch: str) -> Iterator[Event]:
+        stop = message.get("stopReason")
+        broken = stop in ("aborted", "error")  # its calls never ran
+        if not broken:
+            yield from self.switch_model(text_in(message, "model"))
+            if tokens := integer_in(object_in(message, "usage"), "totalTokens") or sum(_counts(message)):
+                yield Fill(tokens)
+        blocks = objects_in(message, "content")
+        for block in blocks:
+            yield from said(text_in(block, "text", "thinking"), thinking="thinking" in block)
+            if block.get("type") == "toolCall" and not broken:
+                yield from call_events(text_in(block, "id"), text_in(block, "name"), block.get("arguments"), batch)
+        if stop == "aborted":
+            yield Interrupt()
+        elif broken or not any(block.get("type") == "toolCall" for block in blocks):
+            yield TurnEnd(text_in(message, "errorMessage"))
+
+    def _parent_exists(self, parent: str) -> bool:
+        """If the parent is gone, the copy is the only record of what its history cost."""
+        here, named = Path(self.location).parent, PureWindowsPath(parent)  # which splits on either slash
+        return any((folder / named.name).is_file() for folder in (here, here.parent / named.parent.name))
+
+
+def _counts(call: Given) -> list[int]:
+    return counts_in(object_in(call, "usage"), "input", "cacheRead", "cacheWrite", "output")
+
+
+def _spoken(text: str) -> Iterator[Event]:
+    """The command for a skill is stored as the skill's text, followed by what was typed after it."""
+    if (skill := _SKILL.match(text)) and "</skill>" in text:
+        expansion, _, typed = text.rpartition("</skill>")
+        yield Prompt(f"/skill:{skill[1]} {typed.strip()}".strip(), "command")
+        yield Injected("command", expansion.partition("\n")[2], skill[1])
+    else:
+        yield Prompt(text)
+
+
+def _result(message: Given) -> ToolResult:
+    call_id, text = text_in(message, "toolCallId"), joined_text(message.get("content"))
+    is_command = kind_of(text_in(message, "toolName")) == "shell"
+    output, _, last = text.rstrip().rpartition("\n")
+    if is_command and (code := _EXIT_LINE.fullmatch(last)):
+        return exited(call_id, output.rstrip("\n"), int(code[1]))
+    if not message.get("isError"):
+        return ToolResult(call_id, text, exit_code=0 if is_command else None)
+    stopped = last in ("Command aborted", "Operation aborted", "Skipped due to queued user message.")
+    return ToolResult(call_id, text, "cancelled" if stopped else "error")
+
+
+class Pi(Agent):
+    name = "pi"
+    title = "pi"
+    wording = Wording(resume="pi --session {id}", clear="/new", compact="/compact {focus}")
+
+    def roots(self) -> list[Path]:
+        usual = home_folder("PI_CODING_AGENT_DIR", ".pi/agent")
+        named = os.environ.get("PI_CODING_AGENT_SESSION_DIR")
+        return [usual, Path(named).expanduser()] if named else [usual]
+
+    def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
+        """A folder that is named for sessions holds those of all projects, with no folders between."""
+        sessions = root / "sessions" if (root / "sessions").is_dir() else root
+        for project in [sessions, *(sessions.glob("*") if folder is None else [sessions / project_name(folder)])]:
+            for path in project.glob("*.jsonl"):
+                if folder is None or header_text(str(path), "cwd") == str(folder):
+                    yield from list_file(self.name, path, path.stem.split("_", 1)[-1])
+
+    def recognises(self, sample: Sample) -> bool:
+        return any(row.get("type") == "session" and {"id", "cwd"} <= row.keys() for row in sample.rows[:3])
+
+    def parser(self, transcript: Transcript) -> PiParser:
+        return PiParser(location=transcript.location)
+
+
+def project_name(folder: Path) -> str:
+    return "--" + re.sub(r"[/\\:]", "-", re.sub(r"^[/\\]", "", str(folder))) + "--"
+
+
+AGENT = Pi()

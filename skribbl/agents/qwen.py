@@ -1,0 +1,173 @@
+"""Qwen Code: rows like Claude Code's, around messages like Gemini CLI's."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowFacts, Wording, home_folder, list_file
+from skribbl.agents.gemini.results import function_result
+from skribbl.agents.rows import RowParser, counts_in, header_text, integer_in, object_in, objects_in, remember, said
+from skribbl.agents.tools import Given, call_events, joined_text, text_in
+from skribbl.events import (
+    About,
+    Compaction,
+    Event,
+    Fill,
+    Inherited,
+    Injected,
+    Prompt,
+    Rewind,
+    Summary,
+    TurnEnd,
+    Usage,
+)
+from skribbl.sources.lines import LineSource
+from skribbl.sources.sample import Sample
+
+PROMPTS_KEPT = 500
+COMPACTION_SHARE = 0.85
+COMPACTION_RESERVE = 33_000
+COMPRESSED = 1  # the other statuses are failures
+REPLY_COUNTERS = ("promptTokenCount", "cachedContentTokenCount", "candidatesTokenCount", "totalTokenCount")
+TELEMETRY_COUNTERS = ("input_token_count", "cached_content_token_count", "output_token_count", "total_token_count")
+MACHINE_STARTS = ("<qwen:", "<system-reminder>", "--- Content from referenced files ---")
+
+
+class QwenParser(RowParser):
+    subagent: bool = False  # whose spend is in its parent's file
+    place: tuple[str, ...] = ()
+    window: int | None = None
+    prompts: dict[str, int] = {}  # the line of each prompt, by the row before it
+    metered: list[list[int]] = []  # the counts of the last few calls, which a reply may repeat
+
+    def events(self, row: Given, line: int) -> Iterator[Event]:
+        place = tuple(text_in(row, name) for name in ("sessionId", "cwd", "gitBranch", "version"))
+        if place != self.place and not self.subagent:
+            self.place = place
+            yield About(place[0], place[1], place[2], version=place[3])
+        if not (self.subagent or "forkedFrom" in row):
+            yield from self._spend(row)
+        parts = objects_in(object_in(row, "message"), "parts")
+        match row.get("type"):
+            case "user":
+                yield from self._user(row, parts, line)
+            case "assistant":
+                yield from self._reply(row, parts)
+            case "tool_result":
+                outcome = object_in(row, "toolCallResult")
+                for answer in filter(None, (object_in(part, "functionResponse") for part in parts)):
+                    call_id, name = text_in(answer, "id") or text_in(outcome, "callId"), text_in(answer, "name")
+                    yield function_result(call_id, name, text_in(outcome, "status"), object_in(answer, "response"))
+            case "system":
+                yield from self._system(row, object_in(row, "systemPayload"))
+            case kind:
+                self.count_unknown(kind)
+        if "forkedFrom" in row:
+            yield Inherited()
+
+    def _spend(self, row: Given) -> Iterator[Usage]:
+        """Telemetry comes first, and alone has the calls of subagents and compactions. Not every file has it."""
+        call = object_in(row, "systemPayload", "uiEvent")
+        if call.get("event.name") == "qwen-code.api_response":
+            counts = counts_in(call, *TELEMETRY_COUNTERS)
+            self.metered = [*self.metered[-20:], counts]
+        elif (counts := counts_in(object_in(row, "usageMetadata"), *REPLY_COUNTERS)) in self.metered:
+            self.metered.remove(counts)
+            return
+        prompt, cached, candidates, total = counts
+        if any(counts):
+            # Providers differ on whether the candidates hold the thoughts; the total always does.
+            yield Usage(
+                f"qwen/{row.get('uuid')}",
+                text_in(call or row, "model"),
+                max(prompt - cached, 0),
+                cached,
+                output=max(total - prompt, candidates),
+                stream=text_in(call, "subagent_id", "subagent_name"),
+            )
+
+    def _user(self, row: Given, parts: list[Given], line: int) -> Iterator[Event]:
+        queued = row.get("subtype") == "mid_turn_user_message"
+        if not queued and (row.get("subtype") or row.get("provenance", "real_user") != "real_user"):
+            yield Injected("other", joined_text(parts))
+            return
+        typed = joined_text([part for part in parts if not text_in(part, "text").lstrip().startswith(MACHINE_STARTS)])
+        if text := (text_in(object_in(row, "systemPayload"), "displayText") or typed).strip():
+            remember(self.prompts, text_in(row, "parentUuid"), line, PROMPTS_KEPT)
+            yield Prompt(text, "queued" if queued else "typed")
+
+    def _reply(self, row: Given, parts: list[Given]) -> Iterator[Event]:
+        model, window = text_in(row, "model"), integer_in(row, "contextWindowSize") or self.window
+        if model and (model, window) != (self.model, self.window):
+            self.model, self.window = model, window
+            yield About(model=model, window=window)
+        prompt, _, candidates, total = counts_in(object_in(row, "usageMetadata"), *REPLY_COUNTERS)
+        if tokens := total or prompt + candidates:
+            yield Fill(tokens)
+        for part in parts:
+            yield from said(text_in(part, "text"), thinking=bool(part.get("thought")))
+            if call := object_in(part, "functionCall"):
+                batch = text_in(row, "uuid")
+                yield from call_events(text_in(call, "id"), text_in(call, "name"), call.get("args"), batch)
+        # A subagent's calls are written in rows of their own.
+        if not (self.subagent or any("functionCall" in part for part in parts)):
+            yield TurnEnd()
+
+    def _system(self, row: Given, payload: Given) -> Iterator[Event]:
+        info, call = object_in(payload, "info") or payload, object_in(payload, "uiEvent")
+        match row.get("subtype"):
+            case "chat_compression" if info.get("compressionStatus", COMPRESSED) == COMPRESSED:
+                yield Compaction(integer_in(info, "newTokenCount"))
+                texts = (joined_text(message.get("parts")) for message in objects_in(payload, "compressedHistory"))
+                if summary := next((text for text in texts if not text.startswith(MACHINE_STARTS)), ""):
+                    yield Summary(summary.partition("</state_snapshot>")[0].removeprefix("<state_snapshot>").strip())
+            case "rewind" if line := self.prompts.get(text_in(row, "parentUuid")):
+                yield Rewind(line)
+            case "custom_title":
+                yield About(title=text_in(payload, "customTitle"))
+            case "ui_telemetry" if call.get("event.name") == "qwen-code.api_error" and "subagent_name" not in call:
+                yield TurnEnd(text_in(call, "error_message", "error"))
+
+
+class Qwen(Agent):
+    name = "qwen"
+    title = "Qwen Code"
+    wording = Wording(resume="qwen --resume {id}", clear="/clear", compact="/compress")
+
+    def roots(self) -> list[Path]:
+        usual = home_folder("QWEN_HOME", ".qwen")
+        named = os.environ.get("QWEN_RUNTIME_DIR")
+        return [Path(named).expanduser(), usual] if named else [usual]
+
+    def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
+        projects = root / "projects" if (root / "projects").is_dir() else root
+        for path in projects.glob(f"{project_name(folder) if folder else '*'}/chats/*.jsonl"):
+            if folder is None or header_text(str(path), "cwd") == str(folder):  # `a.b` and `a-b` share a name
+                yield from list_file(self.name, path, path.stem)
+
+    def recognises(self, sample: Sample) -> bool:
+        return any({"uuid", "sessionId"} <= row.keys() and "parts" in object_in(row, "message") for row in sample.rows)
+
+    def parser(self, transcript: Transcript) -> QwenParser:
+        return QwenParser()
+
+    def parts(self, transcript: Transcript) -> list[Part]:
+        folder = transcript.path.parent.parent / "subagents" / transcript.path.stem
+        return super().parts(transcript) + [
+            Part(path.name, LineSource(path), QwenParser(subagent=True), path.stem.removeprefix("agent-"))
+            for path in sorted(folder.glob("agent-*.jsonl"))
+        ]
+
+    def limit(self, facts: WindowFacts) -> Limit | None:
+        if not facts.window:
+            return None
+        share, ceiling = int(facts.window * COMPACTION_SHARE), facts.window - COMPACTION_RESERVE
+        return Limit(min(share, ceiling) if ceiling > 0 else share, "where Qwen Code compresses by default")
+
+
+def project_name(folder: Path) -> str:
+    return re.sub("[^A-Za-z0-9]", "-", os.path.normcase(folder))
+
+
+AGENT = Qwen()
