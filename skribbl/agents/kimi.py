@@ -9,7 +9,7 @@ from typing import Any
 from skribbl.agents.base import Limit
 from skribbl.agents.settings import table_in, whole_number
 from skribbl.agents.tools import Given, given_in, joined_text, text_in
-from skribbl.events import Event, Prompt, Reply, ResultStatus, ToolKind, ToolResult
+from skribbl.events import Event, Prompt, Reply, ResultStatus, ToolKind, ToolResult, Usage
 from skribbl.sources.repair import parse_object
 from skribbl.text import short_tokens
 
@@ -55,6 +55,12 @@ def tool_result(call_id: str, kind: ToolKind, text: str, failed: bool) -> Iterat
     if kind == "ask":
         answers = given_in(given_in(text).get("answers"))
         yield from (Prompt(str(answer), "answer", question) for question, answer in answers.items() if answer)
+
+
+def usage_in(reply_id: str, model: str, counts: Given, names: tuple[str, str, str, str]) -> Usage:
+    """`names` are those of the fresh, the cached and the newly cached input, and of the output."""
+    fresh, read, written, output = (counts.get(name) or 0 for name in names)
+    return Usage(reply_id, model, fresh, read, written, output=output)
 
 
 def words_in(content: object) -> str:

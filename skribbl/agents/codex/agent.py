@@ -7,8 +7,9 @@ from pathlib import Path
 
 from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowFacts, Wording, home_folder, list_file
 from skribbl.agents.codex.parser import CodexParser
-from skribbl.agents.codex.rollouts import Catalogue, Rollout
+from skribbl.agents.codex.rollouts import Catalogue, Continuation, Rollout
 from skribbl.agents.settings import read_toml, whole_number
+from skribbl.events import MAIN
 from skribbl.sources.lines import LineSource
 from skribbl.sources.sample import Sample
 from skribbl.text import short_tokens
@@ -51,7 +52,9 @@ class Codex(Agent):
         if (own := Rollout.of(transcript.path)) is None:
             return super().parts(transcript)
         files = self._catalogue.around(own.path)
-        return [*self._earlier(own, files), *super().parts(transcript), *self._subagents(own, files)]
+        earlier = list(self._earlier(own, files))
+        main = Part(MAIN, self._continuation(own) if earlier else LineSource(own.path), self.parser(transcript))
+        return [*earlier, main, *self._subagents(own, files)]
 
     def limit(self, facts: WindowFacts) -> Limit | None:
         if not facts.window:
@@ -73,8 +76,11 @@ class Codex(Agent):
         foreign = [files[name] for name in reversed(kept) if files[name].thread != own.thread]
         reverted = [file for file in files.values() if file.thread == own.thread and file.age_order < own.age_order]
         for file in [*foreign, *sorted(reverted, key=lambda file: file.age_order)]:
-            parser = CodexParser(kept.get(file.id, 0), file in foreign, own.thread, own_header.folder)
-            yield Part(file.id, LineSource(file.path), parser)
+            parser = CodexParser(kept.get(file.id, 0), file.thread != own.thread, own.thread, own_header.folder)
+            yield Part(file.id, self._continuation(file), parser)
+
+    def _continuation(self, file: Rollout) -> Continuation:
+        return Continuation(file.path, self._catalogue.header(file).ordinal)
 
     def _subagents(self, own: Rollout, files: dict[str, Rollout]) -> Iterator[Part]:
         since = _day_before(files.get(own.thread, own).started)

@@ -71,9 +71,10 @@ class Calls(Struct):
             yield from self._scripted(call_id, arguments, batch)
             return
         given = given_in(arguments)
-        if name == "wait" and (script := self.scripts.pop(f"cell {given.get('cell_id')}", None)):
+        call = tool_call(call_id, name, given, batch)
+        if call.kind == "wait" and (script := self.scripts.pop(call.target, None)):
             self.scripts[call_id] = script
-        yield from self._opened(tool_call(call_id, name, given, batch), given)
+        yield from self._opened(call, given)
 
     def answered(self, call_id: str, pieces: list[str]) -> Iterator[Event]:
         if script := self.scripts.pop(call_id, None):
@@ -161,12 +162,12 @@ class Calls(Struct):
         header = _SCRIPT_HEADER.match(first)
         rest = first[header.end() :] if header else SCRIPT_ERROR + first
         pieces = [*script.printed, *([rest] if rest else []), *pieces[1:]]
-        cell = header[2] if header else None
+        cell = f"cell {header[2]}" if header and header[2] else ""
         if call_id in self.open:  # a wait for the script, whose output belongs to the script's calls
-            yield self._closed(ToolResult(call_id, status="running" if cell else "ok", job=cell or ""))
+            yield self._closed(ToolResult(call_id, status="running" if cell else "ok", job=cell))
         if cell:
             script.printed = [piece[-PRINTED_KEPT:] for piece in pieces[-RECENT:]]
-            _remember(self.scripts, f"cell {cell}", script)
+            _remember(self.scripts, cell, script)
             return
         error = "aborted" if header and header[1] == "terminated" else ""
         if pieces and SCRIPT_ERROR in pieces[-1] and (not header or header[1] == "failed"):
@@ -204,6 +205,8 @@ class Calls(Struct):
         untold = result.status in ("ok", "unrecorded") and result.exit_code is None
         if call.kind == "edit" and untold:  # every patch that applies has a record of its own
             result.status = "error" if "verification failed" in result.output else "cancelled"
+        elif call.kind == "wait" and untold and self.ends_recorded:
+            result.status = "running"
         elif call.kind == "shell" and self.ends_recorded:
             if untold:  # it has not ended, or else never began
                 result.status, result.job = ("running", call_id) if call.certain else ("cancelled", "")

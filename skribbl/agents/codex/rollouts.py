@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,7 @@ from skribbl.agents.codex.speakers import folder_in
 from skribbl.agents.reading import MALFORMED
 from skribbl.agents.tools import joined_text
 from skribbl.errors import SkribblError
-from skribbl.sources.base import Cursor
+from skribbl.sources.base import Cursor, Record
 from skribbl.sources.lines import LineSource
 
 STORES = ("sessions", "archived_sessions")
@@ -48,6 +48,7 @@ class Header(NamedTuple):
     subagent: bool = False
     parent: str = ""
     base: rows.Base | None = None
+    ordinal: int = 0  # how many records of earlier files come before this one
 
 
 class Contents(NamedTuple):
@@ -106,15 +107,27 @@ class Catalogue:
         return contents
 
 
+class Continuation(LineSource):
+    """A file that goes on from another. Its lines are numbered on, as Codex's ordinals are, to keep their order."""
+
+    def __init__(self, path: Path, lines_before: int) -> None:
+        super().__init__(path)
+        self._lines_before = lines_before
+
+    def read(self, cursor: Cursor) -> Generator[Record]:
+        cursor.line = max(cursor.line, self._lines_before)
+        return super().read(cursor)
+
+
 def _read_header(path: Path) -> Header | None:
     """None while the file is too short to tell."""
-    seen = 0
-    with closing(LineSource(path).read(Cursor())) as records:
-        for seen, record in enumerate(islice(records, OPENING_RECORDS), 1):  # noqa: B007
+    cursor = Cursor()
+    with closing(LineSource(path).read(cursor)) as records:
+        for record in islice(records, OPENING_RECORDS):
             row = rows.decode_row(record.data)
             if row.type == "session_meta":
                 meta = rows.decode_meta(row.payload)
-                return Header(meta.cwd or "", meta.is_subagent, meta.parent, meta.history_base)
+                return Header(meta.cwd or "", meta.is_subagent, meta.parent, meta.history_base, row.ordinal or 0)
             if row.type == "message" and (folder := folder_in(joined_text(rows.decode_payload(record.data).content))):
                 return Header(folder)
-    return Header() if seen == OPENING_RECORDS else None
+    return None if cursor.finished else Header()

@@ -25,11 +25,11 @@ KINDS: dict[str, ToolKind] = {
 }
 # How a result begins when the tool itself gave up. The first that fits counts.
 FAILURES: dict[ResultStatus, re.Pattern[str]] = {
-    "cancelled": re.compile(r"(Wall time.*\n)?(command )?aborted( by user|$)"),
+    "cancelled": re.compile(r"(Wall time.*\n)?(command )?aborted( by user|$)|write_stdin failed"),
     "refused": re.compile(r"(exec command |patch )?rejected by user|\w+ failed.*Rejected\(\\*\"rejected by user"),
     "blocked": re.compile(r"(Command|Tool call) blocked by |patch rejected|approval policy is |\w+ failed.*Rejected\("),
     "error": re.compile(
-        r"apply_patch verification failed|(exec_command|write_stdin|collab \w+) failed|failed (in sandbox|to parse)"
+        r"apply_patch verification failed|(exec_command|collab \w+) failed|failed (in sandbox|to parse)"
         r"|execution error|unsupported (custom tool )?call|error:"
     ),
 }
@@ -49,10 +49,8 @@ def tool_call(call_id: str, name: str, given: Given, batch: str = "") -> ToolCal
         call.folder = _folder(call.folder)
         _notice_patch(call, given.get("command"))
     elif call.kind == "wait":
-        call.target, call.arguments = (
-            str(given.get("session_id") or given.get("cell_id") or ""),
-            text_in(given, "chars"),
-        )
+        call.target = f"cell {given['cell_id']}" if "cell_id" in given else str(given.get("session_id") or "")
+        call.arguments = text_in(given, "chars")
     elif call.kind == "delegate":
         call.target = text_in(given, "task_name", "target", "agent_type", "id")
     return call
@@ -69,14 +67,16 @@ def tool_result(call_id: str, kind: ToolKind, text: str) -> ToolResult:
             return ToolResult(call_id, without_notice(output), "running", job=running[1])
         codes = _EXIT_CODE.findall(header)
         return exited(call_id, kind, output, int(codes[-1]) if codes else None)
+    if text.startswith("write_stdin failed: stdin is closed"):  # the command itself goes on
+        return ToolResult(call_id, status="running")
     code = _SANDBOX_EXIT.match(text)
     return ToolResult(call_id, text, failure_in(text) or "ok", int(code[1]) if code else None)
 
 
 def exited(call_id: str, kind: ToolKind, output: str, code: object) -> ToolResult:
     result = ToolResult(call_id, without_notice(output))
-    if code == -1:  # killed by the client
-        result.status = "cancelled"
+    if code == -1:  # killed by the client, or never started
+        result.status = failure_in(output) or "cancelled"
     elif isinstance(code, int):
         result.status, result.exit_code = "error" if code else "ok", None if kind == "edit" else code
     return result
@@ -124,21 +124,15 @@ def _notice_patch(call: ToolCall, words: object) -> None:
     """Models also hand patches to the shell, where the client intercepts them."""
     if isinstance(words, list) and len(words) == 2 and words[0] in ("apply_patch", "applypatch"):
         _as_edit(call, str(words[1]), call.folder)
-    elif (start := _PATCH_COMMAND.match(call.target)) and "*** Begin Patch" in call.target:
-        folder = posixpath.join(call.folder, (start[1] or "").strip("\"'"))
-        if len(call.target.rpartition("*** End Patch")[2].split()) <= 1:
-            _as_edit(call, call.target, folder)
-        else:  # other commands follow
-            call.changes = _changes_under(folder, call.target)
+    elif start := _PATCH_COMMAND.match(call.target):
+        patch, _, after = call.target.rpartition("*** End Patch")
+        if patch and len(after.split()) <= 1:  # with other commands after it, it stays a command
+            _as_edit(call, patch, posixpath.join(call.folder, (start[1] or "").strip("\"'")))
 
 
 def _as_edit(call: ToolCall, patch: str, folder: str) -> None:
-    call.kind, call.changes = "edit", _changes_under(folder, patch)
-    call.target = call.changes[0].path if call.changes else ""
-
-
-def _changes_under(folder: str, patch: str) -> tuple[Change, ...]:
-    return tuple(structs.replace(edit, path=posixpath.join(folder, edit.path)) for edit in changes_in_patch(patch))
+    changes = [structs.replace(edit, path=posixpath.join(folder, edit.path)) for edit in changes_in_patch(patch)]
+    call.kind, call.target, call.folder, call.changes = "edit", changes[0].path if changes else "", "", tuple(changes)
 
 
 def _folder(place: str) -> str:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from skribbl.agents.base import Parser, parse_time
-from skribbl.agents.kimi import said, tool_result, words_in
+from skribbl.agents.kimi import said, tool_result, usage_in, words_in
 from skribbl.agents.tools import Given, call_events, given_in, joined_text, kind_of, text_in
 from skribbl.events import (
     About,
@@ -101,16 +101,18 @@ class Conversation(Struct):
 
     def status(self, payload: Given, model: str, time: float | None) -> Iterator[Event]:
         """Any of its fields may be null, and older releases give the fill only as a share of the window."""
-        counts = [given_in(payload.get("token_usage")).get(name) or 0 for name in TOKEN_FIELDS]
-        tokens, share = payload.get("context_tokens") or sum(counts[:3]), payload.get("context_usage")
+        counts = given_in(payload.get("token_usage"))
+        usage = usage_in(f"{payload.get('message_id')}/{time}", model, counts, TOKEN_FIELDS)
+        tokens = payload.get("context_tokens") or usage.input + usage.cache_read + usage.cache_write
+        share = payload.get("context_usage")
         window = payload.get("max_context_tokens") or (round(tokens / share) if tokens and share else self.window)
         if window and window != self.window:
             self.window = int(window)
             yield About(model=model, window=self.window)
-        if any(counts):
-            yield Usage(f"{payload.get('message_id')}/{time}", model, *counts[:3], output=counts[3])
+        if counts:
+            yield usage
         if tokens:
-            yield Fill(tokens, estimated=not any(counts))
+            yield Fill(tokens, estimated=not counts)
 
     def _extend(self, part: str) -> Iterator[Event]:
         if self.streamed:

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from skribbl.agents.base import Parser, parse_time
-from skribbl.agents.kimi import said, tool_result, words_in
+from skribbl.agents.kimi import said, tool_result, usage_in, words_in
 from skribbl.agents.tools import Given, given_in, joined_text, text_in, todos_in, tool_call
 from skribbl.events import (
     MAIN,
@@ -39,6 +39,7 @@ IGNORED_TYPES = frozenset(
     """llm.tools_snapshot context.undone context.update_token_count turn.step.interrupted
     turn.step.retrying""".split()  # noqa: SIM905
 )
+TOKEN_FIELDS = ("inputOther", "inputCacheRead", "inputCacheCreation", "output")
 RULES_FENCE = "\n```````"
 _RULES_SOURCE = re.compile(r"^<!-- From: (.+) -->$", re.MULTILINE)
 
@@ -212,20 +213,16 @@ class KimiCodeParser(Parser):
 
     def _usage(self, row: Given) -> Iterator[Event]:
         """The record has no id, but a copy keeps its place and its time."""
-        counts = [
-            row["usage"].get(name) or 0 for name in ("inputOther", "inputCacheRead", "inputCacheCreation", "output")
-        ]
         self.replies += 1
         model = self.call_model or text_in(row, "model").rpartition("/")[2]
-        yield Usage(
-            f"{self.agent}/{self.replies}/{row.get('time')}/{sum(counts)}", model, *counts[:3], output=counts[3]
-        )
+        usage = usage_in(f"{self.agent}/{self.replies}/{row.get('time')}", model, row["usage"], TOKEN_FIELDS)
+        yield usage
         if row.get("usageScope") != "session":  # that is a call outside any turn, such as a compaction
             if not self.model:
                 self.model = model
                 yield About(model=model)
-            if any(counts):
-                yield from self._filled(sum(counts))
+            if tokens := usage.input + usage.cache_read + usage.cache_write + usage.output:
+                yield from self._filled(tokens)
 
     def _filled(self, tokens: int, estimated: bool = False) -> Iterator[Fill]:
         if tokens != self.fill:
