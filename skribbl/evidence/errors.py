@@ -5,20 +5,24 @@ from collections.abc import Iterator
 import msgspec
 
 from skribbl.evidence import sightings
+from skribbl.evidence.failed_tests import NO_REASON, failing_tests, name_words
 from skribbl.evidence.failure_shapes import MARKED_TESTS, VAGUE
-from skribbl.evidence.log import Log, head_and_tail, regex
+from skribbl.evidence.log import LINE_LIMIT, Log, head_and_tail, regex
 from skribbl.evidence.masking import mask
-from skribbl.evidence.sightings import NO_REASON, Sighting
+from skribbl.evidence.sightings import Sighting
 from skribbl.text import clip, digest
 
-__all__ = ["Failure", "distinct_failures", "failure", "failures_in", "find_failures", "mask", "same_failure"]
+__all__ = ["Failure", "failure", "failures_in", "find_failures", "mask", "same_failure"]
 
 MOST_FAILURES = 12
 DETAIL_LIMIT = 200
 NEAR_MATCH = 92
 
 # Numbers, quoted strings, and words that can only be identifiers or paths.
-_VALUES = r"""-?\d++|"[^"]*+"|(?<!\w)'[^']*+'|`[^`]*+`|‘[^‘’]*+’|\b(?=[a-zA-Z]*+[_./]\w|[A-Z]?[a-z]++[A-Z])[\w./]++|\b(?i:true|false|none|null|nil|undefined|not)\b|[<>!=]=?"""
+_VALUES = (
+    r"""-?\d++|"[^"]*+"|(?<!\w)'[^']*+'|`[^`]*+`|‘[^‘’]*+’|"""
+    r"\b(?=[a-zA-Z]*+[_./]\w|[A-Z]?[a-z]++[A-Z])[\w./]++|\b(?i:true|false|none|null|nil|undefined|not)\b|[<>!=]=?"
+)
 
 
 class Failure(msgspec.Struct, frozen=True):
@@ -41,80 +45,56 @@ def failure(name: str, detail: str, *, weak: bool = False) -> Failure:
 
 def find_failures(output: str) -> tuple[Failure, ...]:
     """The distinct failures in a command's output, a tool's error or pasted text, most telling first."""
-    return failures_in(Log(head_and_tail(output.replace("<tool_use_error>", "").replace("</tool_use_error>", ""))))
+    message = output.replace("<tool_use_error>", "").replace("</tool_use_error>", "")
+    found = failures_in(Log(head_and_tail(message)))
+    if not found and output.startswith("<tool_use_error>") and message.strip():
+        return (failure("", message.strip().partition("\n")[0][:LINE_LIMIT]),)
+    return found
 
 
-def failures_in(log: Log) -> tuple[Failure, ...]:
+def failures_in(log: Log, *, certain: bool = False) -> tuple[Failure, ...]:
+    """If it is `certain` that the program failed, a line need not be worded like an error message to count."""
     vague: list[Sighting] = []
-    for found in _by_weight(log):
+    for found in _by_weight(log, certain):
         if telling := [sighting for sighting in found if sighting.name or not _is_vague(sighting.detail)]:
-            return distinct_failures(telling)
+            return _distinct(telling)
         vague += found
-    return distinct_failures(vague[:1])
+    return _distinct(vague[:1])
 
 
-def _by_weight(log: Log) -> Iterator[list[Sighting]]:
+def _by_weight(log: Log, certain: bool) -> Iterator[list[Sighting]]:
     """Kinds of evidence, best first. A later kind is looked for only when the earlier ones explain nothing."""
-    tests, diagnostics = sightings.failing_tests(log), sightings.diagnostics(log)
+    tests, diagnostics = failing_tests(log), sightings.diagnostics(log)
     unexplained = tests and all(test.detail == NO_REASON for test in tests)
     yield tests + diagnostics + (sightings.crashes(log) if unexplained else [])
-    marked = sightings.failing_tests(log, MARKED_TESTS)
+    marked = failing_tests(log, MARKED_TESTS)
     yield [test for test in marked if test.detail != NO_REASON] + sightings.crashes(log)
     yield sightings.messages(log)
     yield marked
     yield sightings.mentions(log)
     yield sightings.troubles(log)
+    if certain:
+        yield sightings.troubles(log, certain=True)[::-1]
 
 
-def distinct_failures(found: list[Sighting]) -> tuple[Failure, ...]:
+def _distinct(found: list[Sighting]) -> tuple[Failure, ...]:
     failures: dict[tuple[str, str], Failure] = {}
-    tests = _one_per_test([sighting for sighting in found if sighting.kind == "test"])
-    others = [sighting for sighting in found if sighting.kind != "test"]
-    for name, detail in dict.fromkeys((each.name, each.detail) for each in tests + others):
-        made = failure(name, detail)
-        failures.setdefault((name, made.key), made)
+    reasons = {each.detail for each in found if each.name}
+    for each in sorted(found, key=lambda each: each.detail == NO_REASON):
+        if each.name or each.detail not in reasons:
+            made = failure(each.name, each.detail)
+            failures.setdefault((each.name, made.key), made)
         if len(failures) == MOST_FAILURES:
             break
-    return tuple(sorted(failures.values(), key=lambda each: each.detail == NO_REASON))
-
-
-def _one_per_test(mentions: list[Sighting]) -> list[Sighting]:
-    """Joins a test's mentions into one, with the fullest name and the first reason, and drops parents of subtests."""
-    tests: list[Sighting] = []
-    by_ending: dict[str, list[int]] = {}
-    for mention in mentions:
-        words = _words(mention.name)
-        similar = by_ending.setdefault(words.rpartition(" ")[2], [])
-        index = next((each for each in similar[:50] if _same_test(words, _words(tests[each].name))), None)
-        if index is None:
-            similar.append(len(tests))
-            tests.append(mention)
-        else:
-            known = tests[index]
-            name = max(known.name, mention.name, key=len)
-            tests[index] = Sighting(name, mention.detail if known.detail == NO_REASON else known.detail, (), "test")
-    parents = {test.name.rpartition("/")[0] for test in tests}
-    return [test for test in tests if not _only_a_parent(test, parents)]
-
-
-def _only_a_parent(test: Sighting, parents: set[str]) -> bool:
-    return (test.detail == NO_REASON and test.name in parents) or bool(regex(r"'?\d+ subtests? failed").match(test.detail))
-
-
-def _words(name: str) -> str:
-    return " " + " ".join(regex(r"[^\s:./›>]++").findall(name))
-
-
-def _same_test(a: str, b: str) -> bool:
-    return a.endswith(b) or b.endswith(a)
+    return tuple(failures.values())
 
 
 def _identity(name: str) -> str:
     """A name without the path, which depends on the folder that the command ran in and on how much output was kept."""
     path = regex(r"\S*?\.[a-z]{1,5}(?::\d++)*+(?:::| [>›] )").match(name)
     if path:
-        return _words(name[path.end() :])
-    return _words(mask(regex(r"^\S*[/\\](?=[^/\\\s]++$(?<=[a-z\d]))(?=.*\.)").sub("", name)))
+        return name_words(name[path.end() :])
+    return name_words(mask(regex(r"^\S*[/\\](?=[^/\\\s]++$(?<=[a-z\d]))(?=.*\.)").sub("", name)))
 
 
 def _essence(detail: str) -> str:

@@ -1,9 +1,9 @@
 """A command's output as lines that patterns can be tried on cheaply."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
@@ -14,7 +14,7 @@ HEAD, TAIL = 24_000, 40_000
 _PREFIXES = (
     r"(?:[^\t\n]{1,80}+\t[^\t\n]{1,120}+\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:.]{8,20}+Z ?",  # GitHub Actions
     r"\[\d\d:\d\d:\d\d[\d.]{0,7}+\] ",
-    r"\[(?!error|warn|info|fail|pass|fatal)[a-z][\w:-]{0,40}+\] (?!›)",  # mise, concurrently
+    r"\[(?!error|warn|info|fail|pass|fatal|doctest)[a-z][\w:-]{0,40}+\] (?!›)",  # mise, concurrently
     r"[@\w/.-]{1,60}+[: ](?:test|build|lint|check|type-?check)(?::[\w-]{1,30}+)?: ",  # Turborepo, pnpm
     r"[a-z][\w.-]{1,60}+(?<=\d) {1,30}+\| ",  # Docker Compose
     r"#\d{1,3}+ \d{1,5}+\.\d{1,3}+ ",  # BuildKit
@@ -40,33 +40,41 @@ class Shape(msgspec.Struct, frozen=True):
 AnyShape = TypeVar("AnyShape", bound=Shape)
 
 
+class Table(Generic[AnyShape]):
+    """Shapes in order of precedence."""
+
+    def __init__(self, *shapes: AnyShape) -> None:
+        self.shapes = shapes
+        self.cues = [(cue, rank) for rank, shape in enumerate(shapes) for cue in shape.cue.split("|")]
+
+
 class Log:
     """Lines without indentation or prefixes. Their numbers are those of `text.split("\\n")`."""
 
     def __init__(self, text: str) -> None:
-        bare = regex(_PREFIX).sub("\n", "\n" + text)[1:]
-        self.lines = [line.strip()[:LINE_LIMIT] for line in bare.split("\n")]
+        self._indented = regex(_PREFIX).sub("\n", "\n" + text)[1:].split("\n")
+        self.lines = [line.strip()[:LINE_LIMIT] for line in self._indented]
         self.text = "\n".join(self.lines)
+        self._found: dict[Table[Any], list[Any]] = {}
 
-    def matches(self, shape: Shape) -> list[tuple[int, re.Match[str]]]:
-        """Each line of that shape, with its number, in order."""
-        cues = [cue for cue in _alternatives(shape.cue) if cue in self.text]
-        if not cues or not any(sign in self.text for sign in _alternatives(shape.needs)):
-            return []
-        numbers = sorted({number for cue in cues for number, line in enumerate(self.lines) if cue in line})
-        matcher = regex(shape.pattern).match
-        return [(number, match) for number in numbers if (match := matcher(self.lines[number]))]
+    def find(self, table: Table[AnyShape]) -> list[tuple[int, re.Match[str], AnyShape]]:
+        """The lines that have one of the shapes, in order, each with its number and the first shape that fits it."""
+        if table not in self._found:
+            found: dict[int, tuple[int, re.Match[str], AnyShape]] = {}
+            text = self.text
+            for cue, rank in [each for each in table.cues if each[0] in text]:
+                shape = table.shapes[rank]
+                if shape.needs and not any(sign in text for sign in shape.needs.split("|")):
+                    continue
+                matcher = regex(shape.pattern).match
+                for number in [number for number, line in enumerate(self.lines) if cue in line]:
+                    if number not in found and (match := matcher(self.lines[number])):
+                        found[number] = (number, match, shape)
+            self._found[table] = [found[number] for number in sorted(found)]
+        return self._found[table]
 
-    def all_matches(self, shapes: Sequence[AnyShape]) -> list[tuple[int, re.Match[str], AnyShape]]:
-        """The lines that have one of the shapes, in order, each with the first shape that fits it."""
-        found: dict[int, tuple[int, re.Match[str], AnyShape]] = {}
-        for shape in shapes:
-            for number, match in self.matches(shape):
-                found.setdefault(number, (number, match, shape))
-        return [found[number] for number in sorted(found)]
-
-    def shows(self, shape: Shape) -> bool:
-        return bool(self.matches(shape))
+    def is_indented(self, number: int) -> bool:
+        return self._indented[number][:1].isspace()
 
     def first(self, pattern: str, numbers: Iterable[int]) -> tuple[int, re.Match[str]] | None:
         """The first of these lines that starts with the pattern."""
@@ -79,11 +87,6 @@ class Log:
     def before(self, number: int, count: int) -> range:
         """The lines above, nearest first."""
         return range(number - 1, max(number - 1 - count, -1), -1)
-
-
-@cache
-def _alternatives(cues: str) -> list[str]:
-    return cues.split("|")
 
 
 def head_and_tail(output: str) -> str:

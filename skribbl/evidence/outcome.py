@@ -6,9 +6,10 @@ import msgspec
 
 from skribbl.evidence import sightings
 from skribbl.evidence.commands import CheckKind, Command
-from skribbl.evidence.errors import Failure, failure, failures_in
-from skribbl.evidence.failure_shapes import MARKED_TESTS
-from skribbl.evidence.log import Log, Shape, head_and_tail, regex
+from skribbl.evidence.errors import MOST_FAILURES, Failure, failure, failures_in
+from skribbl.evidence.failed_tests import failing_tests
+from skribbl.evidence.failure_shapes import MARKED_TESTS, MESSAGES
+from skribbl.evidence.log import Log, Shape, Table, head_and_tail, regex
 from skribbl.evidence.tally import Tally, add_up, guess_tallies, read_tallies
 from skribbl.text import count
 
@@ -18,19 +19,22 @@ TIMEOUT_EXIT = 124
 STOPPED_EXITS = frozenset({130, 141, 143, 144, -2, -13, -15})  # ended from outside, which says nothing of the work
 SHORT_OUTPUT = 3  # lines; an error message in so few is the result, and no log record
 
-_TIMED_OUT = Shape("an agent", "timed out", r"(?i)(?:error: |<\w+>)?(?:command|process|execution) timed out")
-_RUNNING = Shape(
-    "an agent",
-    "background|running",
-    r"Command (?:is )?running in (?:the )?background|Command .{0,80}(?:moved to the background|backgrounded)|"
-    r"Process running with session|<status>running<",
+_TIMED_OUT = Table(Shape("an agent", "timed out", r"(?i)(?:error: |<\w+>)?(?:command|process|execution) timed out"))
+_RUNNING = Table(
+    Shape(
+        "an agent", "background", r"Command .{0,80}?(?:running in (?:the )?background|to the background|backgrounded)"
+    ),
+    Shape("an agent", "running", r"Process running with session|<status>running<"),
+    Shape("gh pr checks", "\tpending\t", r"[^\t]++\tpending\t"),
 )
-_WRAPPER_FAILED = Shape(
-    "a task runner",
-    "*** |ELIFECYCLE|task failed|exited with code|failed with exit code|npm error|npm ERR!|ERR_PNPM",
-    r"g?make(?:\[\d+\])?: \*\*\* (?!.*ignored)|\W*ELIFECYCLE|ERROR task failed|error:? .*(?:exited with|exit) code [1-9]|npm (?:error|ERR!)|ERR_PNPM",
+_WRAPPER_FAILED = Table(
+    Shape("make", "*** ", r"g?make(?:\[\d+\])?: \*\*\* (?!.*ignored)"),
+    Shape("npm, pnpm", "ELIFECYCLE|npm e|npm E|ERR_PNPM", r"\W*+(?:ELIFECYCLE|npm (?:error|ERR!)|ERR_PNPM)"),
+    Shape("Bun, Yarn, just, mise", "code |task failed", r"error:? .*(?:exited with|exit) code [1-9]|ERROR task failed"),
 )
-_MISUSE = Shape("a program", "sage: |option|: ", r"(?i)usage: |[\w./-]++: (?:.*: )?(?:invalid|illegal|unknown|unrecognized|unmatched|unterminated) ")
+_MISUSE = Table(Shape("a program", "sage: ", r"[Uu]sage: "))
+_BUILT_AND_TESTED = Table(Shape("Maven, Gradle", "BUILD SUCCE", r"(?:\[INFO\] )?BUILD SUCCE"))
+_NOT_OUTPUT = r"$|[>$] |\((?:\w+ completed with )?no (?:output|content)\)$|Shell cwd was reset"
 _TRANSIENT = (
     r"(?i)\bE(?:CONN(?:RESET|REFUSED)|TIMEDOUT|AI_AGAIN|NOTFOUND|ADDRINUSE|BUSY|NETUNREACH)\b|"
     r"connection (?:refused|reset|timed out|closed)|(?:could not|couldn't|failed to) (?:resolve host|connect to)|"
@@ -80,18 +84,16 @@ class _Run:
 
     def __init__(self, command: Command, log: Log, exit_code: int | None) -> None:
         self.command, self.log, self.exit_code = command, log, exit_code
-        self.timed_out = exit_code == TIMEOUT_EXIT or log.shows(_TIMED_OUT)
+        self.timed_out = exit_code == TIMEOUT_EXIT or bool(log.find(_TIMED_OUT))
         self.asked: set[CheckKind] = {check.kind for check in command.checks}
         self.tallies = [] if command.looks_only else self._tallies()
         tests = [tally for tally in self.tallies if tally.kind == "test"]
         self.counts = add_up(tests)
         self.failing = [tally for tally in self.tallies if tally.failing]
         self.passing = {tally.kind for tally in self.tallies if tally.says == "pass"}
-        if self.counts.get("passed"):
+        if self.counts.get("passed") or (not tests and "test" in self.asked and log.find(_BUILT_AND_TESTED)):
             self.passing.add("test")
-        elif "total" in self.counts and all(tally.says != "pass" or len(tests) == 2 for tally in tests):
-            self.passing.discard("test")  # unittest says "OK" after running nothing
-        self.ran_nothing = bool(tests) and "test" not in self.passing
+        self.ran_nothing = "test" not in self.passing and any(each.counts.keys() != {"failed"} for each in tests)
 
     def _tallies(self) -> list[Tally]:
         known = read_tallies(self.log)
@@ -100,7 +102,7 @@ class _Run:
     def status(self) -> Status:
         if self.failing:
             return "fail"
-        if not self.tallies and self.log.shows(_RUNNING):
+        if not self.tallies and self.log.find(_RUNNING) and not self._shows_failure():
             return "pending"
         if self.command.looks_only:
             return self._status_of_a_look()
@@ -115,7 +117,9 @@ class _Run:
             return "pass"
         if self.command.background:
             return "pending"
-        return "pass" if trusted or self._silence_is_success() or (self.exit_code == 0 and not self.asked) else "unknown"
+        return (
+            "pass" if trusted or self._silence_is_success() or (self.exit_code == 0 and not self.asked) else "unknown"
+        )
 
     def _status_of_a_look(self) -> Status:
         """What a look prints is content, and its exit 1 is an answer, unless the look itself could not be made."""
@@ -123,76 +127,78 @@ class _Run:
             return "unknown"
         if self.exit_code == 0:
             return "pending" if self.command.background else "pass"
-        edges = Log("\n".join(self.log.lines[:SHORT_OUTPUT] + self.log.lines[-SHORT_OUTPUT:]))
-        return "fail" if self.exit_code >= 126 or sightings.messages(edges) or edges.shows(_MISUSE) else "pass"
+        said = self._said()
+        edges = Log("\n".join(said[:SHORT_OUTPUT] + said[-SHORT_OUTPUT:]))
+        complains = len(said) <= SHORT_OUTPUT and any(
+            ": " in each.detail for each in sightings.troubles(edges, certain=True)
+        )
+        return (
+            "fail" if self.exit_code >= 126 or complains or sightings.messages(edges) or edges.find(_MISUSE) else "pass"
+        )
 
     def _status_after_bad_exit(self) -> Status:
-        stopped = self.timed_out or self.exit_code in STOPPED_EXITS
         if self._shows_failure():
             return "fail"
+        stopped = self.timed_out or self.exit_code in STOPPED_EXITS
         # A watcher never exits by itself. Otherwise, each check needs a summary of its own to outrank the exit code.
-        if "test" in self.passing and self.counts and (stopped or self.asked <= self.passing):
+        if self.counts.get("passed") and (stopped or self.asked <= self.passing):
             return "pass"
-        if self.asked and self.asked <= self.passing and self._exit_is_anothers():
-            return "pass"
-        if self.timed_out:
+        if self.timed_out:  # a person who starts a server under `timeout` expects it
             return "fail" if self.asked or self.exit_code != TIMEOUT_EXIT else "unknown"
-        return "unknown" if stopped or (self.ran_nothing and not self._error_messages()) else "fail"
+        if self.asked and self.command.hides_exit and self.exit_code == 1:  # may be `grep` finding nothing
+            return "pass" if self.asked <= self.passing or self._silence_is_success() else "unknown"
+        return "unknown" if stopped or self.ran_nothing else "fail"
 
-    def _exit_is_anothers(self) -> bool:
-        return self.command.hides_exit
+    def _said(self) -> list[str]:
+        """The lines that the programs printed, without a task runner's echo or an agent's remarks."""
+        return [line for line in self.log.lines if not regex(_NOT_OUTPUT).match(line)]
 
     def _vouched_for(self) -> bool:
         """Whether a passing summary speaks for the run. Compiling is only the start of a test run."""
-        if "test" in self.asked:
-            return "test" in self.passing or self.log.shows(Shape("Maven, Gradle", "BUILD SUCCE", ""))
-        return bool(self.passing)
+        return "test" in self.passing if "test" in self.asked else bool(self.passing)
 
     def _silence_is_success(self) -> bool:
         """Compilers and linters print nothing when all is well, so a filter has hidden nothing."""
-        quiet_tools = bool(self.asked) and self.asked <= {"build", "lint", "types"}
-        echo = regex(r"$|[>$] |\((?:\w+ completed with )?no (?:output|content)\)$").match
-        return quiet_tools and all(map(echo, self.log.lines))
+        return bool(self.asked) and self.asked <= {"build", "lint", "types"} and not self._said()
 
     def _shows_failure(self) -> bool:
         """Whether the output shows a failure beyond doubt. What a passing run logs on its way does not count."""
         log = self.log
         if "test" in self.passing:
-            last = max(tally.line for tally in self.tallies if tally.kind == "test")
+            last = max(tally.line for tally in self.tallies if tally.kind == "test" or not self.counts)
             if self.asked - self.passing and sightings.diagnostics(log):
                 return True
             if self.exit_code == 0 and not self.command.hides_exit:
                 return False
             log = Log("\n".join(log.lines[last + 1 :]))
-            return bool(sightings.crashes(log) or sightings.diagnostics(log) or sightings.failing_tests(log))
-        if sightings.crashes(log) or sightings.diagnostics(log) or sightings.failing_tests(log):
+            return _is_broken(log)
+        if _is_broken(log) or log.find(_WRAPPER_FAILED) or self._ends_in_an_error():
             return True
-        if log.shows(_WRAPPER_FAILED) or self._error_messages():
-            return True
-        return bool(self.asked) and not self.passing and bool(log.all_matches(MARKED_TESTS))
+        return bool(self.asked) and not self.passing and bool(log.find(MARKED_TESTS))
 
-    def _error_messages(self) -> bool:
+    def _ends_in_an_error(self) -> bool:
         """Whether the output ends in an error message, which is then its result."""
-        last = [line for line in self.log.lines if line and not line.startswith(("at ", "hint:"))][-SHORT_OUTPUT:]
-        return bool(sightings.messages(Log("\n".join(last))))
+        last = [line for line in self._said() if not line.startswith(("at ", "hint:"))]
+        return bool(self.log.find(MESSAGES)) and bool(sightings.messages(Log("\n".join(last[-SHORT_OUTPUT:]))))
 
     def failures(self) -> tuple[Failure, ...]:
-        if found := failures_in(self.log):
+        found = failures_in(self.log, certain=not self.failing)
+        if found and not (found[0].weak and self.failing):
             return found
         if self.failing:
-            return (failure("", self.log.lines[self.failing[0].line], weak=True),)
+            return (failure("", self.log.lines[self.failing[-1].line], weak=True),)
         if self.timed_out:
             return (failure("", "timed out", weak=True),)
-        said = [line for line in self.log.lines if line]
-        if said and (len(said) <= SHORT_OUTPUT or not self.exit_code):
-            return (failure("", said[-1], weak=True),)
-        return (failure("", f"exit code {self.exit_code}", weak=True),)
+        said = self._said()
+        if 0 < len(said) <= SHORT_OUTPUT:  # with one step, a short output can only be its complaint
+            return (failure("", " ".join(said), weak=len(self.command.steps) > 1),)
+        return (failure("", f"exit code {self.exit_code}" if self.exit_code else "failed", weak=True),)
 
     def failed_kind(self) -> CheckKind | None:
         if self.command.looks_only:
             return None
         kinds = [tally.kind for tally in self.failing]
-        if "test" in kinds or (not kinds and sightings.failing_tests(self.log)):
+        if "test" in kinds or (not kinds and failing_tests(self.log)):
             return "test"
         kinds = [each.kind for each in sightings.diagnostics(self.log)[:1] if each.kind] or kinds
         if kinds and self.asked in ({"lint"}, {"types"}):
@@ -200,7 +206,7 @@ class _Run:
         return kinds[0] if kinds else None
 
     def passed_kind(self) -> CheckKind | None:
-        shown = {tally.kind for tally in self.tallies}
+        shown = self.passing | {tally.kind for tally in self.tallies}
         order: tuple[CheckKind, ...] = ("test", "types", "lint", "build")
         return next((kind for kind in order if kind in shown), None)
 
@@ -224,8 +230,14 @@ class _Run:
         if named := sum(bool(each.name) for each in failures):
             if diagnostics := sightings.diagnostics(self.log):
                 return count(len({(each.name, self.log.lines[each.lines[0]]) for each in diagnostics}), "error")
-            if self.failed_kind() == "test" and named < 12:
+            if self.failed_kind() == "test" and named < MOST_FAILURES:
                 return f"{named} failed"
         if self.timed_out:
             return "timed out"
         return f"exit {self.exit_code}" if self.exit_code else "failed"
+
+
+def _is_broken(log: Log) -> bool:
+    """An indented exception is quoted, in a docstring or a log record; a real one starts its line."""
+    crashed = any(not log.is_indented(crash.lines[0]) for crash in sightings.crashes(log))
+    return crashed or bool(sightings.diagnostics(log) or failing_tests(log))

@@ -1,9 +1,11 @@
 """The lines in which runners, compilers and linters sum up a run."""
 
+# ruff: noqa: E501 (one row to a line)
+
 from typing import Literal
 
 from skribbl.evidence.commands import CheckKind
-from skribbl.evidence.log import Shape
+from skribbl.evidence.log import Shape, Table
 
 Says = Literal["counts", "pass", "fail", "empty"]
 
@@ -25,12 +27,14 @@ COUNTED_AS = {
 
 _PYTEST_COUNT = r"\d++ (?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|rerun|subtests \w++)"
 
-TESTS = (
+_TESTS = (
     Summary("pytest", " in ", rf"=*+ ?(?:{_PYTEST_COUNT}(?:, )?)++ in [\d.]++ ?s"),
     Summary("pytest", "no tests ran", r"=*+ ?no tests ran in ", says="empty"),
+    Summary("pytest -qq", ".  ", r"(?:\S++ )?[.sx]++ ++\[100%\]$", says="pass", needs="[100%]"),
+    Summary("pytest -qq", "%]", r"(?:\S++ )?[.sx]*+[FE][.sxFE]*+ ++\[[ \d]++%\]$", says="fail"),
     Summary("pytest-cov", "FAIL Required", r"FAIL Required test coverage", says="fail"),
     Summary("unittest", "Ran ", r"Ran (?P<total>\d++) tests? in [\d.]++s$"),
-    Summary("unittest", "OK", r"OK(?: \([a-z =,\d]++\))?$", needs="Ran ", says="pass"),
+    Summary("unittest", "OK (skipped", r"OK \(skipped=(?P<skipped>\d++)"),
     Summary("unittest", "FAILED (", r"FAILED \((?:failures|errors)=(?=\d)"),
     Summary("Jest, Pest", "Tests: ", r"Tests: ++\d++ (?:passed|failed|skipped|todo|total)"),
     Summary("Jest, Vitest", "Test Suites: |Test Files ", r"Test (?:Suites:|Files) ++\d++ failed", says="fail"),
@@ -40,6 +44,7 @@ TESTS = (
     Summary("Mocha", " passing| failing| pending", r"\d++ (?:passing \(\w++\)|failing|pending)$", needs=" passing ("),
     Summary("Playwright", " passed| failed| skipped", r"\d++ (?:passed \([\d.]++\w++\)|failed|skipped)$", needs=" passed (| › "),
     Summary("Bun", " pass| fail| error| skip", r"\d++ (?:pass|fail|errors?|skip)$", needs=" pass\n| fail\n"),
+    Summary("Bun", " across ", r"Ran (?P<total>\d++) tests? across ", needs=" fail\n"),
     Summary("node:test, tape", "# |ℹ ", r"[#ℹ] (?:tests|pass|fail|skipped) ++\d++$"),
     Summary("AVA", " test", r"\d++ tests? (?:passed|failed|skipped)$", needs="─"),
     Summary("Deno", " passed ", r"(?:ok|FAILED) \| \d++ passed"),
@@ -50,6 +55,7 @@ TESTS = (
     Summary("Go", "[no test files]", r"\?\s", says="empty"),
     Summary("Go", "FAIL", r"FAIL\s++\S++ \[(?:build|setup) failed\]", kind="build", says="fail"),
     Summary("Go", "FAIL", r"FAIL\s++\S++\s++[\d.]++s$|--- FAIL: ", says="fail"),
+    Summary("Go", "FAIL", r"FAIL$", needs="ok  \t|?   \t", says="fail"),
     Summary("gotestsum", "DONE ", r"DONE \d++ tests?"),
     Summary("Cargo", "test result: ", r"test result: \w++\. "),
     Summary("nextest", " run: ", r"Summary \[[ \d.]++s\] "),
@@ -81,7 +87,7 @@ LAST_LINE_COUNTS = frozenset({"testthat", "XCTest", "Karma"})
 
 _FOUND = r"Found (?P<errors>[1-9]\d*+) errors?"
 
-OTHER_CHECKS = (
+_OTHER_CHECKS = (
     Summary("mypy, tsc", "Found ", rf"{_FOUND}(?: in |\. Watching)", kind="types", says="fail"),
     Summary("mypy, tsc", "Success: no|Found 0 errors", r"Success: no issues found|Found 0 errors", kind="types", says="pass"),
     Summary("Pyright, svelte-check", "0 errors", r"0 errors, \d++ warnings?, \d|svelte-check found 0 errors", kind="types", says="pass"),
@@ -106,10 +112,12 @@ OTHER_CHECKS = (
     Summary("Maven, Gradle, Xcode", "BUILD FAIL", r"(?:\[\w++\] |\*\* )?BUILD FAIL", kind="build", says="fail"),
     Summary("MSBuild, SwiftPM", "Build succeeded|Build complete!", r"Build (?:succeeded|complete!)", kind="build", says="pass"),
     Summary("MSBuild", "Build FAILED|Build failed", r"Build (?:FAILED\.|failed with (?P<errors>\d++) error)", kind="build", says="fail"),
-    Summary("Vite, Next.js, webpack", "built in |ompiled successfully", r"✓ built in |(?:✓ |webpack \S++ )?[Cc]ompiled successfully", kind="build", says="pass"),
+    Summary("Vite, Next.js, webpack, tsup", "built in |ompiled successfully|Build success", r"✓ built in |\w++ \S++ Build success in |(?:✓ |webpack \S++ )?[Cc]ompiled successfully", kind="build", says="pass"),
     Summary("Vite, Next.js, webpack", "error during build|Failed to compile|compiled with", r"error during build:|Failed to compile\.?$|webpack \S++ compiled with (?P<errors>\d++) error", kind="build", says="fail"),
     Summary("CMake", "[100%] Built", r"\[100%\] Built target", kind="build", says="pass"),
     Summary("Ninja, Mix", "build stopped|== Compilation error", r"ninja: build stopped|== Compilation error", kind="build", says="fail"),
     Summary("R CMD check", "Status: |0 errors ✔", r"Status: (?:OK|\d++ NOTEs?)$|0 errors ✔", needs="* checking|R CMD", kind="build", says="pass"),
     Summary("R CMD check", " ERROR|✖", r"(?:Status: )?(?P<errors>\d++) (?:ERROR|errors? ✖)", needs="* checking|R CMD", kind="build", says="fail"),
 )  # fmt: skip
+
+SUMMARIES = Table(*_TESTS, *_OTHER_CHECKS)

@@ -6,11 +6,13 @@ from collections import Counter
 import msgspec
 
 from skribbl.evidence.commands import CheckKind
-from skribbl.evidence.log import Log, Shape, regex
-from skribbl.evidence.runners import COUNTED_AS, LAST_LINE_COUNTS, OTHER_CHECKS, TESTS, Says
+from skribbl.evidence.log import Log, Shape, Table, regex
+from skribbl.evidence.runners import COUNTED_AS, LAST_LINE_COUNTS, SUMMARIES, Says
 
 _FIELD = {word: field for field, words in COUNTED_AS.items() for word in words.split()}
-_NUMBER_FIRST = r"(?<![\w./])(?P<number>\d{1,9}+) (?:(?:tests?|checks?|cases?|specs?) (?=pass|fail|succ|skip))?(?P<word>[a-z]++)"
+_NUMBER_FIRST = (
+    r"(?<![\w./])(?P<number>\d{1,9}+) (?:(?:tests?|checks?|cases?|specs?) (?=pass|fail|succ|skip))?(?P<word>[a-z]++)"
+)
 _WORD_FIRST = r"\b(?P<word>[a-z]++)(?: *+[:=] *+| ++)(?P<number>\d{1,9}+)(?![\w/%]|\.\d)"
 _FRACTION = (
     r"(?<![\w./])(?P<passed>\d{1,9}+) ?(?:/|of|out of) ?(?P<total>\d{1,9}+) (?:[a-z]++ ){0,2}?(?:pass(?:ed|ing)?|ok|succeeded)\b",
@@ -20,19 +22,23 @@ _FRACTION = (
     r"\ball (?P<passed>\d{1,9}+) (?:[a-z]++ ){0,2}?passed",
 )
 # A short line that opens with a number, a counted word or a label; prose and log records do neither.
-_HOME_MADE = Shape(
-    "a home-made runner",
-    "pass|Pass|PASS|fail|Fail|FAIL|Total|total| ok| OK",
-    r"(?i)(?=.{0,120}$)(?=\D*+\d)[^\w\"'`{+|]*+(?:[a-z][\w ]{0,30}+(?::| -|\]|\.)\W++|(?:all|ran|tests?|checks?) )?"
-    r"(?:\d++(?: ?/ ?\d| [a-z])|(?:pass|fail|total|ok)[a-z]*+(?: tests)?[ :=]++\d)",
+_HOME_MADE = Table(
+    Shape(
+        "a home-made runner",
+        "pass|Pass|PASS|fail|Fail|FAIL|Total|total| ok| OK",
+        r"(?i)(?=.{0,120}$)(?=\D*+\d)[^\w\"'`{+|]*+(?:[a-z][\w ]{0,30}+(?::| -|\]|\.)\W++|(?:all|ran|tests?|checks?) )?"
+        r"(?:\d++(?: ?/ ?\d| [a-z])|(?:pass|fail|total|ok)[a-z]*+(?: tests)?[ :=]++\d)",
+    )
 )
-_ALL_PASSED = Shape(
-    "a home-made runner",
-    "All |ALL |all ",
-    r"(?i)\W*+all (?:\w++ ){0,2}(?:tests|checks|specs|cases|assertions) (?:passed|pass|ok|successful)\W*+$",
+_ALL_PASSED = Table(
+    Shape(
+        "a home-made runner",
+        "All |ALL |all ",
+        r"(?i)\W*+all (?:\w++ ){0,2}(?:tests|checks|specs|cases|assertions) (?:passed|pass|ok|successful)\W*+$",
+    ),
+    Shape("Go", "--- PASS: ", "--- PASS: "),
 )
-_TAP = Shape("TAP", "ok ", r"(?:ok|(?P<failed>not ok)) \d++(?: (?!.*# (?i:todo|skip))|$)")
-_GO_TEST = Shape("Go", "--- PASS: ", r"--- PASS: ")
+_TAP = Table(Shape("TAP", "ok ", r"(?:ok|(?P<failed>not ok)) \d++(?: (?!.*# (?i:todo|skip))|$)"))
 
 
 class Tally(msgspec.Struct, frozen=True):
@@ -51,7 +57,7 @@ class Tally(msgspec.Struct, frozen=True):
 def read_tallies(log: Log) -> list[Tally]:
     """The summary lines of the tools that the tables know."""
     tallies: dict[int | str, Tally] = {}
-    for number, match, summary in log.all_matches(TESTS + OTHER_CHECKS):
+    for number, match, summary in log.find(SUMMARIES):
         counts = _named_counts(match) if match.re.groupindex or summary.says != "counts" else _counts(match.string)
         slot = summary.tool if summary.tool in LAST_LINE_COUNTS else number
         tallies[slot] = Tally(number, summary.kind, summary.says, counts)
@@ -61,22 +67,26 @@ def read_tallies(log: Log) -> list[Tally]:
 def guess_tallies(log: Log) -> list[Tally]:
     """The summary of a runner that no table knows."""
     blocks: list[Tally] = []
-    for number, match in log.matches(_HOME_MADE):
+    for number, match, _ in log.find(_HOME_MADE):
         counts = _fraction(match.string) or _counts(match.string)
         if blocks and blocks[-1].line == number - 1 and not counts.keys() & blocks[-1].counts.keys():
             counts |= blocks.pop().counts  # one count to a line
         blocks.append(Tally(number, "test", "counts", counts))
-    blocks = [block for block in blocks if "passed" in block.counts or block.counts.keys() >= {"failed", "total"} or _says_tests_failed(log, block)]
+    blocks = [block for block in blocks if _is_about_tests(log.lines[block.line], block.counts)]
     if blocks:  # a grand total comes last, but must not hide a part that failed
         return [max(blocks, key=lambda block: (block.failing, block.line))]
-    if points := log.matches(_TAP):
-        failed = sum(bool(match["failed"]) for _, match in points)
+    if points := log.find(_TAP):
+        failed = sum(bool(match["failed"]) for _, match, _ in points)
         return [Tally(points[-1][0], "test", "counts", {"passed": len(points) - failed, "failed": failed})]
-    return [Tally(number, "test", "pass") for number, _ in (log.matches(_ALL_PASSED) or log.matches(_GO_TEST))[-1:]]
+    return [Tally(number, "test", "pass") for number, _, _ in log.find(_ALL_PASSED)[-1:]]
 
 
-def _says_tests_failed(log: Log, block: Tally) -> bool:
-    return bool(regex(r"(?i)\W*+\d++ (?:test|check|case|spec)s? failed").match(log.lines[block.line]))
+def _is_about_tests(line: str, counts: dict[str, int]) -> bool:
+    """Downloads and imports count their failures too, but only checks are said to pass."""
+    about_tests = bool(regex(r"(?i)test|check|case|spec|assert|scenario").search(line))
+    if "passed" not in counts:
+        return "failed" in counts and about_tests
+    return about_tests or "total" in counts or len(counts) > 1 or "pass" in line.lower()
 
 
 def _named_counts(match: re.Match[str]) -> dict[str, int]:
@@ -96,10 +106,10 @@ def _fraction(line: str) -> dict[str, int]:
 
 def _counts(line: str) -> dict[str, int]:
     """Reads "12 passed, 1 failed" and "PASS 12 FAIL 1" alike, by whichever order explains more of the line."""
-    readings = []
-    for pattern in (_NUMBER_FIRST, _WORD_FIRST):
-        found = [match for match in regex(pattern).finditer(line.lower()) if match["word"] in _FIELD]
-        readings.append(found)
+    readings = [
+        [match for match in regex(pattern).finditer(line.lower()) if match["word"] in _FIELD]
+        for pattern in (_NUMBER_FIRST, _WORD_FIRST)
+    ]
     counts: Counter[str] = Counter()
     for match in max(readings, key=len):
         counts[_FIELD[match["word"]]] += int(match["number"])
@@ -111,7 +121,7 @@ def add_up(tallies: list[Tally]) -> dict[str, int]:
     counts: Counter[str] = Counter()
     for tally in tallies:
         counts.update(tally.counts)
-    if not counts:
+    if not counts or (not counts.total() and any(tally.failing for tally in tallies)):
         return {}
     others = counts["failed"] + counts["skipped"]
     if "passed" not in counts and "total" in counts:
