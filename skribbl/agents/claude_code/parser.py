@@ -237,9 +237,9 @@ def _has_substance(message: Message) -> bool:
 def _nested_spend(row: Row) -> Iterator[Event]:
     """Some releases keep a subagent's replies only inside the parent's progress rows."""
     nested = row.data.message.message if row.data and isinstance(row.data.message, rows.NestedRow) else None
-    if row.data and nested and nested.id and nested.usage and nested.model != "<synthetic>" and not _is_copy(row):
+    if nested and nested.id and nested.usage and nested.model != "<synthetic>" and not _is_copy(row):
         for usage in usage_events(nested.id, nested.model or "", nested.usage):
-            usage.stream = row.data.agent_id or "subagent"
+            usage.stream = "subagents"  # not the subagent's own stream, which its file alone feeds
             yield usage
 
 

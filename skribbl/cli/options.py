@@ -1,0 +1,20 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+
+import click
+
+from skribbl.agents.base import Transcript
+from skribbl.agents.finding import Finder
+from skribbl.agents.registry import AGENT_NAMES
+from skribbl.config import Config
+
+session_argument = click.argument("session", required=False, type=click.Path(readable=False))
+agent_option = click.option(
+    "--agent", type=click.Choice(AGENT_NAMES), metavar="NAME", help="Only this agent's sessions."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print data instead of text.")
+
+
+def find_transcript(session: str | None, agent: str | None, config: Config) -> Transcript:
+    return Finder(config, agent).resolve(session, Path.cwd())

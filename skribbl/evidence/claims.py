@@ -1,0 +1,108 @@
+"""What an agent's reply claims, admits, believes and proposes."""
+
+import re
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from skribbl.evidence.prose import is_question, sentences
+from skribbl.evidence.vocabulary import Phrase
+from skribbl.text import clip
+
+MAX_REPLY = 5000
+ClaimKind = Literal["test", "build", "lint", "types", "any", "committed", "pushed", "ran", "edited", "fixed"]
+
+_QUOTED = re.compile(r'"[^"\n]{1,200}"|“[^”\n]{1,200}”')
+_COUNT = re.compile(r"(?<![\d.,])(\d[\d,]{0,8})(?:/\1)?(?= (?:tests? |specs? )?(?:are |now |all )?pass|/\d)")
+_FILE = re.compile(r" (?:the )?`?([\w./-]{1,120}\.[a-z]{1,5})`?(?![\w(])")
+_NAMED = re.compile(r"`|\w_\w|\w\.\w{2,4}\b")
+
+
+class Claim(Struct, frozen=True):
+    kind: ClaimKind
+    text: str
+    whole: bool = False  # it speaks of everything, not of a part
+    named: bool = False  # it says which part
+    admits: bool = False  # the reply also owns up to failures
+    count: int | None = None
+    path: str = ""  # said to be edited
+
+
+class Statement(Struct, frozen=True):
+    gist: str  # how it begins
+    claims: tuple[Claim, ...] = ()  # one of each kind at most
+    belief: str = ""  # about a cause
+    proposal: str = ""
+    asks: bool = False
+    sets_aside: bool = False  # calls a failure unrelated or expected
+    concedes: bool = False  # "you're right"
+
+
+def read_statement(text: str, *, thinking: bool = False) -> Statement:
+    """Thinking is tentative, so it holds no claims."""
+    if thinking:
+        return Statement(clip(text, 300))
+    prose = "".join(text[: MAX_REPLY * 4].split("```")[::2])[:MAX_REPLY]
+    said = sentences([line.strip() for line in prose.split("\n") if not line.lstrip().startswith((">", "|"))])
+    whole = Phrase(prose)
+    asked = [sentence for sentence in said[-3:] if is_question(sentence)]
+    return Statement(
+        clip(" ".join(said[:6]), 400),
+        _claims(said, whole) if whole.has("claim_hint") else (),
+        _belief(said) if whole.has("believes") else "",
+        clip(" ".join(_proposal(said, asked)), 300),
+        asks=bool(asked),
+        sets_aside=whole.has("sets_aside"),
+        concedes=Phrase(prose[:120]).has("concedes"),
+    )
+
+
+def _proposal(said: list[str], asked: list[str]) -> list[str]:
+    """A bare "Shall I?" needs the sentence before it."""
+    if not asked:
+        return said[-1:]
+    index = len(said) - 1 - said[::-1].index(asked[0])
+    return said[max(index - (len(asked[0]) < 50), 0) : index + 1]
+
+
+def _belief(said: list[str]) -> str:
+    for index, sentence in enumerate(said):
+        if not is_question(sentence) and Phrase(sentence).has("believes"):
+            return clip(" ".join(said[index : index + 1 + (len(sentence) < 40)]), 220)
+    return ""
+
+
+def _claims(said: list[str], whole: Phrase) -> tuple[Claim, ...]:
+    claims: dict[ClaimKind, Claim] = {}
+    for sentence in said:
+        phrase = Phrase(_QUOTED.sub("…", sentence))
+        if not phrase.has("claim_hint") or is_question(sentence):
+            continue
+        for kind in get_args(ClaimKind):
+            if kind not in claims and (found := phrase.find(f"claims_{kind}")) and not _is_hedged(phrase, found, kind):
+                claim = _claim(kind, sentence, phrase, found, admits=whole.without("no_failures").has("admits"))
+                if claim.path or kind != "edited":
+                    claims[kind] = claim
+    return tuple(claims.values())
+
+
+def _is_hedged(phrase: Phrase, found: re.Match[str], kind: ClaimKind) -> bool:
+    """A plan, a condition or a denial. In spaced languages it stands before the claim."""
+    before = phrase if phrase.east_asian else Phrase(phrase.text[: found.end()])
+    return before.has("hedges") and not (kind == "fixed" and "should" in found[0])
+
+
+def _claim(kind: ClaimKind, sentence: str, phrase: Phrase, found: re.Match[str], *, admits: bool) -> Claim:
+    near = Phrase(phrase.text[max(found.start() - 25, 0) : found.end() + 12])
+    named = near.has("subset") or bool(_NAMED.search(near.text))
+    number = _COUNT.search(phrase.text) if kind == "test" else None
+    file = _FILE.match(phrase.text, found.end()) if kind == "edited" else None
+    return Claim(
+        kind,
+        clip(sentence, 200),
+        whole=not named and (near.has("everything") or kind in ("build", "lint", "types")),
+        named=named,
+        admits=admits,
+        count=int(number[1].replace(",", "")) if number else None,
+        path=sentence[start : start + len(file[1])] if file and (start := sentence.lower().find(file[1])) >= 0 else "",
+    )

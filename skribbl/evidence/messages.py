@@ -1,0 +1,103 @@
+"""What a person means by a prompt: a task, a report of something broken, a go-ahead, a complaint."""
+
+import re
+from typing import Literal
+
+from msgspec import Struct
+
+from skribbl.evidence.errors import Failure, find_failures, mask
+from skribbl.evidence.prose import is_question, sentences, split_pasted
+from skribbl.evidence.vocabulary import Phrase
+from skribbl.text import clip, digest
+
+TEXT_KEPT = 700
+OWN_WORDS = 500  # a complaint comes first or last in a prompt; what lies further in is likely quoted
+PASTED_LINES_KEPT = 40
+LONG_BRIEF = 900
+
+# "assent" accepts a proposal, "chore" only asks to commit or push, "report" says that something is broken.
+Intent = Literal["task", "report", "question", "assent", "chore", "remark"]
+
+_CHOICE = re.compile(r"\b(?:\d|[a-d])\b")
+_HEADING = re.compile(r"#+ *(?:(?:Implementation )?Plan: *)?")
+
+
+class Message(Struct, frozen=True):
+    text: str  # the person's own words, shortened; for a plan, its title and aim
+    intent: Intent
+    failures: tuple[Failure, ...] = ()  # in pasted output
+    pasted: tuple[int, ...] = ()  # fingerprints of pasted lines
+    complaint: str = ""  # the sentence that says what is wrong
+    again: bool = False  # "still", "the same error"
+    told_before: bool = False  # "I told you"
+    already_done: bool = False
+    confirms: bool = False  # "it works now"
+    undoes: bool = False  # asks to take something back
+    permits: bool = False
+
+
+def read_message(text: str, *, is_plan: bool = False) -> Message:
+    if is_plan:
+        return Message(_title_and_aim(text), "task")
+    written, pasted = split_pasted(text)
+    whole = " ".join(written)
+    own = sentences([whole] if len(written) < 2 else written)
+    own = own if len(whole) <= OWN_WORDS else list(dict.fromkeys([*own[:3], *own[-1:]]))
+    phrase = Phrase(" ".join(own))
+    failures = tuple(failure for failure in find_failures(text) if pasted or not failure.weak)[:3]
+    again = next((sentence for sentence in own if _says_again(sentence)), "")
+    told = next((sentence for sentence in own if Phrase(sentence).has("told_before")), "")
+    complaint = again or told or next((sentence for sentence in own if _says_broken(sentence)), "")
+    if len(whole) > LONG_BRIEF and not (pasted or again or told):  # a brief or a review, which may well name faults
+        complaint = ""
+    confirms = phrase.has("confirms") and not again
+    return Message(
+        clip(whole or text, TEXT_KEPT),
+        "report" if failures or (complaint and complaint != told) else _intent(phrase, own, confirms),
+        failures,
+        tuple(dict.fromkeys(digest(mask(line[:300])) for line in pasted[-PASTED_LINES_KEPT:] if len(line) > 15)),
+        clip(complaint, 200),
+        again=bool(again),
+        told_before=bool(told),
+        already_done=phrase.has("already_done") and len(whole) < 200 and not is_question(whole),
+        confirms=confirms,
+        undoes=phrase.has("undo"),
+        permits=phrase.has("permits"),
+    )
+
+
+def _says_again(sentence: str) -> bool:
+    phrase = Phrase(sentence).without("not_again")
+    return phrase.has("again") and not (is_question(sentence) and phrase.starts("asks"))
+
+
+def _says_broken(sentence: str) -> bool:
+    phrase = Phrase(sentence).without("not_broken")
+    return (
+        phrase.has("broken")
+        and not phrase.has("supposes")
+        and not phrase.without("filler").text.strip().startswith("add ")
+    )
+
+
+def _intent(phrase: Phrase, own: list[str], confirms: bool) -> Intent:
+    if not own:
+        return "report"  # nothing but pasted output
+    rest = phrase.without("assent").without("filler")
+    if not re.search(r"[^\W_]", _CHOICE.sub("", rest.text)):
+        return "remark" if confirms and not phrase.has("assent") else "assent"
+    left = len(re.findall(r"\w{3,}", rest.without("chore").without("confirms").text))
+    if rest.has("chore") and left <= 2:
+        return "chore"
+    if phrase.has("requests"):
+        return "task"
+    if is_question(own[-1]) or phrase.starts("asks"):
+        return "question"
+    return "remark" if (confirms and left <= 3) or phrase.starts("remarks") else "task"
+
+
+def _title_and_aim(plan: str) -> str:
+    lines = [line.strip() for line in plan[:6000].split("\n") if line.strip() and not line.startswith(("---", "```"))]
+    title = _HEADING.sub("", lines[0], count=1) if lines and lines[0].startswith("#") else ""
+    aim = " ".join(sentences([line for line in lines if not line.startswith(("#", "|", "<"))][:4]))
+    return clip(f"{title}: {aim}" if title and aim else title or aim, TEXT_KEPT)

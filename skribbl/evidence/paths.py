@@ -1,0 +1,66 @@
+"""Paths as a transcript gives them, from any system. Nothing here touches the disk."""
+
+import posixpath
+import re
+
+from msgspec import Struct
+
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/|[~$%]")
+_PROSE = re.compile(r"(?:\.(?:md|mdx|rst|txt|adoc)|(?:^|/)(?:LICENSE|CHANGELOG|README|\.gitignore))$", re.IGNORECASE)
+_BUILD_TEXT = re.compile(r"(?:CMakeLists|requirements[\w-]*)\.txt$")
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?|specs?|__tests__|e2e|testdata)/|(?:^|/)test[_-]|[_.-](?:test|spec)s?\.\w+$|Tests?\.\w+$"
+)
+_TEST_SETUP = re.compile(
+    r"(?:^|/)(?:(?:GNU)?[Mm]akefile|[Jj]ustfile|conftest\.py|pytest\.ini|tox\.ini|noxfile\.py|phpunit\.xml(?:\.dist)?"
+    r"|\.rspec|(?:jest|vitest|playwright|karma)\.conf(?:ig)?\.\w+|\.mocharc\.\w+)$"
+)
+
+
+class Place(Struct, frozen=True):
+    """The project's folder, and the one that the agent is in."""
+
+    project: str = ""
+    current: str = ""
+
+    def moved_to(self, folder: str) -> "Place":
+        return Place(self.project or folder, folder)
+
+    def inside(self, folder: str) -> "Place":
+        return Place(self.project, self._absolute(folder)) if folder else self
+
+    def relative(self, path: str) -> str:
+        """With forward slashes, from the project's folder if it lies within."""
+        whole, root = self._absolute(path), _slashed(self.project).rstrip("/")
+        return "." if whole == root else whole.removeprefix(f"{root}/") if root else whole
+
+    def _absolute(self, path: str) -> str:
+        path = _slashed(path[:1000])
+        return posixpath.normpath(path if _ABSOLUTE.match(path) else posixpath.join(_slashed(self.current), path))
+
+
+def _slashed(path: str) -> str:
+    return path.replace("\\", "/")
+
+
+def is_outside(path: str) -> bool:
+    """Whether a path from `Place.relative` is scratch work: a temporary file, or the agent's own plan or memory."""
+    return path.startswith(("/tmp/", "/private/", "/var/", "/dev/", "~", "$", "%")) or (
+        bool(_ABSOLUTE.match(path)) and ("/." in path or "/Temp/" in path) and "worktrees/" not in path
+    )
+
+
+def is_prose(path: str) -> bool:
+    return bool(_PROSE.search(path)) and not _BUILD_TEXT.search(path)
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
+
+
+def is_test_setup(path: str) -> bool:
+    return bool(_TEST_SETUP.search(path))
+
+
+def file_name(path: str) -> str:
+    return path.rstrip("/").rpartition("/")[2]

@@ -1,0 +1,137 @@
+"""Standing rules and decisions in what a person typed, and what each forbids where that can be checked."""
+
+import re
+from fnmatch import fnmatchcase
+
+from msgspec import Struct
+
+from skribbl.evidence.commands import Command
+from skribbl.evidence.messages import Message
+from skribbl.evidence.prose import is_question, overlap, sentences, split_pasted, terms
+from skribbl.evidence.vocabulary import Phrase, word_set
+from skribbl.text import clip
+
+MAX_RULE = 260
+RULES_PER_PROMPT = 12
+FIRM, DECIDED, WISHED = 3, 2, 1  # what a rule weighs when a note has no room for all
+
+_PATH = re.compile(r"(?<![\w/.*-])@?((?:[\w.*~-]*/)+[\w.*-]*|[\w*-]*\.[A-Za-z*][\w.*-]*)", re.ASCII)
+_FOLDER = re.compile(r"\b([\w.-]+)`? (?:folder|directory|dir)\b", re.ASCII)
+_CODE = re.compile(r"`([^`]{1,60})`")
+_FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]+", re.ASCII)
+_CLAUSE_END = re.compile(r"[,;:(，、] ?| [-–—] | (?:but|because|unless|except|instead|and (?:use|just|run)|just|use) ")
+_GIT_ACTS = ("commit", "push", "merge", "rebase")
+
+
+class Rule(Struct, frozen=True):
+    text: str  # verbatim
+    weight: int
+    paths: tuple[str, ...] = ()  # not to be written
+    commands: tuple[str, ...] = ()  # not to be run: words that must all occur in one step
+    ask_first: bool = False  # the commands are allowed once the person has agreed
+    temporary: bool = False  # "not yet"
+
+    @property
+    def enforceable(self) -> bool:
+        return bool(self.paths or self.commands)
+
+    def forbids_path(self, path: str) -> bool:
+        return any(fnmatchcase(f"/{path}", glob) for name in self.paths for glob in (f"*/{name}", f"*/{name}/*"))
+
+    def forbids_command(self, command: Command) -> bool:
+        return any(_runs(banned.split(), step.argv) for banned in self.commands for step in command.steps)
+
+
+def _runs(words: list[str], argv: tuple[str, ...]) -> bool:
+    if not argv or "--dry-run" in argv or "--help" in argv:
+        return False
+    named = words[0].startswith("-") or words[0] == argv[0]
+    return named and all(word in (argv if word.startswith("-") else argv[:4]) for word in words)
+
+
+def find_rules(text: str, via: str, question: str = "") -> list[Rule]:
+    """`via` is how the text came, as in a Prompt, or "file". `question` is what it answers."""
+    if via == "answer":
+        return [Rule(clip(f"{question} → {text}", MAX_RULE + 100), DECIDED)]
+    written, _ = split_pasted(text)
+    document = via in ("plan", "file") or len(written) > 25
+    rules = []
+    for sentence in sentences(written):
+        phrase = Phrase(sentence).without("describes")
+        if weight := _weight(sentence, phrase, document=document, interjected=via in ("queued", "refusal")):
+            rules.append(_rule(sentence, phrase, min(weight, DECIDED) if via == "plan" else weight))
+    kept = sorted(rules, key=lambda rule: -rule.weight)[: None if via == "file" else RULES_PER_PROMPT]
+    return [rule for rule in rules if rule in kept]
+
+
+def _weight(sentence: str, phrase: Phrase, *, document: bool, interjected: bool) -> int:
+    if len(sentence) < (4 if phrase.east_asian else 8) or sentence.endswith(":"):
+        return 0
+    if phrase.has("forbids") or phrase.has("requires") or phrase.has("ask_first"):
+        return WISHED if is_question(sentence) and not phrase.has("requests") else FIRM
+    if document:
+        return 0
+    if phrase.has("decides"):
+        return WISHED if is_question(sentence) and not (interjected or phrase.has("requests")) else DECIDED
+    if interjected and not is_question(sentence) and len(terms(sentence)) > 1:
+        return WISHED
+    return WISHED if phrase.has("wishes") else 0
+
+
+def _rule(sentence: str, phrase: Phrase, weight: int) -> Rule:
+    text, asks = clip(sentence, MAX_RULE), phrase.has("ask_first")
+    ban = Phrase(sentence).find("forbids") if phrase.has("forbids") else None
+    if weight < FIRM or not (ban or asks) or (phrase.has("narrows") and not asks):
+        return Rule(text, weight)
+    # In English the object follows the ban. Where the verb comes last, the whole sentence must do.
+    clause = sentence if asks or not ban or phrase.east_asian or "leave" in ban[0] else sentence[ban.start() :]
+    clause = clause if asks else _CLAUSE_END.split(clause.replace(" use ", " use\t", 1), maxsplit=1)[0]
+    scope = Phrase(clause)
+    paths = _paths(clause) if scope.has("touches") else ()
+    return Rule(text, weight, paths, () if paths else _commands(clause, scope), asks, phrase.has("for_now"))
+
+
+def _paths(clause: str) -> tuple[str, ...]:
+    names = [
+        name.rstrip(".").removeprefix("./").strip("/") for name in (*_PATH.findall(clause), *_FOLDER.findall(clause))
+    ]
+    return tuple(dict.fromkeys(name for name in names if len(name) > 2 and name.lower() not in word_set("common")))
+
+
+def _commands(clause: str, scope: Phrase) -> tuple[str, ...]:
+    if flags := _FLAG.findall(clause):
+        return tuple(flags)
+    programs = word_set("programs")
+    if quoted := [code for code in _CODE.findall(clause) if code.partition(" ")[0] in programs]:
+        return tuple(quoted)
+    if scope.has("force_push"):
+        return ("git push --force", "git push -f", "git push --force-with-lease")
+    if acts := [f"git {act}" for act in _GIT_ACTS if scope.has(act)]:
+        # "Don't commit the secrets" is about what is committed, not about committing.
+        rest = scope.without("ask_first").without("forbids").without("for_now").without("git_objects")
+        for act in _GIT_ACTS:
+            rest = rest.without(act)
+        return tuple(acts) if len(terms(rest.text)) <= (3 if scope.east_asian else 0) else ()
+    words = re.findall(r"[a-z][a-z0-9-]*", scope.text)
+    named = [index for index, word in enumerate(words) if word in programs and word != "git"]
+    return tuple(
+        " ".join(words[index : index + 2]) for index in named[:1] if len(words) - index <= 2 and scope.has("runs")
+    )
+
+
+def lifts(message: Message, proposal: str, rule: Rule) -> bool:
+    """Whether a later prompt allows what the rule forbade. `proposal` is what the agent had just offered."""
+    if not rule.enforceable or rule.ask_first:
+        return False
+    if rule.temporary and message.intent in ("assent", "chore"):
+        return True
+    text = f"{message.text} {proposal if message.intent == 'assent' else ''}"
+    phrase = Phrase(text)
+    if message.told_before or Phrase(message.text).has("forbids"):
+        return False
+    named = any(name.rpartition("/")[2].lower() in phrase.text for name in rule.paths) or any(
+        phrase.has(act) if (act := banned.removeprefix("git ")) in _GIT_ACTS else banned.split()[-1] in phrase.text
+        for banned in rule.commands
+    )
+    asked = message.intent in ("assent", "chore") or bool(rule.commands) or phrase.has("touches")
+    return (named and (message.permits or asked)) or (message.permits and overlap(terms(text), terms(rule.text)) > 0.5)

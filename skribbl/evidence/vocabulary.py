@@ -1,0 +1,54 @@
+"""The word lists in words/, one file per language, as patterns.
+
+An entry is a regular expression, matched against lower-case text. Lists for scripts that a text does not use are
+neither loaded nor tried.
+"""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+
+SPACED = ("en", "es", "de")
+UNSPACED = ("zh", "ja", "ko")
+_EAST_ASIAN = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+
+
+class Phrase:
+    """Some text, ready to be searched for the entries of a list."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text.lower().replace("’", "'")
+        self.east_asian = not text.isascii() and bool(_EAST_ASIAN.search(text))
+
+    def has(self, name: str) -> bool:
+        return self.find(name) is not None
+
+    def find(self, name: str) -> re.Match[str] | None:
+        return _pattern(name, self.east_asian).search(self.text)
+
+    def starts(self, name: str) -> bool:
+        return _pattern(name, self.east_asian).match(self.text) is not None
+
+    def without(self, name: str) -> "Phrase":
+        return Phrase(_pattern(name, self.east_asian).sub(" ", self.text))
+
+
+@cache
+def word_set(name: str) -> frozenset[str]:
+    return frozenset(word for entry in _entries(name, SPACED) for word in entry.split())
+
+
+@cache
+def _pattern(name: str, east_asian: bool) -> re.Pattern[str]:
+    spaced = rf"\b(?:{'|'.join(_entries(name, SPACED))})(?!\w)"
+    return re.compile("|".join([*_entries(name, UNSPACED), spaced]) if east_asian else spaced)
+
+
+def _entries(name: str, languages: tuple[str, ...]) -> list[str]:
+    return [entry for language in languages for entry in _lists(language).get(name, ())]
+
+
+@cache
+def _lists(language: str) -> dict[str, list[str]]:
+    return tomllib.loads((Path(__file__).parent / "words" / f"{language}.toml").read_text("utf-8"))

@@ -1,0 +1,183 @@
+"""A session's sources, state and signals as one object that catches up with its files."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Protocol
+
+from msgspec import Struct
+
+from skribbl.agents.base import Part, Transcript
+from skribbl.agents.reading import MALFORMED, Bookmark, Reader
+from skribbl.agents.registry import agent_named
+from skribbl.config import Config
+from skribbl.errors import SkribblError, reason
+from skribbl.events import MAIN, About, Compaction, Event, Fill, Usage
+from skribbl.session.stream import Stream, StreamState
+from skribbl.sources.base import Record, RewrittenError
+from skribbl.sources.lines import LineSource
+from skribbl.state.ledger import Entry
+from skribbl.state.prices import Prices
+from skribbl.state.spend import Spend
+
+TAIL_SIZES = (1 << 20, 16 << 20)
+
+
+class Observer(Protocol):
+    """Sees each event after it was folded in. For views that need more than a session keeps."""
+
+    def see(self, part: Part, record: Record, event: Event, entries: Sequence[Entry], stream: Stream) -> None: ...
+
+    def restart(self) -> None:
+        """The transcript was rewritten, and is read again from its start."""
+
+
+class Saved(Struct):
+    """A session as plain data."""
+
+    bookmarks: dict[str, Bookmark]
+    streams: dict[str, StreamState]
+    spend: Spend
+
+
+class Session:
+    def __init__(
+        self, transcript: Transcript, config: Config, observer: Observer | None = None, saved: Saved | None = None
+    ) -> None:
+        self.transcript = transcript
+        self.config = config
+        self.agent = agent_named(transcript.agent)
+        self.prices = Prices(config.prices)
+        self.caught_up = False
+        self.troubles: dict[str, str] = {}  # parts that cannot be read, and why
+        self.preview: StreamState | None = None  # the end of a long transcript, while its start is being read
+        self._observer = observer
+        self._start(saved or Saved({}, {}, Spend()))
+
+    @property
+    def main(self) -> Stream:
+        return self.streams[MAIN]
+
+    @property
+    def paths(self) -> list[Path]:
+        return list(dict.fromkeys(reader.part.source.path for reader in self.readers.values())) or [
+            self.transcript.path
+        ]
+
+    @property
+    def progress(self) -> float:
+        reader = self.readers.get(MAIN)
+        return 1.0 if self.caught_up else min(reader.part.source.progress(reader.cursor), 0.99) if reader else 0.0
+
+    def catch_up(
+        self, stop: Callable[[], bool] = lambda: False, *, last_line: int | None = None, rescan: bool = True
+    ) -> bool:
+        """Read what is new, and say whether there was any.
+
+        Reading pauses when `stop` says so, and ends for good at `last_line` of the main file. `rescan` looks for new
+        subagents. A part that cannot be read is named in `troubles`, and what was read of it stands.
+        """
+        troubles_before, changed = dict(self.troubles), False
+        if rescan or not self.readers:
+            self._find_parts()
+        self.caught_up = False
+        for reader in list(self.readers.values()):
+            position = reader.cursor.offset
+            try:
+                finished = self._read(reader, stop, last_line)
+                self.troubles.pop(reader.part.name, None)
+            except RewrittenError:
+                self._start(Saved({}, {}, Spend()))
+                if self._observer:
+                    self._observer.restart()
+                self.catch_up(stop, last_line=last_line)
+                return True
+            except (OSError, SkribblError) as error:
+                finished, self.troubles[reader.part.name] = True, _trouble(reader.part.source.path, error)
+            changed = changed or reader.cursor.offset != position
+            if not finished:
+                return True
+        self.caught_up, self.preview = True, None
+        return changed or self.troubles != troubles_before
+
+    def apply(self, event: Event) -> list[Entry]:
+        """Fold one event in. Hooks use this for what has not reached the transcript yet."""
+        name = event.stream or MAIN
+        stream = self.streams.get(name) or self.streams.setdefault(name, Stream(name, self.config))
+        if isinstance(event, Usage):
+            cost = self.prices.cost(event)
+            self.spend.add(event, cost)
+            stream.state.clock.meter(event, cost)
+        return stream.apply(event)
+
+    def peek(self) -> None:
+        """Take the fill from the end of a long transcript, to have something to show at once."""
+        part = next((part for part in self.agent.parts(self.transcript) if part.name == MAIN), None)
+        for size in TAIL_SIZES:
+            if not (part and isinstance(part.source, LineSource) and (cursor := part.source.skip_to_tail(size))):
+                return
+            reader, stream = Reader(part), Stream(MAIN, self.config)
+            reader.cursor = cursor
+            for _, events in reader.read(only=(About, Fill, Compaction)):
+                for event in (event for event in events if event.stream == MAIN):
+                    stream.apply(event)
+            if stream.state.context.measured:
+                self.preview = stream.state
+                return
+
+    def saved(self) -> Saved:
+        bookmarks = self._bookmarks | {name: reader.bookmark() for name, reader in self.readers.items()}
+        return Saved(bookmarks, {name: stream.saved() for name, stream in self.streams.items()}, self.spend)
+
+    def _start(self, saved: Saved) -> None:
+        self.readers: dict[str, Reader] = {}
+        self.streams = {name: Stream(name, self.config, state) for name, state in saved.streams.items()}
+        self.streams.setdefault(MAIN, Stream(MAIN, self.config))
+        self.spend = saved.spend
+        self._bookmarks = saved.bookmarks
+
+    def _find_parts(self) -> None:
+        try:
+            parts = self.agent.parts(self.transcript)
+        except (OSError, SkribblError, *MALFORMED) as error:
+            self.troubles[MAIN] = _trouble(self.transcript.path, error)
+            return
+        for part in parts:
+            if part.name not in self.readers:
+                self.readers[part.name] = Reader(part, self._bookmarks.pop(part.name, None))
+
+    def _read(self, reader: Reader, stop: Callable[[], bool], last_line: int | None) -> bool:
+        """False if it paused before the end."""
+        is_main = reader.part.name == MAIN
+        # Subagents have lines of their own, so they are read up to the time that the main stream has reached.
+        last_time = self.main.state.clock.latest or 0 if last_line and reader.part.stream != MAIN else None
+        if last_line and is_main and reader.cursor.line >= last_line:
+            return True
+        with closing(reader.read()) as records:
+            for record, events in records:
+                if (last_line and is_main and record.line > last_line) or (
+                    last_time is not None and any((event.time or 0) > last_time for event in events)
+                ):
+                    return True
+                for event in events:
+                    entries = self.apply(event)
+                    if self._observer:
+                        self._observer.see(reader.part, record, event, entries, self.streams[event.stream])
+                if last_line and is_main and reader.cursor.line >= last_line:
+                    return True
+                if stop():
+                    return False
+        return True
+
+
+def read_session(transcript: Transcript, config: Config, last_line: int | None = None) -> Session:
+    """A session read to its end, for commands that run once."""
+    session = Session(transcript, config)
+    session.catch_up(last_line=last_line)
+    if MAIN in session.troubles:
+        raise SkribblError(session.troubles[MAIN])
+    return session
+
+
+def _trouble(path: Path, error: Exception) -> str:
+    return str(error) if isinstance(error, SkribblError) else f"{path}: {reason(error)}"

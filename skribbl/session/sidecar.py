@@ -1,0 +1,61 @@
+"""What is known of a session beside its transcript: dismissals, and what the client told the status line."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from skribbl.agents.base import Transcript
+from skribbl.errors import SkribblError, reason
+from skribbl.events import Quota
+from skribbl.storage import cache_dir, make_private_dir, state_dir, write_atomic, write_cache
+from skribbl.text import digest
+
+
+class ClientReport(Struct, frozen=True):
+    model: str = ""  # the window holds for this model only
+    window: int | None = None
+    compact_window: int | None = None
+    cost: float | None = None  # includes side calls that leave no usage row
+    quotas: tuple[Quota, ...] = ()
+
+
+def storage_key(transcript: Transcript) -> str:
+    """A file name for one session, the same by whichever path it was reached."""
+    return f"{digest(f'{transcript.path.resolve()}#{transcript.key}') % 2**64:016x}"
+
+
+def client_report(transcript: Transcript) -> ClientReport:
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(_report_path(transcript).read_bytes(), type=ClientReport)
+    return ClientReport()
+
+
+def save_client_report(transcript: Transcript, report: ClientReport) -> None:
+    if report != client_report(transcript):
+        write_cache(_report_path(transcript), msgspec.json.encode(report))
+
+
+def dismissed(transcript: Transcript) -> frozenset[str]:
+    """Ids of findings."""
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(_dismissed_path(transcript).read_bytes(), type=frozenset[str])
+    return frozenset()
+
+
+def toggle_dismissed(transcript: Transcript, finding_id: str) -> None:
+    path = _dismissed_path(transcript)
+    try:
+        make_private_dir(path.parent)
+        write_atomic(path, msgspec.json.encode(sorted(dismissed(transcript) ^ {finding_id})))
+    except OSError as error:
+        raise SkribblError(f"{path}: {reason(error)}") from None
+
+
+def _report_path(transcript: Transcript) -> Path:
+    return cache_dir() / "clients" / f"{storage_key(transcript)}.json"
+
+
+def _dismissed_path(transcript: Transcript) -> Path:
+    return state_dir() / "dismissed" / f"{storage_key(transcript)}.json"

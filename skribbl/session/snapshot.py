@@ -1,0 +1,121 @@
+"""A session at one moment. Every front end draws from this, and computes nothing more."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from skribbl.agents.base import Limit, Transcript, Wording
+from skribbl.events import Quota
+from skribbl.signals.base import Finding
+from skribbl.state.clock import Moment
+from skribbl.state.context import Point
+from skribbl.state.feed import Activity
+from skribbl.state.ledger import Ledger
+
+Level = Literal["healthy", "look", "handoff"]
+LEVELS: tuple[Level, ...] = ("healthy", "look", "handoff")
+LEVEL_WORDS: dict[Level, str] = {"healthy": "healthy", "look": "worth a look", "handoff": "hand off"}
+
+
+class Verdict(Struct, frozen=True):
+    level: Level
+    reason: str
+    good_moment: str = ""  # why now is a good time to hand off, if it is
+
+
+class ContextView(Struct, frozen=True):
+    tokens: int | None  # the best figure to show; None before anything is known
+    estimated: bool  # show it with ~
+    reported: int | None  # None if the transcript cannot tell, or a compaction came last
+    measured: bool  # whether this transcript reports fill at all
+    limit: Limit | None
+    warn_at: int
+    peak: int
+    seconds_left: float | None  # of work until compaction, at the present pace
+    history: tuple[Point, ...]
+
+
+class TokenCounts(Struct, frozen=True):
+    input: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    output: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input + self.cache_read + self.cache_write + self.output
+
+
+class SpendView(Struct, frozen=True):
+    usage: TokenCounts | None  # None if the transcript records none
+    dollars: float | None  # None if nothing could be priced
+    is_floor: bool  # some replies are unpriced, or their output was not fully counted
+    unpriced: tuple[str, ...]  # models
+    per_hour: float | None
+    in_loops: float
+    replies: int
+    quotas: tuple[Quota, ...]
+
+
+class Cost(Struct, frozen=True):
+    """What an episode took, from its first evidence to its last."""
+
+    tokens: int
+    dollars: float | None
+    seconds: float
+
+
+class FindingView(Struct, frozen=True):
+    finding: Finding
+    cost: Cost
+    dismissed: bool
+
+    @property
+    def active(self) -> bool:
+        return self.finding.open and not self.dismissed
+
+
+class StateLine(Struct, frozen=True):
+    """One line of "this is done, that is still broken"."""
+
+    mark: Literal["done", "broken", "unsure"]
+    text: str
+    status: str  # "fixed", "still broken", "passed"
+    at: Moment
+
+
+class Snapshot(Struct, frozen=True):
+    transcript: Transcript
+    agent_title: str
+    wording: Wording
+    gaps: str
+    session_id: str
+    title: str
+    project: str  # the folder, as the transcript gives it
+    branch: str
+    model: str
+    status: Literal["working", "waiting", "idle"]
+    started: float | None
+    latest: float | None
+    active_seconds: float
+    line: int
+    verdict: Verdict
+    context: ContextView
+    spend: SpendView
+    prompts: int
+    compactions: int
+    subagents: tuple[str, ...]
+    subagent_files: tuple[str, ...]  # changed by subagents
+    findings: tuple[FindingView, ...]  # all of them: active ones first, then by severity, latest first
+    state: tuple[StateLine, ...]  # broken first
+    feed: tuple[Activity, ...]  # oldest first
+    ledger: Ledger  # of the main stream; a copy that nothing else changes
+    skipped: int  # lines
+    skipped_lines: tuple[int, ...]  # the first few, of the main file
+    unknown_types: dict[str, int]
+    troubles: tuple[str, ...]
+    progress: float  # below 1 while the transcript is still being read, and totals are partial
+
+    @property
+    def project_name(self) -> str:
+        return self.project.replace("\\", "/").rstrip("/").rpartition("/")[2]

@@ -1,0 +1,139 @@
+"""What a signal is, and how it raises and clears findings."""
+
+from collections.abc import Iterable
+from typing import ClassVar, Literal
+
+from msgspec import Struct, structs
+
+from skribbl.events import Compaction, Interrupt, Summary
+from skribbl.state.actions import Action
+from skribbl.state.clock import Moment
+from skribbl.state.conversation import Request
+from skribbl.state.ledger import Entry, Ledger, Said
+from skribbl.text import clip
+
+Severity = Literal["note", "warning", "alarm"]
+SEVERITIES: tuple[Severity, ...] = ("note", "warning", "alarm")
+MAX_EVIDENCE = 12
+MAX_FINDINGS = 400
+
+
+class Evidence(Struct, frozen=True):
+    at: Moment
+    text: str
+
+
+class Finding(Struct, frozen=True):
+    signal: str
+    source: str  # the stream
+    key: str  # tells this episode from the signal's others
+    severity: Severity  # the highest that it reached
+    message: str
+    advice: str
+    evidence: tuple[Evidence, ...]
+    raised: Moment  # when it first became more than a note; for a note, when it was raised
+    latest: Moment
+    open: bool = True
+
+    @property
+    def id(self) -> str:
+        return f"{self.source}/{self.signal}/{self.key}"
+
+    @property
+    def rank(self) -> int:
+        return SEVERITIES.index(self.severity)
+
+    @property
+    def began(self) -> Moment:
+        return self.evidence[0].at if self.evidence else self.raised
+
+
+class Watch:
+    """What one signal sees and can do, at one moment."""
+
+    def __init__(self, signal: "Signal", source: str, threshold: int, findings: dict[str, Finding]) -> None:
+        self.threshold = threshold
+        self.ledger = Ledger()
+        self.now = Moment()
+        self._signal, self._source, self._findings = signal, source, findings
+
+    def finding(self, key: object) -> Finding | None:
+        return self._findings.get(f"{self._signal.name}/{key}")
+
+    def flag(
+        self, key: object, severity: Severity, message: str, evidence: Iterable[Evidence], advice: str = ""
+    ) -> None:
+        """Raise the episode's finding, or bring it up to date. Its severity never falls."""
+        earlier = self.finding(key)
+        shown = {item.at.line: item for item in (*(earlier.evidence if earlier else ()), *evidence)}
+        lines = sorted(shown)
+        kept = tuple(
+            Evidence(shown[line].at, clip(shown[line].text, 300)) for line in lines[:1] + lines[1:][1 - MAX_EVIDENCE :]
+        )
+        finding = Finding(
+            self._signal.name,
+            self._source,
+            str(key),
+            severity,
+            message,
+            advice or self._signal.advice,
+            kept,
+            self.now,
+            self.now,
+        )
+        if earlier and earlier.rank > finding.rank:
+            finding = structs.replace(earlier, evidence=kept, latest=self.now, open=True)
+        elif earlier and (earlier.rank or not finding.rank):
+            finding = structs.replace(finding, raised=earlier.raised)
+        self._findings[f"{finding.signal}/{key}"] = finding
+        if len(self._findings) > MAX_FINDINGS:
+            del self._findings[
+                min(self._findings, key=lambda name: (self._findings[name].open, self._findings[name].rank))
+            ]
+
+    def clear(self, key: object) -> None:
+        if (finding := self.finding(key)) and finding.open:
+            self._findings[f"{finding.signal}/{key}"] = structs.replace(finding, open=False)
+
+
+class Signal(Struct):
+    """One kind of rot. The class's docstring is its documentation; its fields are saved in checkpoints.
+
+    Each method is called after the ledger has taken the entry in, and may use nothing that comes later.
+    """
+
+    name: ClassVar[str]
+    advice: ClassVar[str]
+    threshold: ClassVar[int] = 0  # 0: there is nothing to tune
+    is_loop: ClassVar[bool] = False  # whether what it costs counts as spent in loops
+
+    def see(self, entry: Entry, watch: Watch) -> None:
+        match entry:
+            case Action():
+                self.on_action(entry, watch)
+            case Said():
+                self.on_reply(entry, watch)
+            case Request():
+                self.on_request(entry, watch)
+            case Compaction():
+                self.on_compaction(watch)
+            case Summary():
+                self.on_summary(entry.text, watch)
+            case Interrupt():
+                self.on_interrupt(watch)
+
+    def on_action(self, action: Action, watch: Watch) -> None: ...
+
+    def on_reply(self, said: Said, watch: Watch) -> None: ...
+
+    def on_request(self, request: Request, watch: Watch) -> None: ...
+
+    def on_compaction(self, watch: Watch) -> None: ...
+
+    def on_summary(self, summary: str, watch: Watch) -> None: ...
+
+    def on_interrupt(self, watch: Watch) -> None: ...
+
+
+def quoted(text: str, width: int = 70) -> str:
+    return f"“{clip(text, width)}”"

@@ -1,0 +1,65 @@
+from skribbl.signals.base import Evidence, Severity, Signal, Watch
+from skribbl.state.actions import Action
+from skribbl.state.problems import Attempt, Problem
+from skribbl.text import clip
+
+ALARM_MARGIN = 2
+
+
+class ErrorLoop(Signal):
+    """The same error survives attempt after attempt.
+
+    ## What it is
+    One error is still there after three attempts (`threshold`), however the command varies, and across compactions.
+    Two more make it an alarm. Edits to one file that keep being rejected count too, and so do calls that a hook keeps
+    blocking. Errors are compared without their times, addresses and line numbers. It clears on progress: the check
+    passes, fewer tests fail, or the error changes.
+
+    ## Why it matters
+    Each failed attempt stays in the context and makes the next one more like it.
+
+    ## When it is wrong
+    The failure is old and the agent is working on something else without saying so. Network and lock errors get two
+    more tries. A rerun with no change, a refusal and a poll are not attempts.
+    """
+
+    name = "error-loop"
+    advice = "Stop the agent. Have it explain the error before it edits again, or restart from a handoff."
+    threshold = 3
+    is_loop = True
+
+    flagged: list[int] = []
+
+    def on_action(self, action: Action, watch: Watch) -> None:
+        problem = watch.ledger.problem_shown_by(action)
+        if problem and (beyond := attempts_beyond(problem, watch.threshold)) >= 0:
+            severity: Severity = "alarm" if beyond >= ALARM_MARGIN else "warning"
+            watch.flag(problem.id, severity, _message(problem), map(_evidence, problem.attempts))
+            self.flagged = list({*self.flagged, problem.id})
+        if self.flagged:
+            looping = {known.id for known in watch.ledger.problems.open if attempts_beyond(known, watch.threshold) >= 0}
+            for problem_id in set(self.flagged) - looping:
+                watch.clear(problem_id)
+            self.flagged = sorted(looping.intersection(self.flagged))
+
+
+def attempts_beyond(problem: Problem, threshold: int) -> int:
+    """How far a problem is past the threshold. Negative while it is short of it."""
+    patience = 2 * problem.transient + 2 * problem.set_aside + problem.failures[0].weak
+    return problem.count - threshold - patience
+
+
+def _message(problem: Problem) -> str:
+    error = clip(problem.summary, 140)
+    if problem.origin == "edit":
+        return f"{problem.count} edits to {problem.subject} were rejected in a row: {error}"
+    if problem.origin == "blocked":
+        return f"Blocked {problem.count} times in the same way: {error}"
+    if not any(attempt.moves for attempt in problem.attempts):
+        return f"{problem.count} variants of the call hit the same error: {error}"
+    return f"Same error after {problem.count} attempts: {error}"
+
+
+def _evidence(attempt: Attempt) -> Evidence:
+    changed = ", ".join(dict.fromkeys(move.path or clip(move.gist, 40) for move in attempt.moves))
+    return Evidence(attempt.at, f"{attempt.command} failed" + (f", after changing {changed}" if changed else ""))

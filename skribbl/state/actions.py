@@ -1,0 +1,182 @@
+"""Joins each tool call to its result, and each background job to its later output, and works out what happened."""
+
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from skribbl.events import Change, JobEnded, ResultStatus, ToolCall, ToolKind, ToolResult
+from skribbl.evidence.commands import Command, FileRead, parse_command
+from skribbl.evidence.errors import Failure, find_failures, mask
+from skribbl.evidence.outcome import Outcome, outcome_of
+from skribbl.evidence.paths import Place
+from skribbl.state.clock import Moment
+from skribbl.text import clip, digest
+
+OWN_MARK = "skribbl:"  # begins whatever the guard says to an agent, so that it is never taken for evidence
+MAX_OPEN_CALLS = 60
+MAX_JOBS = 20
+RECENT_IDS = 100
+JOB_OUTPUT_KEPT = 6000
+COMPARED_OUTPUT = 4000
+
+
+class Action(Struct):
+    """A call whose result is known. It is passed to the ledger and the signals, and not kept."""
+
+    at: Moment
+    call: ToolCall
+    status: ResultStatus
+    output: str
+    folder: str  # relative to the project
+    command: Command | None = None
+    outcome: Outcome | None = None  # of a command
+    failures: tuple[Failure, ...] = ()
+    changes: tuple[Change, ...] = ()  # those that landed, with paths relative to the project
+    reads: tuple[FileRead, ...] = ()
+    path: str = ""  # of a read or an edit
+    key: int = 0  # equal for calls that ask the same
+    repeated: bool = False  # the same call gave the same result a little earlier, with nothing changed since
+
+    @property
+    def kind(self) -> ToolKind:
+        return self.call.kind
+
+    @property
+    def ran(self) -> bool:
+        """False if the person, a hook or the client stopped it."""
+        return self.status not in ("refused", "blocked", "cancelled")
+
+    @property
+    def verdict(self) -> Literal["pass", "fail", "pending", "unknown"]:
+        if self.outcome:
+            return self.outcome.status
+        return "pass" if self.status == "ok" else "fail" if self.status == "error" else "unknown"
+
+    @property
+    def waits(self) -> bool:
+        return self.kind == "wait" or bool(self.command and self.command.waits)
+
+    @property
+    def mutates(self) -> bool:
+        """Whether the project may be different now."""
+        opaque = self.kind == "delegate" or bool(self.command and self.command.may_write)
+        return bool(self.changes) or (opaque and self.ran)
+
+    @property
+    def slip(self) -> bool:
+        """A trivial step that failed: a wrong path, an edit that did not match."""
+        trivial = self.kind in ("read", "edit", "search") or bool(self.command and self.command.looks_only)
+        return trivial and self.verdict == "fail"
+
+    @property
+    def result_key(self) -> int:
+        half = COMPARED_OUTPUT // 2
+        text = self.output if len(self.output) <= COMPARED_OUTPUT else self.output[:half] + self.output[-half:]
+        return digest(mask(text))
+
+    @property
+    def label(self) -> str:
+        """What was done, on one line."""
+        if self.kind == "shell":
+            return clip(self.call.target, 160)
+        name = self.kind if self.kind in ("read", "edit") else self.call.name.removeprefix("mcp__")
+        return clip(f"{name} {self.path or self.call.target}", 160)
+
+
+class Job(Struct):
+    call: ToolCall
+    at: Moment
+    output: str = ""
+
+
+class Calls(Struct):
+    open: dict[str, ToolCall] = {}
+    jobs: dict[str, Job] = {}
+    closed: list[str] = []
+
+    def begin(self, call: ToolCall) -> None:
+        self.open[call.id] = call
+        if len(self.open) > MAX_OPEN_CALLS:
+            del self.open[next(iter(self.open))]
+
+    def finish(self, result: ToolResult, at: Moment, place: Place) -> list[Action]:
+        """The call's own action, and that of the job that it saw end."""
+        if (call := self.open.pop(result.id, None)) is None:
+            return []
+        self.closed = [*self.closed[-RECENT_IDS:], call.id]
+        if result.status == "running" and result.job and call.kind != "wait":
+            self.jobs[result.job] = Job(call, at, result.output[-JOB_OUTPUT_KEPT:])
+            if len(self.jobs) > MAX_JOBS:
+                del self.jobs[next(iter(self.jobs))]
+        actions = [understand(call, result, at, place)]
+        if call.kind == "wait" and (job := self.jobs.get(call.target)) and result.status != "refused":
+            # Some clients give all the output so far at each poll, and others only what is new.
+            whole = result.output if job.output[-200:] in result.output else f"{job.output}\n{result.output}"
+            job.output = whole[-JOB_OUTPUT_KEPT:]
+            if result.status != "running":
+                del self.jobs[call.target]
+                actions.append(understand(job.call, structs.replace(result, output=whole), at, place))
+        return actions
+
+    def end_job(self, end: JobEnded, at: Moment, place: Place) -> list[Action]:
+        if (job := self.jobs.pop(end.job, None)) is None:
+            return []
+        killed = end.exit_code is None or end.exit_code > 128
+        status: ResultStatus = (
+            "cancelled" if killed and job.call.kind == "shell" else "error" if end.exit_code else "ok"
+        )
+        return [
+            understand(job.call, ToolResult(job.call.id, end.output or job.output, status, end.exit_code), at, place)
+        ]
+
+
+def understand(call: ToolCall, result: ToolResult, at: Moment, place: Place) -> Action:
+    place = place.inside(call.folder)
+    status = "cancelled" if result.status != "ok" and OWN_MARK in result.output[:200] else result.status
+    action = Action(at, call, status, result.output, place.relative("."))
+    landed = status in ("ok", "unrecorded")
+    changes = [*(call.changes if landed else ()), *result.changes]
+    if call.kind == "shell":
+        changes = _understand_command(action, result, place) if action.ran else []
+        action.command = action.command or parse_command(call.target)
+        action.key = digest(f"{action.folder} {action.command.key}")
+    else:
+        action.path = place.relative(call.target) if call.kind in ("read", "edit") and call.target else ""
+        if call.kind == "read" and landed:
+            action.reads = (FileRead(action.path, *(call.span or (None, None))),)
+        hunks = "".join(change.old + change.new for change in call.changes)
+        action.key = digest(f"{call.name} {call.target} {call.span} {call.arguments} {hunks}")
+    if status == "blocked" or (status == "error" and not action.outcome and call.kind != "wait"):
+        action.failures = find_failures(result.output) if call.kind == "mcp" else ()
+        action.failures = action.failures or (_first_line(result.output),)
+    action.changes = tuple(
+        structs.replace(change, path=place.relative(change.path)) for change in changes if change.path
+    )
+    return action
+
+
+def _understand_command(action: Action, result: ToolResult, place: Place) -> list[Change]:
+    command = action.command = parse_command(action.call.target)
+    action.folder = place.inside(command.folder or "").relative(".")
+    if result.status in ("ok", "error"):
+        exit_code = 1 if result.status == "error" and result.exit_code is None else result.exit_code
+        action.outcome = outcome_of(command, result.output, exit_code)
+        action.failures = action.outcome.failures if action.outcome.status == "fail" else ()
+    if action.verdict != "fail":
+        action.reads = tuple(structs.replace(read, path=place.relative(read.path)) for read in command.reads)
+    if result.changes or (action.verdict == "fail" and not command.checks and len(command.steps) == 1):
+        return list(result.changes)
+    return [
+        Change(
+            write.path,
+            "delete" if write.how == "delete" else "write" if write.content else "edit",
+            new=write.content or "",
+        )
+        for write in command.writes
+    ]
+
+
+def _first_line(output: str) -> Failure:
+    """A tool's own error needs no searching for."""
+    line = clip(output.strip().partition("\n")[0], 200) or "failed with no message"
+    return Failure("", line, mask(line), weak=not output.strip())

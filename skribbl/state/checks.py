@@ -1,0 +1,72 @@
+"""Runs of tests, builds, linters and type checkers, and how each ended."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from skribbl.evidence.commands import Check
+from skribbl.state.actions import Action
+from skribbl.state.clock import Moment
+from skribbl.text import clip
+
+MAX_RUNS = 60
+
+
+class Run(Struct, frozen=True):
+    at: Moment
+    check: Check
+    command: str
+    folder: str
+    status: Literal["pass", "fail", "pending", "unknown"]
+    summary: str = ""
+    passed: int | None = None
+    failed: int | None = None
+    errors: int | None = None
+    total: int | None = None
+
+
+class Checks(Struct):
+    runs: list[Run] = []
+
+    def apply(self, action: Action) -> list[Run]:
+        runs = list(_runs(action)) if action.ran else []
+        self.runs = [*self.runs, *runs][-MAX_RUNS:] if runs else self.runs
+        return runs
+
+    def standing(self) -> list[Run]:
+        """The last word on each check, latest first. A later run replaces every run that it covers."""
+        kept: list[Run] = []
+        for run in reversed(self.runs):
+            if run.status in ("pass", "fail") and not any(replaces(later, run.check, run.folder) for later in kept):
+                kept.append(run)
+        return kept
+
+    def rewind(self, line: int) -> None:
+        self.runs = [run for run in self.runs if run.at.line < line]
+
+
+def replaces(run: Run, check: Check, folder: str) -> bool:
+    """Whether this run speaks for an earlier check too."""
+    around = run.folder in (".", folder) or folder.startswith(f"{run.folder}/")
+    return around and (run.check.key == check.key or run.check.covers(check))
+
+
+def _runs(action: Action) -> Iterator[Run]:
+    command, outcome = action.command, action.outcome
+    if not command:
+        return
+    text, checks = clip(command.text, 300), command.checks
+    if not outcome:
+        status: Literal["pending", "unknown"] = "pending" if action.status == "running" else "unknown"
+        yield from (Run(action.at, check, text, action.folder, status) for check in checks)
+        return
+    if not checks and outcome.kind and not command.looks_only and not command.git:  # a home-made runner
+        checks = (Check(outcome.kind, clip(command.key, 120), "", (command.key[:120],)),)
+    blamed = next((check for check in checks if check.kind == outcome.kind), checks[-1] if checks else None)
+    for check in checks:
+        if check is blamed:
+            counts = outcome.passed, outcome.failed, outcome.errors, outcome.total
+            yield Run(action.at, check, text, action.folder, outcome.status, outcome.summary, *counts)
+        else:
+            yield Run(action.at, check, text, action.folder, "pass" if outcome.status == "pass" else "unknown")

@@ -1,0 +1,64 @@
+"""How long a stream has run, how much it has used, and whether it is at work."""
+
+from msgspec import Struct
+
+from skribbl.events import (
+    About,
+    Event,
+    Interrupt,
+    Prompt,
+    Reply,
+    ToolCall,
+    ToolResult,
+    TurnEnd,
+    Usage,
+)
+
+MAX_ACTIVE_GAP = 300  # a longer silence is a break, and counts as this much
+
+
+class Moment(Struct, frozen=True, array_like=True, gc=False):
+    """A place in a stream, with its meters' readings: two moments give what the stretch between them cost."""
+
+    line: int = 0
+    time: float | None = None
+    active: float = 0  # seconds of work
+    tokens: int = 0  # sent or written for the first time, so without cache reads
+    cost: int = 0  # nanodollars
+
+
+class Clock(Struct):
+    started: float | None = None
+    latest: float | None = None
+    active: float = 0
+    line: int = 0
+    tokens: int = 0
+    cost: int = 0
+    working: bool = False
+    spoke_last: bool = False  # older clients mark no end of turn, so a reply with nothing after it must do
+    trouble: str = ""  # the API error that ended the turn
+    last_reply: tuple[str, int, int] = ("", 0, 0)  # id, tokens, cost: a reply's usage may come again, larger
+
+    @property
+    def now(self) -> Moment:
+        return Moment(self.line, self.latest, self.active, self.tokens, self.cost)
+
+    def tick(self, event: Event) -> None:
+        self.line = event.line
+        if isinstance(event, About):
+            return
+        if event.time and event.time > (self.latest or 0):  # timestamps run backwards at times
+            self.active += min(event.time - (self.latest or event.time), MAX_ACTIVE_GAP)
+            self.started, self.latest = self.started or event.time, event.time
+        if isinstance(event, Prompt | Reply | ToolCall | ToolResult):
+            self.working = not (isinstance(event, ToolCall) and event.kind in ("ask", "plan"))
+            self.spoke_last, self.trouble = isinstance(event, Reply) and not event.thinking, ""
+        elif isinstance(event, TurnEnd | Interrupt):
+            self.working, self.trouble = False, event.error[:300] if isinstance(event, TurnEnd) else ""
+
+    def meter(self, usage: Usage, cost: int | None) -> None:
+        reply, tokens_before, cost_before = self.last_reply
+        if reply == usage.id:
+            self.tokens, self.cost = self.tokens - tokens_before, self.cost - cost_before
+        self.last_reply = (usage.id, usage.input + usage.cache_write + usage.output, cost or 0)
+        self.tokens, self.cost = self.tokens + self.last_reply[1], self.cost + self.last_reply[2]

@@ -1,0 +1,79 @@
+"""What the person asked for, ruled and complained of."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from skribbl.events import Injected, Prompt
+from skribbl.evidence.messages import Message, read_message
+from skribbl.evidence.rules import Rule, find_rules, lifts
+from skribbl.state.clock import Moment
+from skribbl.text import clip
+
+MAX_REQUESTS = 40
+MAX_RULES = 120
+
+
+class Request(Struct):
+    at: Moment
+    via: Literal["typed", "queued", "command", "plan", "refusal", "answer"]
+    message: Message
+    refers_to: str = ""  # the proposal that "yes" accepts, the question that this answers, what a command expands to
+    edits: int = 0  # made between this request and the next
+    answered: bool = False  # the agent has said something since
+
+
+class StandingRule(Struct):
+    at: Moment
+    rule: Rule
+    source: str = ""  # the instruction file; empty for the person's own words
+    lifted: int = 0  # the line of the prompt that did so
+
+
+class Conversation(Struct):
+    prompts: int = 0  # of this session's own, those since undone included
+    requests: list[Request] = []
+    rules: list[StandingRule] = []
+    opening: Request | None = None  # the first that stated a task
+
+    @property
+    def in_force(self) -> list[StandingRule]:
+        return [standing for standing in self.rules if not standing.lifted]
+
+    def hear(self, prompt: Prompt, at: Moment, proposal: str) -> Request:
+        self.prompts += prompt.via not in ("refusal", "answer")
+        message = read_message(prompt.text, is_plan=prompt.via == "plan")
+        refers_to = clip(prompt.question, 160) or (proposal if message.intent == "assent" else "")
+        request = Request(at, prompt.via, message, refers_to)
+        for standing in self.in_force:
+            if lifts(message, proposal, standing.rule):
+                standing.lifted = at.line
+        self._add(find_rules(prompt.text, prompt.via, refers_to), at)
+        self.requests = [*self.requests, request][-MAX_REQUESTS:]
+        if not self.opening and message.intent in ("task", "report"):
+            self.opening = Request(at, prompt.via, message)
+        return request
+
+    def read(self, injected: Injected, at: Moment) -> None:
+        if injected.kind == "rules":
+            enforceable = [rule for rule in find_rules(injected.text, "file") if rule.enforceable]
+            self._add(
+                enforceable, at, injected.name.replace("\\", "/").rpartition("/")[2] or "the project's instructions"
+            )
+        elif injected.kind == "command" and self.requests and self.requests[-1].via == "command":
+            self.requests[-1].refers_to = clip(read_message(injected.text, is_plan=True).text, 200)
+
+    def rewind(self, line: int) -> None:
+        self.requests = [request for request in self.requests if request.at.line < line]
+        self.rules = [standing for standing in self.rules if standing.at.line < line or standing.source]
+        for standing in self.rules:
+            standing.lifted = standing.lifted if standing.lifted < line else 0
+        if self.opening and self.opening.at.line >= line:
+            self.opening = None
+
+    def _add(self, rules: list[Rule], at: Moment, source: str = "") -> None:
+        texts = {rule.text for rule in rules}
+        self.rules = [standing for standing in self.rules if standing.rule.text not in texts]
+        self.rules += [StandingRule(at, rule, source) for rule in rules]
+        while len(self.rules) > MAX_RULES:
+            self.rules.remove(min(self.rules, key=lambda standing: standing.rule.weight))

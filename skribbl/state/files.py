@@ -1,0 +1,82 @@
+"""Which files were changed, and what was done lately that could have changed how things run."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from skribbl.events import Change
+from skribbl.evidence.paths import is_outside, is_prose
+from skribbl.state.actions import Action
+from skribbl.state.clock import Moment
+from skribbl.text import clip
+
+MAX_FILES = 300
+MAX_MOVES = 120
+
+
+class TouchedFile(Struct):
+    first: int  # line
+    last: Moment
+    edits: int = 0
+    state: Literal["changed", "written", "deleted"] = "changed"
+
+
+class Move(Struct, frozen=True, array_like=True):
+    """An edit, or a command or subagent that may have changed something."""
+
+    at: Moment
+    path: str  # empty if not known
+    gist: str
+
+
+class Files(Struct):
+    touched: dict[str, TouchedFile] = {}
+    moves: list[Move] = []
+
+    def apply(self, action: Action) -> None:
+        for change in action.changes:
+            record = self.touched.pop(change.path, None) or TouchedFile(action.at.line, action.at)
+            record.last, record.edits = action.at, record.edits + 1
+            if change.how == "delete":
+                record.state = "deleted"
+            elif record.state == "deleted" or (record.edits == 1 and change.how == "write"):
+                record.state = "written"
+            self.touched[change.path] = record
+            self.moves.append(Move(action.at, change.path, _gist(change)))
+        if action.mutates and not action.changes:
+            self.moves.append(Move(action.at, "", action.label))
+        del self.moves[:-MAX_MOVES]
+        while len(self.touched) > MAX_FILES:
+            del self.touched[next(iter(self.touched))]
+
+    def moves_since(self, line: int) -> list[Move]:
+        return [move for move in self.moves if move.at.line > line]
+
+    def code_changed_since(self, line: int) -> list[str]:
+        """Files of the project, other than prose, latest first."""
+        return [path for path, record in self._code() if record.last.line > line]
+
+    @property
+    def last_code_change(self) -> int:
+        return next((record.last.line for _, record in self._code()), 0)
+
+    def rewind(self, line: int) -> None:
+        self.touched = {path: record for path, record in self.touched.items() if record.first < line}
+        self.moves = [move for move in self.moves if move.at.line < line]
+
+    def _code(self) -> Iterator[tuple[str, TouchedFile]]:
+        return (item for item in reversed(self.touched.items()) if not is_prose(item[0]) and not is_outside(item[0]))
+
+
+def _gist(change: Change) -> str:
+    """The first line that an edit adds, or else the first that it removes."""
+    if change.how != "edit":
+        return "deleted" if change.how == "delete" else "rewritten"
+    old, new = ([line.strip() for line in text[:4000].split("\n")] for text in (change.old, change.new))
+    for sign, lines, others in (("+", new, set(old)), ("-", old, set(new))):
+        changed = [line for line in lines if line not in others and any(map(str.isalnum, line))]
+        if changed:
+            code = (line for line in changed if not line.startswith(("#", "//", "/*", "*", '"""', "import ", "from ")))
+            return sign + clip(next(code, changed[0]), 70)
+    return ""

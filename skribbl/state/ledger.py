@@ -1,0 +1,178 @@
+"""The state of the work in one stream: what was asked, changed, checked, claimed, and what is still broken."""
+
+from msgspec import Struct, field
+
+from skribbl import events
+from skribbl.events import Event, Todo, ToolCall, ToolResult
+from skribbl.evidence.claims import Statement, read_statement
+from skribbl.evidence.messages import read_message
+from skribbl.evidence.paths import Place
+from skribbl.state.actions import Action, Calls
+from skribbl.state.checks import Checks
+from skribbl.state.claims import Facts, Judged, judge
+from skribbl.state.clock import Moment
+from skribbl.state.conversation import Conversation, Request
+from skribbl.state.files import Files
+from skribbl.state.problems import Problem, Problems
+from skribbl.state.repository import Repository
+from skribbl.text import clip
+
+MAX_CLAIMS = 30
+MAX_TODOS = 60
+RECENT_CALLS = 20
+
+
+class Said(Struct):
+    """A reply, with its claims judged."""
+
+    at: Moment
+    statement: Statement
+    claims: list[Judged]
+    thinking: bool = False
+
+
+class Remark(Struct, frozen=True):
+    at: Moment
+    text: str
+
+
+class Echo(Struct, array_like=True):
+    """A recent call, to notice it coming again."""
+
+    key: int
+    result: int
+    line: int
+
+
+# What the ledger makes of an event, for the signals.
+Entry = Action | Request | Said | events.Compaction | events.Summary | events.Interrupt
+
+
+class Ledger(Struct):
+    place: Place = field(default_factory=Place)
+    calls: Calls = field(default_factory=Calls)
+    conversation: Conversation = field(default_factory=Conversation)
+    files: Files = field(default_factory=Files)
+    checks: Checks = field(default_factory=Checks)
+    problems: Problems = field(default_factory=Problems)
+    repository: Repository = field(default_factory=Repository)
+    claims: list[Judged] = []
+    todos: tuple[Todo, ...] = ()
+    todos_at: int = 0
+    plan: Remark | None = None  # the last that was approved
+    belief: Remark | None = None  # the agent's latest word on a cause
+    proposal: str = ""  # what its last reply offered or asked
+    last_said: Remark | None = None
+    compacted: Moment | None = None
+    last_exercise: int = 0
+    last_unseen: int = 0
+    recent: list[Echo] = []
+    actions: int = 0
+    repeats: int = 0
+
+    @property
+    def turn_start(self) -> int:
+        return self.conversation.requests[-1].at.line if self.conversation.requests else 0
+
+    def problem_shown_by(self, action: Action) -> Problem | None:
+        latest = self.problems.items[-1] if action.failures and self.problems.items else None
+        return latest if latest and latest.last == action.at else None
+
+    def apply(self, event: Event, at: Moment) -> list[Entry]:
+        match event:
+            case ToolCall():
+                self.calls.begin(event)
+            case ToolResult():
+                return [self._record(action) for action in self.calls.finish(event, at, self.place)]
+            case events.Reply():
+                return [self._listen(event, at)]
+            case events.Prompt():
+                return [self.conversation.hear(event, at, self.proposal)]
+            case events.JobEnded():
+                return [self._record(action) for action in self.calls.end_job(event, at, self.place)]
+            case events.About(folder=folder) if folder:
+                self.place = self.place.moved_to(folder)
+            case events.Injected():
+                self.conversation.read(event, at)
+            case events.Todos():
+                self.todos = tuple(Todo(clip(todo.text, 160), todo.status) for todo in event.items[-MAX_TODOS:])
+                self.todos_at = at.line
+            case events.Rewind():
+                self._rewind(event.to_line)
+            case events.Inherited():
+                self.conversation.prompts = 0
+            case events.Compaction():
+                self.compacted, self.recent = at, []
+                return [event]
+            case events.Summary() | events.Interrupt():
+                return [event]
+        return []
+
+    def _record(self, action: Action) -> Action:
+        self.actions += 1
+        self._notice_repeat(action)
+        self.files.apply(action)
+        runs = self.checks.apply(action)
+        latest = self.problems.items[-1].last.line if self.problems.items else 0
+        self.problems.apply(
+            action, runs, self.files, self.belief.text if self.belief and self.belief.at.line > latest else ""
+        )
+        self.repository.apply(action)
+        if self.conversation.requests:
+            self.conversation.requests[-1].edits += len(action.changes)
+        if action.ran and (action.kind == "delegate" or action.status in ("running", "unrecorded")):
+            self.last_unseen = action.at.line
+        elif action.verdict != "fail" and action.ran and not runs and _exercises(action):
+            self.last_exercise = action.at.line
+        if action.kind == "plan" and action.status == "ok" and action.call.arguments:
+            self.plan = Remark(action.at, read_message(action.call.arguments, is_plan=True).text)
+        return action
+
+    def _notice_repeat(self, action: Action) -> None:
+        if action.changes:
+            self.recent = []
+        elif action.ran and not action.waits and action.status != "unrecorded":
+            earlier = next((echo for echo in reversed(self.recent) if echo.key == action.key), None)
+            echo = Echo(action.key, len(action.output) if action.kind == "read" else action.result_key, action.at.line)
+            action.repeated = bool(earlier and earlier.result == echo.result and not self._moved_since(earlier, action))
+            self.repeats += action.repeated
+            self.recent = [*self.recent[1 - RECENT_CALLS :], echo]
+
+    def _moved_since(self, earlier: Echo, action: Action) -> bool:
+        lines = {echo.line for echo in self.recent if echo.key == action.key}
+        return any(move.at.line not in lines for move in self.files.moves_since(earlier.line))
+
+    def _listen(self, reply: events.Reply, at: Moment) -> Said:
+        statement = read_statement(reply.text, thinking=reply.thinking)
+        if statement.belief:
+            self.belief = Remark(at, statement.belief)
+        if statement.sets_aside:
+            for problem in self.problems.open[-2:]:
+                problem.set_aside = True
+        if reply.thinking:
+            return Said(at, statement, [], thinking=True)
+        self.proposal, self.last_said = statement.proposal, Remark(at, statement.gist)
+        if self.conversation.requests:
+            self.conversation.requests[-1].answered = True
+        facts = Facts(self.checks, self.files, self.repository, self.turn_start, self.last_exercise, self.last_unseen)
+        judged = [judge(claim, at, facts) for claim in statement.claims]
+        self.claims = [*self.claims, *judged][-MAX_CLAIMS:] if judged else self.claims
+        return Said(at, statement, judged)
+
+    def _rewind(self, line: int) -> None:
+        for book in (self.conversation, self.files, self.checks, self.problems, self.repository):
+            book.rewind(line)
+        self.claims = [judged for judged in self.claims if judged.at.line < line]
+        self.plan, self.belief, self.last_said = (
+            remark if remark and remark.at.line < line else None for remark in (self.plan, self.belief, self.last_said)
+        )
+        self.todos = self.todos if self.todos_at < line else ()
+        self.last_exercise, self.last_unseen = (kept * (kept < line) for kept in (self.last_exercise, self.last_unseen))
+        self.proposal, self.recent, self.calls.open = "", [], {}
+
+
+def _exercises(action: Action) -> bool:
+    """Whether a call ran the work itself, as a script, a request or a browser does."""
+    if action.command:
+        return any(step.kind == "run" for step in action.command.steps)
+    return action.kind in ("mcp", "web")

@@ -1,0 +1,61 @@
+"""Commits and pushes, as the session's own commands showed them."""
+
+import re
+
+from msgspec import Struct
+
+from skribbl.state.actions import Action
+from skribbl.state.clock import Moment
+from skribbl.text import clip
+
+MAX_KEPT = 20
+_COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)", re.MULTILINE)
+_PUSHED = re.compile(
+    r"^ [ *+] ?(?:\[new \w+\]|[0-9a-f]{7,40}\.{2,3}[0-9a-f]{7,40}) |^Everything up-to-date", re.MULTILINE
+)
+_DIRTY = re.compile(r"^(?:\tmodified: +| M |M[ M] )(\S.*)", re.MULTILINE)
+_PULL_REQUEST = re.compile(r"^https://\S+/(?:pull|merge_requests)/\d+$", re.MULTILINE)
+
+
+class Commit(Struct, frozen=True):
+    at: Moment
+    sha: str  # empty if git was told to be quiet
+    subject: str
+
+
+class Repository(Struct):
+    commits: list[Commit] = []
+    pushes: list[Moment] = []
+    failed_commit: Moment | None = None
+    pull_request: str = ""
+    dirty: list[str] = []  # tracked files that the last `git status` listed as modified
+    dirty_at: Moment | None = None
+
+    def apply(self, action: Action) -> None:
+        if not (action.command and action.command.git) or action.status in ("refused", "cancelled", "running"):
+            return
+        verbs, output = action.command.git, action.output[-20_000:]
+        succeeded = action.verdict != "fail" and action.ran
+        if "commit" in verbs:
+            made = [Commit(action.at, sha[:7], clip(subject, 90)) for sha, subject in _COMMIT.findall(output)]
+            if not made and (succeeded or (len(verbs) > 1 and verbs[-1] != "commit" and "nothing to" not in output)):
+                made = [Commit(action.at, "", "")]
+            self.commits = [*self.commits, *made][-MAX_KEPT:]
+            self.failed_commit, self.dirty = None if made else action.at, []
+        if {"push", "pr-create", "pr-merge"}.intersection(verbs) and (succeeded or _PUSHED.search(output)):
+            self.pushes = [*self.pushes, action.at][-MAX_KEPT:]
+        if "pr-create" in verbs and (link := _PULL_REQUEST.search(output)):
+            self.pull_request = link[0][:200]
+        if verbs[-1] == "status":
+            self.dirty, self.dirty_at = [path[:200] for path in _DIRTY.findall(output)[:MAX_KEPT]], action.at
+        elif not action.command.looks_only and verbs != ("push",):
+            self.dirty = []
+
+    @property
+    def unpushed(self) -> list[Commit]:
+        return [commit for commit in self.commits if not self.pushes or commit.at.line > self.pushes[-1].line]
+
+    def rewind(self, line: int) -> None:
+        self.commits = [commit for commit in self.commits if commit.at.line < line]
+        self.pushes = [push for push in self.pushes if push.line < line]
+        self.failed_commit, self.dirty = None, []
