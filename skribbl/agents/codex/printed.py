@@ -25,12 +25,12 @@ def share_out(pieces: list[str], kinds: list[ToolKind], states_exit: bool) -> li
         return list(results)
     processes = [index for index, kind in enumerate(kinds) if kind in PROCESS_KINDS]
     whole = [result for result in results if result.exit_code is not None or result.job]
-    if len(processes) == len(whole):
-        shares = dict(zip(processes, whole, strict=True))
-    elif len(processes) == 1 or len(kinds) == 1:
+    if len(processes) == 1 or len(kinds) == 1:
         last = whole[-1] if whole else ToolResult("")
         output = "\n".join(result.output for result in results if result.output not in ("", "{}"))
         shares = {processes[0] if processes else 0: msgspec.structs.replace(last, output=output)}
+    elif len(processes) == len(whole):
+        shares = dict(zip(processes, whole, strict=True))
     else:
         shares = {}
     return [shares.get(index) for index in range(len(kinds))]
@@ -49,8 +49,8 @@ def _results_in(piece: str, states_exit: bool) -> list[ToolResult]:
         ]
     if (failure := failure_in(piece)) and not piece.startswith("error:"):
         return [ToolResult("", piece, failure)]
-    edges = f"{piece.lstrip().partition(chr(10))[0][:200]}\n{piece.rstrip().rpartition(chr(10))[2][-200:]}"
-    stated = _STATED_EXIT.search(edges) if states_exit else None
+    first, last = piece.lstrip().partition("\n")[0], piece.rstrip().rpartition("\n")[2]
+    stated = _STATED_EXIT.search(f"{first[:200]}\n{last[-200:]}") if states_exit else None
     return [exited("", "shell", piece, int(stated[1]) if stated else None)]
 
 

@@ -101,7 +101,9 @@ class _Scanner:
 
 def _string(token: str) -> str | None:
     quoted = token.removeprefix("String.raw")
-    if len(quoted) < 2 or quoted[0] not in "\"'`" or (quoted[0] == "`" and "${" in quoted.replace("\\$", "")):
+    if len(quoted) < 2 or quoted[0] not in "\"'`" or quoted[-1] != quoted[0]:
+        return None
+    if quoted[0] == "`" and "${" in quoted.replace("\\$", ""):
         return None
     if quoted != token:
         return quoted[1:-1]
