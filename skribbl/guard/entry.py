@@ -1,0 +1,32 @@
+"""Where `skribbl hook` and `skribbl statusline` begin. Whatever goes wrong, they exit 0 and say nothing."""
+
+import sys
+from collections.abc import Sequence
+
+
+def run(argv: Sequence[str]) -> None:
+    try:
+        answer = _answer(argv, sys.stdin.buffer.read())
+        sys.stdout.buffer.write(answer.encode("utf-8", "replace"))
+        sys.stdout.buffer.flush()
+    except BaseException as error:  # even a broken install or an interrupt must not reach the agent
+        _log(argv, error)
+
+
+def _answer(argv: Sequence[str], payload: bytes) -> str:
+    if argv[0] == "statusline":
+        from skribbl.guard.status_line import status_line
+
+        return status_line(argv[1:], payload)
+    from skribbl.guard.answering import answer_hook
+
+    return answer_hook(argv[1:], payload)
+
+
+def _log(argv: Sequence[str], error: BaseException) -> None:
+    try:
+        from skribbl.guard.failures import log_failure
+
+        log_failure(" ".join(argv), error)
+    except BaseException:
+        return  # there is nowhere left to say so
