@@ -3,6 +3,7 @@
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from skribbl.evidence import sightings
 from skribbl.evidence.commands import CheckKind, Command
@@ -39,8 +40,9 @@ _TRANSIENT = (
     r"(?i)\bE(?:CONN(?:RESET|REFUSED)|TIMEDOUT|AI_AGAIN|NOTFOUND|ADDRINUSE|BUSY|NETUNREACH)\b|"
     r"connection (?:refused|reset|timed out|closed)|(?:could not|couldn't|failed to) (?:resolve host|connect to)|"
     r"temporar(?:y failure|ily unavailable)|network is unreachable|tls handshake timeout|i/o timeout|socket hang up|"
-    r"stream error|rate.limit(?:ed| exceeded| reached)|too many requests|bad gateway|service unavailable|gateway time-?out|"
-    r"\bhttp\S{0,4} (?:429|50[234])\b|(?:address|port \d+ is|port is) (?:already )?(?:in use|allocated)|"
+    r"stream error|rate.limit(?:ed| exceeded| reached)|too many requests|bad gateway|service unavailable|"
+    r"gateway time-?out|\bhttp\S{0,4} (?:429|50[234])\b|"
+    r"(?:address|port \d+ is|port is) (?:already )?(?:in use|allocated)|"
     r"\.lock': file exists|database is locked|could not (?:get|acquire|obtain) (?:the |a )?lock|waiting for file lock"
 )
 
@@ -60,6 +62,8 @@ class Outcome(msgspec.Struct, frozen=True):
 
 def outcome_of(command: Command, output: str, exit_code: int | None) -> Outcome:
     """The outcome of one run. An `exit_code` of None means that the agent did not record it."""
+    if echoed := _echoed_exit_code(command, output):
+        command, exit_code = replace(command, hides_exit=False), int(echoed)
     if command.looks_only and exit_code == 0 and not command.background and "running in background" not in output[:80]:
         return Outcome("pass")
     run = _Run(command, Log(head_and_tail(output)), exit_code)
@@ -79,12 +83,22 @@ def outcome_of(command: Command, output: str, exit_code: int | None) -> Outcome:
     )
 
 
+def _echoed_exit_code(command: Command, output: str) -> str | None:
+    """The exit code that `...; echo "exit: $?"` printed. A 0 after a pipe is only the filter's."""
+    if command.text.count("$?") != 1 or not regex(r"echo [^;&|\n]{0,40}\$\?\W{0,3}$").search(command.text[-60:]):
+        return None
+    printed = regex(r"(?<!\d)(\d{1,3})\W{0,3}$").search(output.rstrip()[-8:])
+    piped = "|" in command.text
+    return printed[1] if printed and not (printed[1] == "0" and (piped or len(command.checks) > 1)) else None
+
+
 class _Run:
     """The evidence about one run, and the rules that weigh it."""
 
     def __init__(self, command: Command, log: Log, exit_code: int | None) -> None:
         self.command, self.log, self.exit_code = command, log, exit_code
         self.timed_out = exit_code == TIMEOUT_EXIT or bool(log.find(_TIMED_OUT))
+        self.stopped = self.timed_out or exit_code in STOPPED_EXITS
         self.asked: set[CheckKind] = {check.kind for check in command.checks}
         self.tallies = [] if command.looks_only else self._tallies()
         tests = [tally for tally in self.tallies if tally.kind == "test"]
@@ -123,7 +137,7 @@ class _Run:
 
     def _status_of_a_look(self) -> Status:
         """What a look prints is content, and its exit 1 is an answer, unless the look itself could not be made."""
-        if self.exit_code is None or self.timed_out or self.exit_code in STOPPED_EXITS:
+        if self.exit_code is None or self.stopped:
             return "unknown"
         if self.exit_code == 0:
             return "pending" if self.command.background else "pass"
@@ -139,15 +153,14 @@ class _Run:
     def _status_after_bad_exit(self) -> Status:
         if self._shows_failure():
             return "fail"
-        stopped = self.timed_out or self.exit_code in STOPPED_EXITS
         # A watcher never exits by itself. Otherwise, each check needs a summary of its own to outrank the exit code.
-        if self.counts.get("passed") and (stopped or self.asked <= self.passing):
+        if self.counts.get("passed") and (self.stopped or self.asked <= self.passing):
             return "pass"
         if self.timed_out:  # a person who starts a server under `timeout` expects it
             return "fail" if self.asked or self.exit_code != TIMEOUT_EXIT else "unknown"
         if self.asked and self.command.hides_exit and self.exit_code == 1:  # may be `grep` finding nothing
             return "pass" if self.asked <= self.passing or self._silence_is_success() else "unknown"
-        return "unknown" if stopped or self.ran_nothing else "fail"
+        return "unknown" if self.stopped or self.ran_nothing else "fail"
 
     def _said(self) -> list[str]:
         """The lines that the programs printed, without a task runner's echo or an agent's remarks."""
@@ -171,15 +184,18 @@ class _Run:
             if self.exit_code == 0 and not self.command.hides_exit:
                 return False
             log = Log("\n".join(log.lines[last + 1 :]))
-            return _is_broken(log)
-        if _is_broken(log) or log.find(_WRAPPER_FAILED) or self._ends_in_an_error():
+            return _is_broken(log) or (not self.stopped and bool(log.find(_WRAPPER_FAILED)))
+        if _is_broken(log) or log.find(_WRAPPER_FAILED) or self._result_is_an_error():
             return True
         return bool(self.asked) and not self.passing and bool(log.find(MARKED_TESTS))
 
-    def _ends_in_an_error(self) -> bool:
-        """Whether the output ends in an error message, which is then its result."""
-        last = [line for line in self._said() if not line.startswith(("at ", "hint:"))]
-        return bool(self.log.find(MESSAGES)) and bool(sightings.messages(Log("\n".join(last[-SHORT_OUTPUT:]))))
+    def _result_is_an_error(self) -> bool:
+        """Whether the output ends in an error message, or opens with one where the exit code cannot say otherwise."""
+        if not self.log.find(MESSAGES):
+            return False
+        said = [line for line in self._said() if not line.startswith(("at ", "hint:"))]
+        opening = said[:1] if self.command.hides_exit and not self.passing else []
+        return bool(sightings.messages(Log("\n".join(opening + said[-SHORT_OUTPUT:]))))
 
     def failures(self) -> tuple[Failure, ...]:
         found = failures_in(self.log, certain=not self.failing)
@@ -197,11 +213,11 @@ class _Run:
     def failed_kind(self) -> CheckKind | None:
         if self.command.looks_only:
             return None
-        kinds = [tally.kind for tally in self.failing]
-        if "test" in kinds or (not kinds and failing_tests(self.log)):
+        if self.counts.get("failed") or self.counts.get("errors") or failing_tests(self.log):
             return "test"
-        kinds = [each.kind for each in sightings.diagnostics(self.log)[:1] if each.kind] or kinds
-        if kinds and self.asked in ({"lint"}, {"types"}):
+        kinds = [each.kind for each in sightings.diagnostics(self.log) if each.kind]
+        kinds += [tally.kind for tally in self.failing]
+        if kinds and kinds[0] != "test" and self.asked in ({"lint"}, {"types"}):
             return next(iter(self.asked))  # Clippy and `go vet` word their findings as their compilers do
         return kinds[0] if kinds else None
 

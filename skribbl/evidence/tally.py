@@ -11,11 +11,13 @@ from skribbl.evidence.runners import COUNTED_AS, LAST_LINE_COUNTS, SUMMARIES, Sa
 
 _FIELD = {word: field for field, words in COUNTED_AS.items() for word in words.split()}
 _NUMBER_FIRST = (
-    r"(?<![\w./])(?P<number>\d{1,9}+) (?:(?:tests?|checks?|cases?|specs?) (?=pass|fail|succ|skip))?(?P<word>[a-z]++)"
+    r"(?<![\w./])(?P<number>\d{1,9}+) "
+    r"(?:(?:tests?|checks?|cases?|specs?) (?=pass|fail|succ|skip))?(?P<word>[a-z]++)"
 )
 _WORD_FIRST = r"\b(?P<word>[a-z]++)(?: *+[:=] *+| ++)(?P<number>\d{1,9}+)(?![\w/%]|\.\d)"
 _FRACTION = (
-    r"(?<![\w./])(?P<passed>\d{1,9}+) ?(?:/|of|out of) ?(?P<total>\d{1,9}+) (?:[a-z]++ ){0,2}?(?:pass(?:ed|ing)?|ok|succeeded)\b",
+    r"(?<![\w./])(?P<passed>\d{1,9}+) ?(?:/|of|out of) ?(?P<total>\d{1,9}+) "
+    r"(?:[a-z]++ ){0,2}?(?:pass(?:ed|ing)?|ok|succeeded)\b",
     r"\bpass(?:ed|ing)?:? ++(?P<passed>\d{1,9}+) ?(?:/|of|out of) ?(?P<total>\d{1,9}+)",
     r"(?<![\w./])(?P<failed>\d{1,9}+) ?(?:/|of|out of) ?(?P<total>\d{1,9}+) (?:[a-z]++ ){0,2}?fail(?:ed|ing)?\b",
     r"\bfailed:? ++(?P<failed>\d{1,9}+) ?(?:/|of|out of) ?(?P<total>\d{1,9}+)",

@@ -21,11 +21,14 @@ FRAMES = 4  # for each failure
 SHOWN_IN_FULL = 3  # diagnostics that keep their source excerpt
 MESSAGES = 20
 
-_FRAME = r"""(?:at |File "|from |# |❯ |#\d++ |\d++: )?(?:\S++ ){0,3}?\(?[^\s:]*\.[A-Za-z]{1,6}+(?::\d|", line \d|:line \d|\(\d)"""
+_FRAME = (
+    r'(?:at |File "|from |# |❯ |#\d++ |\d++: )?'
+    r'(?:\S++ ){0,3}?\(?[^\s:]*\.[A-Za-z]{1,6}+(?::\d|", line \d|:line \d|\(\d)'
+)
 _FRAMEWORK = (
     r"node_modules|node:|(?:site|dist)-packages|/lib/python\d|<frozen |/go/(?:src|pkg/mod)/|/src/(?:runtime|testing)/|"
     r"/rustc/|\.cargo/registry|/gems/|/vendor/|/usr/(?:lib|share|include)/|_testmain\.go|"
-    r"^at (?:java|javax|jdk|sun|kotlin|scala|org\.(?:junit|gradle|apache|springframework|opentest4j)|System|Xunit|NUnit)\."
+    r"^(?:at )?(?:javax?|jdk|sun|kotlin|scala|org\.(?:junit|gradle|apache|springframework)|System|Xunit|NUnit)\."
 )
 _FAILING_SOURCE = r"> +\S|Failure/Error: |code: "
 _PROGRESS = r"\d ?%|[█▉▓▒░━■#=]{8}|[⠀-⣿]|^(?:Compiling|Downloading|Downloaded|Collecting|Checking|Fetching|Progress)\b"
@@ -50,14 +53,10 @@ def trim(output: str, command: str = "", exit_code: int | None = None) -> str:
     return _render(text.split("\n"), kept | _summary_lines(log, tallies))
 
 
-def failures_only(output: str) -> str:
-    """For a piece from the middle of a huge output, whose first and last lines mean nothing."""
-    text = clean(output)
-    log = Log(text)
-    kept, explained = _failure_lines(log)
-    if not explained and not failing_tests(log):
-        return ""
-    return _render(text.split("\n"), kept | _summary_lines(log, read_tallies(log)))
+def has_failures(output: str) -> bool:
+    """Whether a piece from the middle of a huge output is worth trimming, or can be skipped."""
+    log = Log(clean(output))
+    return bool(failing_tests(log) or sightings.diagnostics(log) or sightings.crashes(log))
 
 
 def _summary_lines(log: Log, tallies: list[Tally]) -> set[int]:
@@ -166,7 +165,7 @@ def _filling(log: Log, numbers: list[int], room: int) -> Iterator[int]:
 
 
 def _render(lines: Sequence[str], kept: set[int]) -> str:
-    shown = []
+    shown: list[str] = []
     for is_kept, run in groupby(range(len(lines)), kept.__contains__):
         said = [lines[number].rstrip() for number in run if lines[number].strip()]
         if is_kept or sum(map(len, said)) <= 30:  # hardly longer than its marker

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from skribbl.evidence.trim import SHORT, failures_only, trim
+from skribbl.evidence.trim import SHORT, has_failures, trim
 from skribbl.redact import redact
 from skribbl.storage import cache_dir, make_private_dir
 from skribbl.text import clean, count
@@ -57,16 +57,13 @@ class TrimmedOutput:
         return piece
 
     def _print_early(self, piece: bytearray) -> None:
-        if self._log.error:
-            shown = _readable(piece)
-        else:
-            shown = failures_only(_readable(piece)) if self._allowance > 0 else ""
-            self._allowance -= len(shown)
-        if shown:
-            self._mark_skipped()
-            _print(shown)
-        else:
+        if not self._log.error and not (self._allowance > 0 and has_failures(piece.decode(errors="replace"))):
             self._skipped_lines += piece.count(b"\n") or 1
+            return
+        shown = _readable(piece) if self._log.error else trim(_readable(piece))
+        self._allowance -= len(shown)
+        self._mark_skipped()
+        _print(shown)
 
     def _mark_skipped(self) -> None:
         if self._skipped_lines:

@@ -41,6 +41,12 @@ def run(command, output, code):
         ("tsc --noEmit | head", "", 0, "pass"),
         ("tsc --noEmit | grep error", "", 1, "pass"),
         ("npm run lint | tail", "\n> shop@1.0.0 lint\n> eslint .\n", 0, "pass"),
+        ("go test ./... | tail -2", "ok  \tshop/tax\t0.1s\nFAIL", 0, "fail"),
+        ("pnpm -r test | tail", f"{PASSED}\n ELIFECYCLE  Test failed.", 0, "fail"),
+        ('./check.sh; echo "exit: $?"', "two are off\nexit: 2", 0, "fail"),
+        ('tsc; echo "exit: $?"', "exit: 0", 0, "pass"),
+        ('pytest | tail -1; echo "exit: $?"', "...\nexit: 0", 0, "unknown"),
+        ("./shop ls | head", "error: unknown subcommand\nusage:\n  shop add\n  shop pay\n  shop quit", 0, "fail"),
         ("make test | tail -1", "make: *** [Makefile:3: test] Error 1", 0, "fail"),
         # Noise inside a passing run.
         ("pytest -s | tail -9", f"ERROR: payment declined\n{TRACEBACK}\n{PASSED}", 0, "pass"),

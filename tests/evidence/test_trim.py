@@ -50,9 +50,14 @@ def test_no_test_is_dropped_however_many_fail():
 def test_progress_and_repeats_are_folded():
     progress = "".join(f"wheel {n}% [{'#' * n}]\n" for n in range(101))
     retries = "".join(f"10:00:{n:02} waiting for the database\n" for n in range(60))
-    assert trim(f"start\n{progress}{retries}done\n").split("\n") == [
-        "start", "[… 100 lines]", f"wheel 100% [{'#' * 100}]", "[… 59 lines]", "10:00:59 waiting for the database", "done", "",
-    ]  # fmt: skip
+    assert trim(f"start\n{progress}{retries}done\n").splitlines() == [
+        "start",
+        "[… 100 lines]",
+        f"wheel 100% [{'#' * 100}]",
+        "[… 59 lines]",
+        "10:00:59 waiting for the database",
+        "done",
+    ]
 
 
 def test_a_passing_run_keeps_its_summary_and_not_its_logged_errors():
