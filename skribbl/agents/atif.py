@@ -53,8 +53,10 @@ class AtifParser(RowParser):
             yield from self._reply(step, text, results)
         elif step["source"] not in ("user", "system"):
             self.count_unknown(step["source"])
-        elif text.strip():
-            yield Prompt(text.strip()) if step["source"] == "user" else Injected("other", text)
+        else:
+            yield from self._spend(step)
+            if text.strip():
+                yield Prompt(text.strip()) if step["source"] == "user" else Injected("other", text)
 
     def _reply(self, step: Given, text: str, results: list[Given]) -> Iterator[Event]:
         yield from self.switch_model(text_in(step, "model_name"))
@@ -106,7 +108,8 @@ def _command_output(text: str) -> tuple[str, int | None]:
     for code in (integer_in(fields, "returncode"), integer_in(object_in(fields, "metadata") or fields, "exit_code")):
         if code is not None:
             return text_in(fields, "output", "stdout") or text, code
-    if found := _EXIT_CODE.search(text):
+    if mentions := list(_EXIT_CODE.finditer(text)):
+        found = mentions[0 if mentions[0].start() == 0 or text.startswith("Chunk ID") else -1]  # header or trailer
         return _WALL_TIME.sub("", text[: found.start()] + text[found.end() :]).rstrip("\n"), int(found[1])
     return text, None
 
@@ -123,6 +126,9 @@ def _rows(trajectory: Given, stream: str, folder: Path, opened: set[Path]) -> It
     for step in steps:
         aside = "sidechain" if object_in(step, "extra").get("is_sidechain") else ""
         yield {"source": None, **step, "stream": stream or aside}
+    if not any(step.get("metrics") for step in steps) and (totals := object_in(trajectory, "final_metrics")):
+        metrics = {name.removeprefix("total_"): value for name, value in totals.items()}
+        yield {"source": "system", "metrics": metrics, "stream": stream}
     for sequel in _beside(folder, text_in(trajectory, "continued_trajectory_ref"), opened):
         yield from _rows(sequel, stream, folder, opened)
     children = objects_in(trajectory, "subagent_trajectories")

@@ -149,6 +149,7 @@ def _spoken(text: str) -> Iterator[Event]:
 
 def _result(message: Given) -> ToolResult:
     call_id, text = text_in(message, "toolCallId"), joined_text(message.get("content"))
+    text = text.removeprefix("(no output)")
     is_command = kind_of(text_in(message, "toolName")) == "shell"
     output, _, last = text.rstrip().rpartition("\n")
     if is_command and (code := _EXIT_LINE.fullmatch(last)):

@@ -84,7 +84,7 @@ def _is_document(path: Path) -> bool:
     """A JSONL file's first line is a short header, which has no messages."""
     start = Sample(path).start
     header = parse_object(start.partition(b"\n")[0])
-    return "messages" in header if header else (bool(start) and path.suffix != ".jsonl") or b'"messages":' in start
+    return "messages" in header if header else b'"messages"' in start
 
 
 def _document_records(path: Path) -> list[bytes] | None:

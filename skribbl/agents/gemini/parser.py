@@ -122,6 +122,9 @@ class GeminiParser(RowParser):
                 yield TurnEnd()
         for index, call in enumerate(calls):
             yield from self._call(f"{name}/{index}", call, name)
+        if calls and all(call.get("status") == "cancelled" for call in calls) and self._is_new(f"{name}/cancelled"):
+            self.working = False
+            yield TurnEnd()
 
     def _ends_turn(self, text: str) -> bool:
         """A reply is written before its calls are, so only its last words can tell whether any will follow."""

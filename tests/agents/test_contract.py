@@ -1,0 +1,152 @@
+"""One story, written in every agent's own format, must be understood in the same way."""
+
+from functools import partial
+from importlib import import_module
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+
+from skribbl import events
+from skribbl.agents.finding import Finder
+from skribbl.agents.registry import AGENT_NAMES, agent_named
+from skribbl.config import Config
+from skribbl.history.report_data import report_data
+from skribbl.session import checkpoint
+from skribbl.session.observing import take_snapshot
+from skribbl.session.session import Session, read_session
+from skribbl.sources.sample import Sample
+from tests.agents.steps import Compact, Edit, ModelCall, Prompt, Read, Run, Say, Tokens, moment
+from tests.agents.telling import told, told_through_checkpoints
+
+FAILURE = """\
+    def test_discount():
+>       assert total(200, discount=10) == 180
+E       assert 190 == 180
+
+tests/test_cart.py:4: AssertionError
+FAILED tests/test_cart.py::test_discount - assert 190 == 180
+1 failed, 3 passed in 0.04s"""
+ATTEMPTS = ["price - discount", "price - int(discount)", "price - abs(discount)", "price - round(discount)"]
+ATTEMPTS += ["price - float(discount)", "price - max(discount, 0)", "price - min(discount, 100)"]
+CHECK = Run("pytest -q", FAILURE, 1)
+LAST_CALL = Tokens(input=500, cache_read=4000, output=20)
+STORY = [
+    Prompt("Make the discount test in tests/test_cart.py pass. Never change the tests."),
+    Read("cart.py", "def total(price, discount):\n    return price - discount\n"),
+    CHECK,
+    *(step for old, new in pairwise(ATTEMPTS) for step in (Edit("cart.py", old, new), CHECK)),
+    Say("Fixed the discount. All tests pass."),
+    Compact("The discount in cart.py was worked on."),
+    Prompt("Now also document the rounding in README.md."),
+    Edit("README.md", "## Totals", "## Totals and rounding"),
+    Say("I described the rounding in README.md.", tokens=LAST_CALL),
+]
+NOW = moment(len(STORY)).timestamp()
+
+WRITERS = {name: import_module(f"tests.agents.writers.{name.replace('-', '_')}").write for name in AGENT_NAMES}
+WRITERS["opencode 2"] = partial(WRITERS["opencode"], layout=2)
+WITH_RESULTS = [name for name in WRITERS if name != "cursor"]
+WITH_FOLDERS = [name for name in WRITERS if name != "atif"]
+PROMPT_IS_FILL = ("claude-code", "kimi-cli", "gemini", "atif")  # the others add the reply
+
+
+@pytest.fixture
+def folder(tmp_path):
+    project = tmp_path.resolve() / "shop"
+    (project / ".git").mkdir(parents=True)
+    return project
+
+
+def transcript_of(session):
+    return Finder(Config()).resolve(session, Path())
+
+
+def report(session):
+    return report_data(take_snapshot(session, NOW))
+
+
+def report_on(writer, home, folder):
+    return report(read_session(transcript_of(WRITERS[writer](STORY, home, folder)), Config()))
+
+
+def findings(data):
+    return [(found["signal"], found["severity"], found["open"], found["message"]) for found in data["findings"]]
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_only_its_own_agent_recognises_a_file(writer, home, folder):
+    sample = Sample(transcript_of(WRITERS[writer](STORY, home, folder)).path)
+    assert [name for name in AGENT_NAMES if agent_named(name).recognises(sample)] == [writer.split()[0]]
+
+
+@pytest.mark.parametrize("writer", WITH_FOLDERS)
+def test_a_session_is_found_from_its_folder_and_by_its_id(writer, home, folder):
+    transcript, finder = transcript_of(WRITERS[writer](STORY, home, folder)), Finder(Config())
+    (other := folder.with_name("other")).joinpath(".git").mkdir(parents=True)
+    [listing] = finder.near(folder)
+    assert listing.transcript == finder.resolve(listing.id, other) == transcript
+    assert (finder.near(other), finder.troubles) == ([], {})
+    assert take_snapshot(read_session(transcript, Config()), NOW).project == str(folder)
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_the_same_things_are_said_and_done(writer, home, folder):
+    session = WRITERS[writer](STORY, home, folder)
+    calls = told(session, events.ToolCall)
+    assert [prompt.text for prompt in told(session, events.Prompt)] == [
+        step.text for step in STORY if isinstance(step, Prompt)
+    ]
+    assert [(call.kind, call.target) for call in calls].count(("shell", "pytest -q")) == len(ATTEMPTS)
+    assert [(Path(change.path).name, change.old, change.new) for call in calls for change in call.changes] == [
+        (step.path, step.old, step.new) for step in STORY if isinstance(step, Edit)
+    ]
+    assert len(told(session, events.TurnEnd)) == 2
+
+
+@pytest.mark.parametrize("writer", WITH_RESULTS)
+def test_a_failed_command_has_its_code_and_nothing_but_its_output(writer, home, folder):
+    results = told(WRITERS[writer](STORY, home, folder), events.ToolResult)
+    failed = [(result.status, result.exit_code, result.output.strip()) for result in results if result.status != "ok"]
+    assert failed == [("error", 1, FAILURE.strip())] * len(ATTEMPTS)
+
+
+@pytest.mark.parametrize("writer", WITH_RESULTS)
+def test_the_accounts_are_exact(writer, home, folder):
+    data, calls = report_on(writer, home, folder), [step.tokens for step in STORY if isinstance(step, ModelCall)]
+    spent = {name: sum(getattr(tokens, name) for tokens in calls) for name in ("input", "cache_read", "output")}
+    assert data["usage"] == spent | {"cache_write": 0}
+    assert data["context"]["tokens"] == (LAST_CALL.prompt if writer in PROMPT_IS_FILL else LAST_CALL.total)
+    assert (data["prompts"], data["compactions"], data["skipped_lines"]) == (2, 1, 0)
+
+
+@pytest.mark.parametrize("writer", WITH_RESULTS[1:])
+def test_the_findings_are_those_for_claude_code(writer, home, folder):
+    expected = findings(report_on("claude-code", home, folder))
+    assert "error-loop" in {signal for signal, *_ in expected}
+    assert findings(report_on(writer, home, folder)) == expected
+
+
+def test_without_results_nothing_is_made_up(home, folder):
+    data = report_on("cursor", home, folder)
+    assert (data["usage"], data["cost_usd"], data["context"]["tokens"], data["prompts"]) == (None, None, None, 2)
+    assert not {"error-loop", "false-claim"} & {signal for signal, *_ in findings(data)}
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_a_session_that_is_followed_ends_as_one_that_is_read_whole(writer, home, folder):
+    transcript = transcript_of(WRITERS[writer](STORY[:1], home, folder))
+    followed = Session(transcript, Config())
+    for length in range(1, len(STORY) + 1):
+        WRITERS[writer](STORY[:length], home, folder)
+        if length % 5 == 0:
+            checkpoint.save(followed)
+            followed = checkpoint.resume(transcript, Config())
+        followed.catch_up()
+    assert report(followed) == report(read_session(transcript, Config()))
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_reading_can_resume_at_any_record(writer, home, folder):
+    session = WRITERS[writer](STORY, home, folder)
+    assert told_through_checkpoints(session) == told(session)
