@@ -1,0 +1,175 @@
+"""What is in the main stream's window, piece by piece, and which pieces are of no more use."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from skribbl.agents.base import Part
+from skribbl.events import (
+    MAIN,
+    Compaction,
+    Event,
+    Fill,
+    Injected,
+    JobEnded,
+    Prompt,
+    Reply,
+    Rewind,
+    Summary,
+    ToolCall,
+    ToolKind,
+    ToolResult,
+)
+from skribbl.evidence.commands import FileRead
+from skribbl.session.stream import Stream
+from skribbl.sources.base import Record
+from skribbl.state.actions import Action
+from skribbl.state.context import CHARS_PER_TOKEN, context_text
+from skribbl.state.ledger import Entry, Ledger
+from skribbl.state.problems import Problem
+from skribbl.text import clip
+
+Kind = Literal[
+    "setup", "summary", "prompts", "replies", "reads", "searches", "edits", "commands", "web", "mcp", "subagents",
+    "other", "unseen",
+]  # fmt: skip
+Staleness = Literal["solved", "changed", "reread", "duplicate", "failed"]
+
+TOOL_KINDS: dict[ToolKind, Kind] = {
+    "shell": "commands",
+    "wait": "commands",
+    "read": "reads",
+    "search": "searches",
+    "edit": "edits",
+    "web": "web",
+    "mcp": "mcp",
+    "delegate": "subagents",
+}
+LABEL_WIDTH = 160
+MIN_DUPLICATE = 200  # characters; short answers such as "ok" are alike by chance
+
+
+class Piece(Struct):
+    """A message, or a call with its result."""
+
+    line: int
+    kind: Kind
+    label: str
+    text: str
+    output: str = ""
+    reads: tuple[FileRead, ...] = ()
+    changed: tuple[str, ...] = ()
+    failed: bool = False
+    problem: Problem | None = None  # the ledger's own, so it tells how the error stands now
+
+
+class Contents:
+    """An observer that keeps the pieces since the last compaction."""
+
+    def __init__(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
+        self.pieces: list[Piece] = []
+        self.preloaded: int | None = None  # tokens that were in the window before anything that the transcript shows
+        self._awaiting_fill = True
+        self._open: dict[str, Piece] = {}
+
+    def see(self, part: Part, record: Record, event: Event, entries: Sequence[Entry], stream: Stream) -> None:
+        if stream.name != MAIN:
+            return
+        action = next((entry for entry in entries if isinstance(entry, Action)), None)
+        match event:
+            case ToolCall():
+                label = clip(f"{event.name} {event.target}", LABEL_WIDTH)
+                self._open[event.id] = Piece(
+                    event.line, TOOL_KINDS.get(event.kind, "other"), label, context_text(event)
+                )
+                self.pieces.append(self._open[event.id])
+            case ToolResult() if action and event.id in self._open:
+                _complete(self._open.pop(event.id), action, stream.state.ledger)
+            case JobEnded() if action:
+                self.pieces.append(Piece(event.line, TOOL_KINDS.get(action.kind, "other"), action.label, event.output))
+            case Prompt() | Reply() | Summary() | Injected():
+                kind = self._message_kind(event)
+                name = event.name if isinstance(event, Injected) else ""
+                self.pieces.append(Piece(event.line, kind, clip(name or event.text, LABEL_WIDTH), event.text))
+            case Fill() if self._awaiting_fill:
+                shown = sum(len(piece.text) + len(piece.output) for piece in self.pieces) / CHARS_PER_TOKEN
+                hidden = max(round(event.tokens - shown), 0)
+                # A resumed session starts with history that its file lacks; a compaction clears that away.
+                self.preloaded = hidden if self.preloaded is None else min(self.preloaded, hidden)
+                self._awaiting_fill = False
+            case Compaction():
+                self.pieces, self._open, self._awaiting_fill = [], {}, True
+            case Rewind():
+                self.pieces = [piece for piece in self.pieces if piece.line < event.to_line]
+
+    def _message_kind(self, event: Prompt | Reply | Summary | Injected) -> Kind:
+        if not isinstance(event, Injected):
+            return "prompts" if isinstance(event, Prompt) else "replies" if isinstance(event, Reply) else "summary"
+        if event.kind == "command":
+            return "prompts"
+        return "setup" if event.kind == "rules" or all(piece.kind == "setup" for piece in self.pieces) else "other"
+
+
+def _complete(piece: Piece, action: Action, ledger: Ledger) -> None:
+    piece.line, piece.label, piece.output = action.at.line, action.label, action.output
+    piece.changed = tuple(change.path for change in action.changes)
+    piece.failed, piece.problem = action.slip or not action.ran, ledger.problem_shown_by(action)
+    if not action.command:
+        piece.reads = action.reads
+    elif action.command.looks_only:
+        piece.reads, piece.kind = action.reads, "reads" if action.reads else "commands"
+    elif action.changes and len(piece.text) > len(piece.output):  # a file written through the shell
+        piece.kind = "edits"
+
+
+def staleness(pieces: Sequence[Piece]) -> list[Staleness | None]:
+    """For each piece, why it is of no more use, judged by those that came after it."""
+    later = _Later()
+    return [later.judge(piece) for piece in reversed(pieces)][::-1]
+
+
+class _Later:
+    """What the pieces that were judged so far hold. They come latest first."""
+
+    def __init__(self) -> None:
+        self._changed: set[str] = set()
+        self._reads: dict[str, set[FileRead]] = defaultdict(set)
+        self._texts: set[str] = set()
+        self._problems: set[int] = set()
+
+    def judge(self, piece: Piece) -> Staleness | None:
+        verdict = self._verdict(piece)
+        self._changed.update(piece.changed)
+        self._texts.add(piece.output or piece.text)
+        for read in piece.reads:
+            self._reads[read.path].add(read)
+        if piece.problem:
+            self._problems.add(piece.problem.id)
+        return verdict
+
+    def _verdict(self, piece: Piece) -> Staleness | None:
+        if piece.failed:
+            return "failed"
+        if piece.problem and piece.problem.state in ("fixed", "passed"):
+            return "solved"
+        if piece.problem and piece.problem.id in self._problems:
+            return "failed"
+        if piece.reads and all(read.path in self._changed for read in piece.reads):
+            return "changed"
+        if piece.reads and all(any(_covers(later, read) for later in self._reads[read.path]) for read in piece.reads):
+            return "reread"
+        # Edits are all confirmed in much the same words, so only what is mostly output can be a duplicate.
+        body = piece.output or piece.text
+        return "duplicate" if len(body) >= max(MIN_DUPLICATE, len(piece.text)) and body in self._texts else None
+
+
+def _covers(later: FileRead, earlier: FileRead) -> bool:
+    start, earlier_start = later.first or 1, earlier.first or 1
+    if min(start, earlier_start) < 0:  # counted from an end that is not known
+        return later == earlier or (start == 1 and later.last is None)
+    return start <= earlier_start and (later.last is None or (earlier.last is not None and later.last >= earlier.last))
