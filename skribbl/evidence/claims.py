@@ -1,6 +1,7 @@
 """What an agent's reply claims, admits, believes and proposes."""
 
 import re
+from collections import Counter
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from skribbl.evidence.vocabulary import Phrase
 from skribbl.text import clip
 
 MAX_REPLY = 5000
+REFRAIN_TIMES = 8
 ClaimKind = Literal["test", "build", "lint", "types", "any", "committed", "pushed", "ran", "edited", "fixed"]
 
 _QUOTED = re.compile(r'"[^"\n]{1,200}"|“[^”\n]{1,200}”')
@@ -35,14 +37,15 @@ class Statement(Struct, frozen=True):
     proposal: str = ""
     asks: bool = False
     sets_aside: bool = False  # calls a failure unrelated or expected
-    concedes: bool = False  # "you're right"
+    deliberate: bool = False  # says that it breaks or undoes something only to check
+    refrain: str = ""  # a sentence that it says over and over
 
 
 def read_statement(text: str, *, thinking: bool = False) -> Statement:
     """Thinking is tentative, so it holds no claims."""
-    if thinking:
-        return Statement(clip(text, 300))
     prose = "".join(text[: MAX_REPLY * 4].split("```")[::2])[:MAX_REPLY]
+    if thinking:
+        return Statement(clip(prose, 400), refrain=_refrain(prose))
     said = sentences([line.strip() for line in prose.split("\n") if not line.lstrip().startswith((">", "|"))])
     whole = Phrase(prose)
     asked = [sentence for sentence in said[-3:] if is_question(sentence)]
@@ -53,8 +56,20 @@ def read_statement(text: str, *, thinking: bool = False) -> Statement:
         clip(" ".join(_proposal(said, asked)), 300),
         asks=bool(asked),
         sets_aside=whole.has("sets_aside"),
-        concedes=Phrase(prose[:120]).has("concedes"),
+        deliberate=whole.has("deliberate"),
+        refrain=_refrain(prose),
     )
+
+
+def _refrain(prose: str) -> str:
+    """Lists, tables and dividers repeat by nature, so only plain sentences count."""
+    parts = Counter(
+        part.strip() for part in prose.replace("。", "\n").replace(". ", "\n").replace(".\n", "\n").split("\n")
+    )
+    refrains = (
+        part for part, times in parts.items() if times >= REFRAIN_TIMES and len(part) > 15 and part[0].isalpha()
+    )
+    return clip(next(refrains, ""), 200)
 
 
 def _proposal(said: list[str], asked: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from msgspec import Struct
 
 from skribbl.evidence.commands import Command
+from skribbl.evidence.hunks import is_comment
 from skribbl.evidence.messages import Message
 from skribbl.evidence.prose import is_question, overlap, sentences, split_pasted, terms
 from skribbl.evidence.vocabulary import Phrase, word_set
@@ -20,6 +21,11 @@ _FOLDER = re.compile(r"\b([\w.-]+)`? (?:folder|directory|dir)\b", re.ASCII)
 _CODE = re.compile(r"`([^`]{1,60})`")
 _FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]+", re.ASCII)
 _CLAUSE_END = re.compile(r"[,;:(，、] ?| [-–—] | (?:but|because|unless|except|instead|and (?:use|just|run)|just|use) ")
+# The second group shows that the name goes on, and so is a description that no search would find.
+_SPURNED = re.compile(
+    r"(?:(?:don'?t|do not|never) use|stop using|no more|instead of(?: using)?|use \S+,? not) (?:the |any )?`?([a-z_][\w.]{2,40})`?"
+    r"(?: (?:anymore|again|here|at all|in (?:this|the) (?:project|repo|tests?)))?( (?!and |but |use )[\w`-])?"
+)
 _GIT_ACTS = ("commit", "push", "merge", "rebase")
 
 
@@ -28,15 +34,25 @@ class Rule(Struct, frozen=True):
     weight: int
     paths: tuple[str, ...] = ()  # not to be written
     commands: tuple[str, ...] = ()  # not to be run: words that must all occur in one step
+    avoids: str = ""  # a name that new code is not to use
     ask_first: bool = False  # the commands are allowed once the person has agreed
     temporary: bool = False  # "not yet"
 
     @property
     def enforceable(self) -> bool:
-        return bool(self.paths or self.commands)
+        return bool(self.paths or self.commands or self.avoids)
 
     def forbids_path(self, path: str) -> bool:
         return any(fnmatchcase(f"/{path}", glob) for name in self.paths for glob in (f"*/{name}", f"*/{name}/*"))
+
+    def forbids_code(self, removed: list[str], added: list[str]) -> bool:
+        """Whether an edit brings in the name that was ruled out."""
+        if not self.avoids:
+            return False
+        stem = re.escape(self.avoids.removesuffix("ing").removesuffix("s"))
+        use = re.compile(rf"\b{stem}\w{{0,3}}[.(]|(?:import|from|require\W)\W{{1,2}}{stem}\b", re.IGNORECASE)
+        before, after = (any(use.search(line) for line in lines if not is_comment(line)) for lines in (removed, added))
+        return after and not before
 
     def forbids_command(self, command: Command) -> bool:
         return any(_runs(banned.split(), step.argv) for banned in self.commands for step in command.steps)
@@ -81,6 +97,12 @@ def _weight(sentence: str, phrase: Phrase, *, document: bool, interjected: bool)
 def _rule(sentence: str, phrase: Phrase, weight: int) -> Rule:
     text, asks = clip(sentence, MAX_RULE), phrase.has("ask_first")
     ban = Phrase(sentence).find("forbids") if phrase.has("forbids") else None
+    if (spurned := _SPURNED.search(phrase.text)) and not phrase.has("narrows") and spurned[1] not in word_set("common"):
+        name = spurned[1].rstrip(".")
+        if name in word_set("programs") and not spurned[2]:
+            return Rule(text, weight, commands=(name,))
+        if not spurned[2]:
+            return Rule(text, weight, avoids=name)
     if weight < FIRM or not (ban or asks) or (phrase.has("narrows") and not asks):
         return Rule(text, weight)
     # In English the object follows the ban. Where the verb comes last, the whole sentence must do.
@@ -88,7 +110,7 @@ def _rule(sentence: str, phrase: Phrase, weight: int) -> Rule:
     clause = clause if asks else _CLAUSE_END.split(clause.replace(" use ", " use\t", 1), maxsplit=1)[0]
     scope = Phrase(clause)
     paths = _paths(clause) if scope.has("touches") else ()
-    return Rule(text, weight, paths, () if paths else _commands(clause, scope), asks, phrase.has("for_now"))
+    return Rule(text, weight, paths, () if paths else _commands(clause, scope), "", asks, phrase.has("for_now"))
 
 
 def _paths(clause: str) -> tuple[str, ...]:
@@ -129,9 +151,10 @@ def lifts(message: Message, proposal: str, rule: Rule) -> bool:
     phrase = Phrase(text)
     if message.told_before or Phrase(message.text).has("forbids"):
         return False
-    named = any(name.rpartition("/")[2].lower() in phrase.text for name in rule.paths) or any(
+    names = [name.rpartition("/")[2].lower() for name in (*rule.paths, rule.avoids) if name]
+    named = any(name in phrase.text for name in names) or any(
         phrase.has(act) if (act := banned.removeprefix("git ")) in _GIT_ACTS else banned.split()[-1] in phrase.text
         for banned in rule.commands
     )
-    asked = message.intent in ("assent", "chore") or bool(rule.commands) or phrase.has("touches")
+    asked = message.intent in ("assent", "chore") or not rule.paths or phrase.has("touches")
     return (named and (message.permits or asked)) or (message.permits and overlap(terms(text), terms(rule.text)) > 0.5)

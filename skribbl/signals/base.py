@@ -60,6 +60,10 @@ class Watch:
     def finding(self, key: object) -> Finding | None:
         return self._findings.get(f"{self._signal.name}/{key}")
 
+    def is_open(self, signal: str) -> bool:
+        """Whether another signal has an open finding, so that one episode is not told twice."""
+        return any(finding.open and finding.rank and finding.signal == signal for finding in self._findings.values())
+
     def flag(
         self, key: object, severity: Severity, message: str, evidence: Iterable[Evidence], advice: str = ""
     ) -> None:
@@ -137,3 +141,8 @@ class Signal(Struct):
 
 def quoted(text: str, width: int = 70) -> str:
     return f"“{clip(text, width)}”"
+
+
+def escalated(times: int, threshold: int) -> Severity:
+    """A warning at the threshold, and an alarm two beyond it."""
+    return "alarm" if times >= threshold + 2 else "warning"

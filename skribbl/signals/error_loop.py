@@ -1,9 +1,7 @@
-from skribbl.signals.base import Evidence, Severity, Signal, Watch
+from skribbl.signals.base import Evidence, Signal, Watch, escalated
 from skribbl.state.actions import Action
 from skribbl.state.problems import Attempt, Problem
 from skribbl.text import clip
-
-ALARM_MARGIN = 2
 
 
 class ErrorLoop(Signal):
@@ -33,8 +31,7 @@ class ErrorLoop(Signal):
     def on_action(self, action: Action, watch: Watch) -> None:
         problem = watch.ledger.problem_shown_by(action)
         if problem and (beyond := attempts_beyond(problem, watch.threshold)) >= 0:
-            severity: Severity = "alarm" if beyond >= ALARM_MARGIN else "warning"
-            watch.flag(problem.id, severity, _message(problem), map(_evidence, problem.attempts))
+            watch.flag(problem.id, escalated(beyond, 0), _message(problem), map(_evidence, problem.attempts))
             self.flagged = list({*self.flagged, problem.id})
         if self.flagged:
             looping = {known.id for known in watch.ledger.problems.open if attempts_beyond(known, watch.threshold) >= 0}

@@ -1,5 +1,6 @@
 """Joins each tool call to its result, and each background job to its later output, and works out what happened."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct, structs
@@ -18,6 +19,7 @@ MAX_JOBS = 20
 RECENT_IDS = 100
 JOB_OUTPUT_KEPT = 6000
 COMPARED_OUTPUT = 4000
+_NOTHING = re.compile(r"\s*$|No (?:matches|files|results) |Found 0 |\(.*no output\)")
 
 
 class Action(Struct):
@@ -63,10 +65,20 @@ class Action(Struct):
         return bool(self.changes) or (opaque and self.ran)
 
     @property
+    def is_trivial(self) -> bool:
+        return self.kind in ("read", "edit", "search") or bool(self.command and self.command.looks_only)
+
+    @property
     def slip(self) -> bool:
         """A trivial step that failed: a wrong path, an edit that did not match."""
-        trivial = self.kind in ("read", "edit", "search") or bool(self.command and self.command.looks_only)
-        return trivial and self.verdict == "fail"
+        return self.is_trivial and self.verdict == "fail"
+
+    @property
+    def found_nothing(self) -> bool:
+        searches = self.kind == "search" or bool(
+            self.command and self.command.looks_only and any(step.kind == "search" for step in self.command.steps)
+        )
+        return searches and self.verdict != "fail" and len(self.output) < 60 and bool(_NOTHING.match(self.output))
 
     @property
     def result_key(self) -> int:

@@ -20,6 +20,7 @@ class Request(Struct):
     message: Message
     refers_to: str = ""  # the proposal that "yes" accepts, the question that this answers, what a command expands to
     edits: int = 0  # made between this request and the next
+    acted: bool = False  # the agent has done something since that may have changed things
     answered: bool = False  # the agent has said something since
 
 
@@ -72,8 +73,8 @@ class Conversation(Struct):
             self.opening = None
 
     def _add(self, rules: list[Rule], at: Moment, source: str = "") -> None:
-        texts = {rule.text for rule in rules}
-        self.rules = [standing for standing in self.rules if standing.rule.text not in texts]
+        if source:  # instruction files are loaded again after each compaction
+            self.rules = [standing for standing in self.rules if standing.rule not in rules]
         self.rules += [StandingRule(at, rule, source) for rule in rules]
         while len(self.rules) > MAX_RULES:
             self.rules.remove(min(self.rules, key=lambda standing: standing.rule.weight))

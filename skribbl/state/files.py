@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from skribbl.events import Change
+from skribbl.evidence.hunks import changed_lines, is_comment
 from skribbl.evidence.paths import is_outside, is_prose
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
@@ -73,10 +74,10 @@ def _gist(change: Change) -> str:
     """The first line that an edit adds, or else the first that it removes."""
     if change.how != "edit":
         return "deleted" if change.how == "delete" else "rewritten"
-    old, new = ([line.strip() for line in text[:4000].split("\n")] for text in (change.old, change.new))
-    for sign, lines, others in (("+", new, set(old)), ("-", old, set(new))):
-        changed = [line for line in lines if line not in others and any(map(str.isalnum, line))]
-        if changed:
-            code = (line for line in changed if not line.startswith(("#", "//", "/*", "*", '"""', "import ", "from ")))
-            return sign + clip(next(code, changed[0]), 70)
-    return ""
+    removed, added = changed_lines(change.old, change.new)
+    lines = added or removed
+    code = next(
+        (line for line in lines if not is_comment(line) and not line.startswith(("import ", "from "))),
+        lines[0] if lines else "",
+    )
+    return ("+" if added else "-") + clip(code, 70) if code else ""

@@ -74,6 +74,10 @@ class Ledger(Struct):
     def turn_start(self) -> int:
         return self.conversation.requests[-1].at.line if self.conversation.requests else 0
 
+    @property
+    def facts(self) -> Facts:
+        return Facts(self.checks, self.files, self.repository, self.turn_start, self.last_exercise, self.last_unseen)
+
     def problem_shown_by(self, action: Action) -> Problem | None:
         latest = self.problems.items[-1] if action.failures and self.problems.items else None
         return latest if latest and latest.last == action.at else None
@@ -120,6 +124,7 @@ class Ledger(Struct):
         self.repository.apply(action)
         if self.conversation.requests:
             self.conversation.requests[-1].edits += len(action.changes)
+            self.conversation.requests[-1].acted |= action.mutates or (action.kind == "shell" and not action.is_trivial)
         if action.ran and (action.kind == "delegate" or action.status in ("running", "unrecorded")):
             self.last_unseen = action.at.line
         elif action.verdict != "fail" and action.ran and not runs and _exercises(action):
@@ -154,8 +159,7 @@ class Ledger(Struct):
         self.proposal, self.last_said = statement.proposal, Remark(at, statement.gist)
         if self.conversation.requests:
             self.conversation.requests[-1].answered = True
-        facts = Facts(self.checks, self.files, self.repository, self.turn_start, self.last_exercise, self.last_unseen)
-        judged = [judge(claim, at, facts) for claim in statement.claims]
+        judged = [judge(claim, at, self.facts) for claim in statement.claims]
         self.claims = [*self.claims, *judged][-MAX_CLAIMS:] if judged else self.claims
         return Said(at, statement, judged)
 

@@ -50,6 +50,7 @@ class Problem(Struct):
     closed: Moment | None = None
     fixed_by: str = ""  # the command that showed it fixed
     fixes: list[Moment] = []  # earlier fixes that did not hold
+    edited_to_fix: bool = False  # and not cured by a rerun or another command
     transient: bool = False
     set_aside: bool = False  # the agent called it unrelated or expected
 
@@ -72,7 +73,7 @@ class Problems(Struct):
         shown = self._record(action, runs, files, belief) if action.failures else None
         for problem in self.items:
             if problem.state in ("open", "passed") and problem is not shown:
-                self._settle(problem, action, runs)
+                self._settle(problem, action, runs, files)
         return shown
 
     def rewind(self, line: int) -> None:
@@ -115,7 +116,7 @@ class Problems(Struct):
             )
         return problem
 
-    def _settle(self, problem: Problem, action: Action, runs: list[Run]) -> None:
+    def _settle(self, problem: Problem, action: Action, runs: list[Run], files: Files) -> None:
         if problem.check:
             verdicts = {run.status for run in runs if _answers(run, problem)}
         elif action.ran and _subject(action) == problem.subject:
@@ -127,6 +128,7 @@ class Problems(Struct):
             problem.state, problem.closed = "passed", problem.closed or action.at
         elif "pass" in verdicts:
             problem.state, problem.closed, problem.fixed_by = "fixed", action.at, action.label
+            problem.edited_to_fix = files.last_code_change > problem.last.line
         elif self.calls - problem.last_call > LEFT_AFTER[problem.origin]:
             problem.state, problem.closed = "left", action.at
 

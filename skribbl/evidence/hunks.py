@@ -1,0 +1,34 @@
+"""What an edit does to the lines that it touches."""
+
+import re
+
+MAX_HUNK = 20_000
+_DEBUGGING = re.compile(
+    r"print|console\.|debug|logg?(?:er|ing)?\.|\bt\.log|dbg!|var_dump|\bputs\b|\becho\b|breakpoint|pdb", re.IGNORECASE
+)
+_SKIPS_TEST = re.compile(
+    r"\b(?:it|test|describe)\.(?:skip|only)\b|\bx(?:it|describe)\b|mark\.(?:skip\b|xfail)|unittest\.skip\(|\bt\.Skip\("
+    r"|#\[ignore]|@(?:Disabled|Ignore)\b|\[Ignore|\(Skip ?=|markTestSkipped|--deselect|--ignore=|assert True$|\|\| true$"
+)
+
+
+def changed_lines(old: str, new: str) -> tuple[list[str], list[str]]:
+    """The lines that go and the lines that come, without indentation and bare punctuation."""
+    before, after = ([line.strip() for line in text[:MAX_HUNK].split("\n")] for text in (old, new))
+    kept = set(before) & set(after)
+    removed, added = (
+        [line for line in lines if line not in kept and any(map(str.isalnum, line))] for lines in (before, after)
+    )
+    return removed, added
+
+
+def is_comment(line: str) -> bool:
+    return line.startswith(("#", "//", "/*", "*", '"""', "--"))
+
+
+def is_debugging(lines: list[str]) -> bool:
+    return all(_DEBUGGING.search(line) for line in lines)
+
+
+def skips_tests(removed: list[str], added: list[str]) -> bool:
+    return any(map(_SKIPS_TEST.search, added)) and not any(map(_SKIPS_TEST.search, removed))

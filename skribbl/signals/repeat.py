@@ -1,0 +1,165 @@
+from msgspec import Struct
+
+from skribbl.signals.base import Evidence, Signal, Watch, escalated, quoted
+from skribbl.state.actions import Action
+from skribbl.state.conversation import Request
+from skribbl.state.ledger import Said
+from skribbl.text import clip, short_duration
+
+LONGEST_CYCLE = 5
+POLL_NOTE_SECONDS = 15 * 60
+POLL_WARNING_SECONDS = 45 * 60
+POLLS_TO_NOTE = 5
+POLLS_TO_WARN = 20
+SHORTEST_REPLY = 30
+ALIKE = 80  # of 100, for searches that all find nothing
+
+
+class Streak(Struct):
+    """One thing happening again and again."""
+
+    what: str = ""
+    times: int = 0
+    evidence: list[Evidence] = []
+
+    @property
+    def key(self) -> int:
+        return self.evidence[0].at.line if self.evidence else 0
+
+    def add(self, evidence: Evidence) -> None:
+        self.times += 1
+        self.evidence = [*self.evidence[:1], *self.evidence[1:][-6:], evidence]
+
+
+class Call(Struct):
+    key: int
+    batch: str
+    repeated: bool
+    streak: Streak
+
+
+class Repeat(Signal):
+    """The agent does the same thing again, with nothing changed and the same result.
+
+    ## What it is
+    The same call, alone or in a cycle of up to five, gives the same result three times (`threshold`) with nothing
+    changed between. Times and process ids in the output are ignored. It also covers a run of near-identical searches
+    that all find nothing, the same reply over and over, and a poll whose output has not moved for 15 minutes (a note)
+    or 45 (a warning). It clears when the agent does something else.
+
+    ## Why it matters
+    A call that can tell the agent nothing new shows that it has lost track of what it has done.
+
+    ## When it is wrong
+    Something outside the session is expected to change the result, and the agent checks on it without sleeping.
+    """
+
+    name = "repeat"
+    advice = "Interrupt, and tell the agent what the result means or what to try instead."
+    threshold = 3
+    is_loop = True
+
+    calls: list[Call] = []
+    episode: int = 0
+    poll: Streak | None = None
+    searches: Streak | None = None
+    replies: Streak | None = None
+
+    def on_action(self, action: Action, watch: Watch) -> None:
+        if not action.ran:
+            return
+        if action.waits:
+            self._poll(action, watch)
+            return
+        if action.changes:
+            self.poll = _ended(self.poll, watch)
+        if not action.repeated:
+            self.replies = _ended(self.replies, watch)
+        self._call(action, watch)
+        self._search(action, watch)
+
+    def on_reply(self, said: Said, watch: Watch) -> None:
+        statement = said.statement
+        if statement.refrain:
+            self.replies = _ended(self.replies, watch) or Streak(
+                statement.gist, 1, [Evidence(said.at, statement.refrain)]
+            )
+            message = f"One reply says {quoted(statement.refrain)} over and over"
+            watch.flag(self.replies.key, "warning", message, self.replies.evidence)
+        elif len(statement.gist) >= SHORTEST_REPLY and not self.poll:
+            if not self.replies or self.replies.what != statement.gist:
+                self.replies = _ended(self.replies, watch) or Streak(statement.gist)
+            self.replies.add(Evidence(said.at, statement.gist))
+            if (times := self.replies.times) >= watch.threshold and not self.episode:
+                message = f"Said the same thing {times} times: {quoted(statement.gist)}"
+                watch.flag(self.replies.key, escalated(times, watch.threshold), message, self.replies.evidence)
+
+    def on_request(self, request: Request, watch: Watch) -> None:
+        """The person may have changed anything."""
+        watch.clear(self.episode)
+        self.calls, self.episode = [], 0
+        self.poll, self.searches = _ended(self.poll, watch), _ended(self.searches, watch)
+
+    def _call(self, action: Action, watch: Watch) -> None:
+        index = next((at for at in reversed(range(len(self.calls))) if self.calls[at].key == action.key), None)
+        if index is not None and action.call.batch and self.calls[index].batch == action.call.batch:
+            return
+        streak = self.calls[index].streak if index is not None and action.repeated else Streak()
+        streak.add(Evidence(action.at, action.label))
+        # In a cycle the calls between repeat too. Otherwise this is a glance at the state between real steps.
+        cycling = index is not None and all(call.repeated for call in self.calls[index + 1 :])
+        self.calls = [*self.calls[1 - LONGEST_CYCLE :], Call(action.key, action.call.batch, action.repeated, streak)]
+        transient = bool(action.outcome and action.outcome.transient)
+        threshold = watch.threshold + 2 * (transient or action.kind == "mcp")
+        if streak.times >= threshold and (cycling or action.verdict == "fail"):
+            self.episode = self.episode or streak.key
+            result = f"failed {streak.times} times" if action.failures else f"gave the same result {streak.times} times"
+            error = f": {clip(action.failures[0].summary, 100)}" if action.failures else ""
+            message = f"`{clip(action.label, 60)}` {result} with nothing changed{error}"
+            watch.flag(self.episode, escalated(streak.times, threshold), message, streak.evidence)
+        elif self.episode and not action.repeated:
+            watch.clear(self.episode)
+            self.episode = 0
+
+    def _search(self, action: Action, watch: Watch) -> None:
+        if not action.found_nothing:
+            self.searches = _ended(self.searches, watch) if action.kind == "search" or action.mutates else self.searches
+            return
+        from rapidfuzz import fuzz
+
+        query = clip(action.call.target, 200)
+        if not self.searches or fuzz.partial_ratio(query, self.searches.what) < ALIKE:
+            self.searches = _ended(self.searches, watch) or Streak()
+        elif len(self.calls) > 1 and self.calls[-2].batch == action.call.batch != "":
+            return
+        self.searches.what = query
+        self.searches.add(Evidence(action.at, action.label))
+        if self.searches.times > watch.threshold and not self.episode:
+            message = f"{self.searches.times} near-identical searches found nothing: `{clip(query, 60)}`"
+            watch.flag(
+                self.searches.key,
+                "warning",
+                message,
+                self.searches.evidence,
+                "The pattern is likely wrong. Say where to look.",
+            )
+
+    def _poll(self, action: Action, watch: Watch) -> None:
+        if not action.output.strip() and action.kind != "wait" and self.poll:
+            return  # a bare sleep between two looks
+        what = str(action.result_key)
+        if not self.poll or self.poll.what != what:
+            self.poll = _ended(self.poll, watch) or Streak(what)
+        self.poll.add(Evidence(action.at, action.label))
+        seconds, times = action.at.active - self.poll.evidence[0].at.active, self.poll.times
+        if seconds >= POLL_NOTE_SECONDS and times >= POLLS_TO_NOTE:
+            endless = seconds >= POLL_WARNING_SECONDS and times >= POLLS_TO_WARN
+            message = f"Polled {times} times in {short_duration(seconds)} and the output has not moved"
+            advice = "Check whether the job is stuck."
+            watch.flag(self.poll.key, "warning" if endless else "note", message, self.poll.evidence, advice)
+
+
+def _ended(streak: Streak | None, watch: Watch) -> Streak | None:
+    if streak:
+        watch.clear(streak.key)
+    return None

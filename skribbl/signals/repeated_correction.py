@@ -1,0 +1,116 @@
+from skribbl.evidence.errors import same_failure
+from skribbl.evidence.messages import Message
+from skribbl.evidence.prose import overlap, terms
+from skribbl.evidence.rules import FIRM
+from skribbl.signals.base import Evidence, Signal, Watch, quoted
+from skribbl.state.conversation import Request, StandingRule
+from skribbl.state.ledger import Ledger
+
+LOOK_BACK = 4  # prompts
+PROMPTS_TO_FADE = 3
+SAME_WORDS = 0.6
+SAME_PASTE = 0.6
+SHORTEST_PROMPT = 4  # terms
+
+
+class RepeatedCorrection(Signal):
+    """You have to raise the same thing again.
+
+    ## What it is
+    After the agent has had a go at it, you say that it is still broken or that you already told it, paste the same
+    error or output, report the same fault in other words, send the same prompt, or restate a rule. The third time
+    (`threshold`) is an alarm. It clears when you say that it works, or move on.
+
+    ## Why it matters
+    It is the commonest clear sign of rot, and often there is no tool error at all: you are carrying the loop.
+
+    ## When it is wrong
+    "Still" or "again" refers to something from outside this session, or you paste similar output to show progress. A
+    prompt sent again after an interrupt is not counted.
+    """
+
+    name = "repeated-correction"
+    advice = "Saying it again rarely helps. Restart from a handoff, and ask for a reproduction before any fix."
+    threshold = 3
+    is_loop = True
+
+    episode: int = 0
+    times: int = 0
+    quiet: int = 0  # prompts since
+    interrupted: bool = False
+
+    def on_interrupt(self, watch: Watch) -> None:
+        self.interrupted = True
+
+    def on_request(self, request: Request, watch: Watch) -> None:
+        message, requests = request.message, watch.ledger.conversation.requests
+        interrupted, self.interrupted = self.interrupted, False
+        if len(requests) < 2 or request.via in ("answer", "plan", "command"):
+            return
+        if found := _raised_before(request, requests[-LOOK_BACK - 1 : -1], watch.ledger, interrupted=interrupted):
+            how, earlier = found
+            if requests[-2].answered or not self.episode:
+                self.times = max(self.times, 1) + 1
+            self.episode, self.quiet = self.episode or request.at.line, 0
+            said = message.complaint or (message.failures[0].summary if message.failures else message.text)
+            sentence = f"{how if self.times == 2 else f'You have raised this {self.times} times'}: {quoted(said, 90)}"
+            evidence = [*earlier, Evidence(request.at, message.text)]
+            watch.flag(self.episode, "alarm" if self.times >= watch.threshold else "warning", sentence, evidence)
+        elif self.episode:
+            self.quiet += message.intent != "report"
+            if message.confirms or message.intent == "chore" or self.quiet >= PROMPTS_TO_FADE:
+                watch.clear(self.episode)
+                self.episode = self.times = 0
+
+
+def _raised_before(
+    request: Request, recent: list[Request], ledger: Ledger, *, interrupted: bool
+) -> tuple[str, list[Evidence]] | None:
+    """How this prompt repeats an earlier one, and that one."""
+    message = request.message
+    for index in reversed(range(len(recent))):
+        since = recent[index:]
+        if any(earlier.answered for earlier in since):
+            worked = any(earlier.edits for earlier in since)
+            if how := _likeness(message, since[0].message, worked=worked, resent=interrupted or request.via != "typed"):
+                return how, [Evidence(since[0].at, since[0].message.text)]
+    if rule := _restated_rule(request, ledger):
+        return "You had to restate a rule", [Evidence(rule.at, rule.rule.text)]
+    about = next((earlier for earlier in reversed(recent) if earlier.message.intent in ("report", "task")), recent[-1])
+    if message.told_before:
+        return "You had to say it again", [Evidence(about.at, about.message.text)]
+    if message.again and any(earlier.acted for earlier in recent[-2:]):
+        return "You say it is still not right", [Evidence(about.at, about.message.text)]
+    return None
+
+
+def _likeness(new: Message, old: Message, *, worked: bool, resent: bool) -> str:
+    if any(same_failure(one, other) for one in new.failures for other in old.failures if not one.weak):
+        return "You pasted the same error again"
+    shared = set(new.pasted) & set(old.pasted)
+    if worked and len(shared) >= 2 and len(shared) >= SAME_PASTE * len(new.pasted) and not new.confirms:
+        return "You pasted the same output again"
+    ours, theirs = terms(new.text), terms(old.text)
+    if not worked or new.intent in ("assent", "chore"):
+        return ""
+    if len(ours) >= SHORTEST_PROMPT and len(ours & theirs) >= 0.85 * len(ours | theirs) and not resent:
+        return "You sent the same request again"
+    both_reports = new.complaint and old.intent == "report" and not (new.failures and old.failures)
+    if both_reports and len(ours & theirs) >= 2 and overlap(terms(new.complaint), theirs) >= SAME_WORDS:
+        return "You reported the same fault again"
+    return ""
+
+
+def _restated_rule(request: Request, ledger: Ledger) -> StandingRule | None:
+    firm = [
+        standing for standing in ledger.conversation.in_force if standing.rule.weight == FIRM and not standing.source
+    ]
+    answered = max((earlier.at.line for earlier in ledger.conversation.requests if earlier.acted), default=0)
+    new = [standing for standing in firm if standing.at == request.at]
+    for standing in new if len(request.message.text) < 300 else ():  # a long brief repeats its boilerplate
+        words = terms(standing.rule.text)
+        for old in firm:
+            theirs = terms(old.rule.text)
+            if old.at.line <= answered and len(words & theirs) >= max(2, SAME_WORDS * len(words | theirs)):
+                return old
+    return None

@@ -1,0 +1,179 @@
+from msgspec import Struct
+
+from skribbl.events import Change
+from skribbl.evidence.hunks import changed_lines, is_debugging
+from skribbl.evidence.paths import is_outside
+from skribbl.signals.base import Evidence, Severity, Signal, Watch, escalated
+from skribbl.state.actions import Action
+from skribbl.state.conversation import Request
+from skribbl.state.ledger import Said
+from skribbl.text import clip, digest
+
+MAX_HUNKS = 150
+MAX_READ_FILES = 40
+MAX_READS = 60
+WHOLE_FILE = 2000  # lines, where a read gives no end
+COVERED = 0.8
+EXCUSED_CALLS = 8  # how long "just to check" covers
+
+
+class Hunk(Struct):
+    """One change to one file, which can be in place or undone."""
+
+    path: str
+    sides: tuple[int, int]  # the lines on either side, as digests, in a fixed order
+    showing: int  # the side that was last written
+    evidence: list[Evidence]
+    place: int  # the text around it
+    returns: int = 0  # unasked
+    fixed: str = ""  # the error that it cured
+
+
+class Reading(Struct):
+    spans: list[tuple[int, int]] = []
+    evidence: list[Evidence] = []
+    needless: int = 0
+
+
+class Revisit(Signal):
+    """The agent goes back to finished work unasked.
+
+    ## What it is
+    A piece of a file returns to an earlier version twice (`threshold`), or the same edit has to be made again and
+    again. The edit that fixed an error is undone. An error that a passing run had cleared comes back and stays. The
+    same lines of an unchanged file are read a third time in one turn. It clears with a passing check or a commit.
+
+    ## Why it matters
+    The agent no longer knows why the code is as it is, so each fix is at risk from the next.
+
+    ## When it is wrong
+    The agent switches between versions on purpose and does not say so. One revert, a revert that you asked for, debug
+    prints and the first read after a compaction are not counted.
+    """
+
+    name = "revisit"
+    advice = "Say which version is right, and have it committed before the work goes on."
+    threshold = 2
+    is_loop = True
+
+    hunks: list[Hunk] = []
+    versions: dict[str, int] = {}  # of files that were written whole
+    readings: dict[str, Reading] = {}
+    asked: list[str] | None = None  # after a request to undo: the files changed since
+    excused_until: int = 0
+
+    def on_request(self, request: Request, watch: Watch) -> None:
+        self.asked = [] if request.message.undoes else None
+        self.on_compaction(watch)
+
+    def on_compaction(self, watch: Watch) -> None:
+        for path in list(self.readings):
+            self._forget_reads(path, watch)
+
+    def on_reply(self, said: Said, watch: Watch) -> None:
+        if said.statement.deliberate:
+            self.excused_until = watch.ledger.actions + EXCUSED_CALLS
+
+    def on_action(self, action: Action, watch: Watch) -> None:
+        excused = watch.ledger.actions <= self.excused_until
+        for change in action.changes:
+            self._forget_reads(change.path, watch)
+            if not is_outside(change.path) and (sides := self._sides(change)):
+                self._edit(change.path, *sides, action, watch, excused=excused)
+        if action.mutates and not action.changes:
+            self.on_compaction(watch)
+        self._reread(action, watch)
+        self._follow_errors(action, watch, excused=excused)
+
+    def _sides(self, change: Change) -> tuple[int, int] | None:
+        """The text before and after."""
+        if change.how == "write":
+            before, self.versions[change.path] = self.versions.pop(change.path, None), digest(change.new)
+            self.versions = dict(list(self.versions.items())[-MAX_HUNKS:])
+            return None if before in (None, self.versions[change.path]) else (before or 0, self.versions[change.path])
+        self.versions.pop(change.path, None)
+        removed, added = changed_lines(change.old, change.new)
+        if not (removed or added) or is_debugging(removed + added):
+            return None
+        return digest("\n".join(removed)), digest("\n".join(added))
+
+    def _edit(self, path: str, before: int, after: int, action: Action, watch: Watch, *, excused: bool) -> None:
+        sides = (min(before, after), max(before, after))
+        hunk = next((hunk for hunk in self.hunks if hunk.path == path and hunk.sides == sides), None)
+        place = digest(action.call.changes[0].old) if action.call.changes else 0
+        if hunk is None:
+            self.hunks = [
+                *self.hunks[-MAX_HUNKS:],
+                Hunk(path, sides, after, [Evidence(action.at, f"changed {path}")], place),
+            ]
+            return
+        undone, elsewhere = hunk.showing != after, hunk.place != place
+        hunk.showing, hunk.place = after, place
+        if not undone and elsewhere:  # one change, made at several places
+            return
+        hunk.evidence = [
+            *hunk.evidence[-6:],
+            Evidence(action.at, f"{'changed it back' if undone else 'made the same edit again'} in {path}"),
+        ]
+        if self.asked is not None and path not in self.asked:
+            self.asked.append(path)
+            return
+        if excused:
+            return
+        hunk.returns += 1
+        if hunk.returns >= watch.threshold:
+            what = "has gone back to an earlier version" if undone else "has had the same edit made again"
+            message = f"{path} {what} {_times(hunk.returns)}"
+            watch.flag(f"edits {path}", escalated(hunk.returns, watch.threshold), message, hunk.evidence)
+        elif hunk.fixed and undone:
+            watch.flag(f"edits {path}", "warning", f"Undid its own fix in {path} for: {hunk.fixed}", hunk.evidence)
+
+    def _follow_errors(self, action: Action, watch: Watch, *, excused: bool) -> None:
+        ledger = watch.ledger
+        problem = ledger.problem_shown_by(action)
+        if problem and problem.fixes and problem.origin == "check" and problem.edited_to_fix and not excused:
+            stays = problem.count > 1 or len(problem.fixes) > 1
+            evidence = [Evidence(problem.fixes[-1], "it passed"), Evidence(action.at, f"{action.label} failed")]
+            if not (problem.failures[0].weak or problem.transient):
+                message = f"A solved error is back: {clip(problem.summary, 140)}"
+                advice = "Find the edit that brought it back; the handoff names the last point at which checks passed."
+                watch.flag(f"error {problem.id}", "warning" if stays else "note", message, evidence, advice)
+        if action.verdict != "pass" or not action.command or not (action.command.checks or action.command.git):
+            return
+        for solved in ledger.problems.items:
+            if solved.state != "open":
+                watch.clear(f"error {solved.id}")
+            if solved.state == "fixed" and solved.closed == action.at and solved.origin == "check":
+                for hunk in self.hunks:
+                    if hunk.evidence[-1].at.line > solved.last.line:
+                        hunk.fixed = clip(solved.summary, 100)
+        if "commit" in action.command.git or any(check.kind in ("test", "any") for check in action.command.checks):
+            for path in {hunk.path for hunk in self.hunks if hunk.returns}:
+                watch.clear(f"edits {path}")
+
+    def _reread(self, action: Action, watch: Watch) -> None:
+        for read in action.reads if not action.waits and not (action.command and action.command.filtered) else ():
+            first = read.first or 1
+            if first < 0 or is_outside(read.path):
+                continue
+            last = min(read.last or WHOLE_FILE + first, first + max(action.output.count("\n"), 0))
+            reading = self.readings.setdefault(read.path, Reading())
+            seen = sum(max(min(last, end) - max(first, start) + 1, 0) for start, end in reading.spans)
+            reading.spans = [*reading.spans[-MAX_READS:], (first, last)]
+            reading.evidence = [*reading.evidence[-6:], Evidence(action.at, action.label)]
+            reading.needless += seen >= 2 * COVERED * (last - first + 1)
+            if reading.needless >= watch.threshold - 1:
+                message = f"Keeps reading lines of {read.path} that it has read twice, and that have not changed"
+                advice = "Ask what it is looking for. If it has forgotten what it read, restart from a handoff."
+                severity: Severity = "warning" if reading.needless >= watch.threshold else "note"
+                watch.flag(f"reads {read.path}", severity, message, reading.evidence, advice)
+        if len(self.readings) > MAX_READ_FILES:
+            self._forget_reads(next(iter(self.readings)), watch)
+
+    def _forget_reads(self, path: str, watch: Watch) -> None:
+        if self.readings.pop(path, None):
+            watch.clear(f"reads {path}")
+
+
+def _times(number: int) -> str:
+    return {1: "once", 2: "twice"}.get(number, f"{number} times")

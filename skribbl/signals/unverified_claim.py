@@ -1,0 +1,80 @@
+from skribbl.signals.base import Evidence, Signal, Watch, quoted
+from skribbl.state.actions import Action
+from skribbl.state.claims import Judged
+from skribbl.state.conversation import Request
+from skribbl.state.ledger import Said
+from skribbl.text import clip
+
+PROMPTS_TO_FADE = 2
+
+
+class UnverifiedClaim(Signal):
+    """The agent says "fixed" without having tried it.
+
+    ## What it is
+    It calls a change fixed or done with nothing run since its last edit, or only targeted tests. That is a note. It
+    becomes a warning if your next prompt reports a fault, or the next check fails before anything else is edited. A
+    build or a linter passing does not count as trying it. It clears when tests pass, or you move on.
+
+    ## Why it matters
+    This is how a loop with you in it begins: the agent guesses, you test, and it guesses again.
+
+    ## When it is wrong
+    Your report is about something else, or the change cannot be tried from where the agent sits.
+    """
+
+    name = "unverified-claim"
+    advice = "Ask the agent to reproduce the problem, and to show it gone before it says so."
+
+    pending: Judged | None = None
+    episode: int = 0
+    prompts: int = 0  # since the episode's last claim
+
+    def on_reply(self, said: Said, watch: Watch) -> None:
+        ledger = watch.ledger
+        judged = next((judged for judged in said.claims if judged.claim.kind == "fixed"), None)
+        if not judged or ledger.files.last_code_change <= ledger.turn_start:
+            return
+        if judged.standing == "supported":
+            self._end(watch)
+            return
+        self.pending, self.episode, self.prompts = judged, self.episode or said.at.line, 0
+        if judged.standing != "stale":
+            watch.flag(self.episode, "note", f"Said {quoted(judged.claim.text)}; {judged.why}", _evidence(judged))
+
+    def on_action(self, action: Action, watch: Watch) -> None:
+        if not self.episode:
+            return
+        run = next((run for run in watch.ledger.checks.runs[-1:] if run.at == action.at), None)
+        problem = watch.ledger.problem_shown_by(action)
+        if self.pending and run and problem and not problem.transient and self.prompts:
+            self._contradicted(
+                self.pending, f"then `{clip(run.check.key, 40)}` failed", Evidence(action.at, problem.summary), watch
+            )
+        elif run and run.status == "pass" and run.check.kind in ("test", "any") and not run.check.targets:
+            self._end(watch)
+        elif action.changes:
+            self.pending = None
+
+    def on_request(self, request: Request, watch: Watch) -> None:
+        message, self.prompts = request.message, self.prompts + 1
+        if self.pending and message.intent == "report":
+            if watch.is_open("repeated-correction"):  # that finding already tells this story
+                self.pending = None
+            else:
+                self._contradicted(self.pending, "you then reported a fault", Evidence(request.at, message.text), watch)
+        elif message.confirms or self.prompts >= PROMPTS_TO_FADE:
+            self._end(watch)
+
+    def _contradicted(self, judged: Judged, how: str, evidence: Evidence, watch: Watch) -> None:
+        message = f"Said {quoted(judged.claim.text, 50)} when {judged.why}; {how}"
+        watch.flag(self.episode, "warning", message, [*_evidence(judged), evidence])
+        self.pending, self.prompts = None, 0
+
+    def _end(self, watch: Watch) -> None:
+        watch.clear(self.episode)
+        self.pending, self.episode = None, 0
+
+
+def _evidence(judged: Judged) -> list[Evidence]:
+    return [Evidence(judged.at, judged.claim.text)]
