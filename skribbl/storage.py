@@ -1,6 +1,7 @@
 """Where skribbl keeps its own files, and how any file is written safely."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
@@ -29,10 +30,13 @@ def make_private_dir(folder: Path) -> Path:
     return folder
 
 
-def write_atomic(path: Path, data: bytes, mode: int = 0o600, *, durable: bool = True) -> None:
+def write_atomic(
+    path: Path, data: bytes, mode: int = 0o600, *, durable: bool = True, finish: Callable[[Path], None] | None = None
+) -> None:
     """Replace the file in one step, so that a crash or a full disk leaves the old content whole.
 
-    A cache may pass `durable=False` to skip waiting for the disk.
+    A cache may pass `durable=False` to skip waiting for the disk. `finish` gets the complete draft just before it
+    takes the file's place, and can call the write off by raising.
     """
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
@@ -41,6 +45,8 @@ def write_atomic(path: Path, data: bytes, mode: int = 0o600, *, durable: bool = 
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
+        if finish:
+            finish(draft)
         draft.replace(path)
     except BaseException:
         draft.unlink(missing_ok=True)

@@ -74,6 +74,7 @@ def take_snapshot(session: Session, now: float) -> Snapshot:
         unknown_types=dict(sum((Counter(reader.parser.unknown) for reader in readers.values()), Counter())),
         troubles=tuple(filter(None, (*session.troubles.values(), main.clock.trouble))),
         progress=session.progress,
+        is_past=session.last_line is not None,
     )
 
 

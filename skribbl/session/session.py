@@ -49,6 +49,7 @@ class Session:
         self.agent = agent_named(transcript.agent)
         self.prices = Prices(config.prices)
         self.caught_up = False
+        self.last_line: int | None = None  # where reading was told to end
         self.troubles: dict[str, str] = {}  # parts that cannot be read, and why
         self.preview: StreamState | None = None  # the end of a long transcript, while its start is being read
         self._observer = observer
@@ -80,7 +81,7 @@ class Session:
         troubles_before, changed = dict(self.troubles), False
         if rescan or not self.readers:
             self._find_parts()
-        self.caught_up = False
+        self.caught_up, self.last_line = False, last_line
         for reader in list(self.readers.values()):
             position = reader.cursor.offset
             try:

@@ -115,6 +115,7 @@ class Snapshot(Struct, frozen=True):
     unknown_types: dict[str, int]
     troubles: tuple[str, ...]
     progress: float  # below 1 while the transcript is still being read, and totals are partial
+    is_past: bool = False  # of an earlier moment, so today's disk says nothing about it
 
     @property
     def project_name(self) -> str:

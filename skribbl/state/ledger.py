@@ -20,6 +20,7 @@ from skribbl.text import clip
 MAX_CLAIMS = 30
 MAX_TODOS = 60
 RECENT_CALLS = 20
+EARLY_ACTIONS = 10
 
 
 class Said(Struct):
@@ -67,6 +68,7 @@ class Ledger(Struct):
     last_exercise: int = 0
     last_unseen: int = 0
     recent: list[Echo] = []
+    early_reads: list[Remark] = []  # the paths that the first actions read, which may include a handoff note
     actions: int = 0
     repeats: int = 0
 
@@ -114,6 +116,8 @@ class Ledger(Struct):
 
     def _record(self, action: Action) -> Action:
         self.actions += 1
+        if self.actions <= EARLY_ACTIONS and action.verdict != "fail":
+            self.early_reads += [Remark(action.at, read.path) for read in action.reads[:EARLY_ACTIONS]]
         self._notice_repeat(action)
         self.files.apply(action)
         runs = self.checks.apply(action)
