@@ -1,0 +1,84 @@
+"""`skribbl handoff`: write the note that a fresh session starts from."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from skribbl.cli.options import agent_option, find_transcript, session_argument
+from skribbl.config import Config
+from skribbl.text import clean
+
+if TYPE_CHECKING:
+    from skribbl.session.snapshot import Snapshot
+
+
+@click.command()
+@session_argument
+@click.option("--stdout", is_flag=True, help="Print the note, and write nothing.")
+@click.option(
+    "-o", "--output", type=click.Path(readable=False, path_type=Path), metavar="FILE", help="Write here instead."
+)
+@click.option("--at", type=click.IntRange(min=1), metavar="LINE", help="The note as of this line of the transcript.")
+@click.option("--goal", default="", metavar="TEXT", help="Give the next session a new direction.")
+@click.option("--restore", is_flag=True, help="Bring back the note that the last handoff put aside.")
+@agent_option
+def handoff(
+    session: str | None, stdout: bool, output: Path | None, at: int | None, goal: str, restore: bool, agent: str | None
+) -> None:
+    """Write NOTES.md, for a fresh session to carry on from.
+
+    The note stands between two markers, and the rest of the file is left as it is.
+
+    \b
+    Examples:
+      skribbl handoff
+      skribbl handoff --stdout --at 840
+      skribbl handoff --goal "Round once, at the end, instead"
+    """
+    from skribbl.handoff import saving
+    from skribbl.handoff.reset import start_line
+    from skribbl.session.settings import load_config
+
+    if output == Path("-"):
+        stdout, output = True, None
+    if stdout and output:
+        raise click.UsageError("--stdout and -o cannot be used together")
+    if restore and (stdout or at or goal):
+        raise click.UsageError("--restore cannot be used with --stdout, --at or --goal")
+    config = load_config()
+    if restore:
+        path = output or _note_to_restore(session, agent, config)
+        _say(f"Restored the note in {path} from {saving.restore(path)}")
+        return
+    snapshot = _snapshot(session, agent, config, at)
+    if stdout:
+        click.echo(saving.note_text(snapshot, config, goal=clean(goal)), nl=False)
+        return
+    written = saving.hand_off(snapshot, config, goal=clean(goal), output=output)
+    clear = f"After {snapshot.wording.clear}" if snapshot.wording.clear else "In a new session"
+    _say(f"Wrote {written.path}", *written.notices, f"{clear}, say: {start_line(snapshot, written.path)}")
+
+
+def _snapshot(session: str | None, agent: str | None, config: Config, at: int | None = None) -> "Snapshot":
+    from skribbl.session.observing import take_snapshot
+    from skribbl.session.session import read_session
+
+    return take_snapshot(read_session(find_transcript(session, agent, config), config, at), time.time())
+
+
+def _note_to_restore(session: str | None, agent: str | None, config: Config) -> Path:
+    """The current folder's, if a version of it is kept, since its session may be long gone. Else the session's."""
+    from skribbl.handoff.destination import NOTE_NAME, note_folder
+    from skribbl.handoff.journal import kept_versions
+
+    here = Path.cwd() / NOTE_NAME
+    if session is None and kept_versions(here):
+        return here
+    return note_folder(_snapshot(session, agent, config, at=None)) / NOTE_NAME
+
+
+def _say(*lines: str) -> None:
+    for line in lines:
+        click.echo(clean(line), err=True)

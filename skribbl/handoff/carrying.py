@@ -1,0 +1,62 @@
+"""The note that a session started from, whose goal, rules and dead ends its own handoff passes on."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from skribbl.errors import SkribblError
+from skribbl.evidence.paths import file_name
+from skribbl.handoff.destination import NOTE_NAME
+from skribbl.handoff.journal import Note, read_journal
+from skribbl.handoff.markers import find_block, session_label
+from skribbl.handoff.notes_file import read_notes
+from skribbl.session.snapshot import Snapshot
+from skribbl.state.conversation import MAX_REQUESTS
+
+FIRST_PROMPTS = 3
+
+_ITEM = re.compile(r"[-*] +(?!\(\d+ more\b)(\S.*)")
+
+
+class Carried(Struct, frozen=True):
+    goal: str = ""
+    rules: tuple[str, ...] = ()
+    dead_ends: tuple[str, ...] = ()
+
+
+def find_carried(snapshot: Snapshot, folder: Path) -> Carried | None:
+    """What the note said when this session took it up. The journal still has it once the file has moved on."""
+    journal, session = read_journal(folder), session_label(snapshot.session_id)
+    with suppress(OSError, SkribblError):  # the file shows what was edited since, or came from another machine
+        file = read_notes(folder / NOTE_NAME)
+        if block := find_block(file.text):
+            journal.see(folder / NOTE_NAME, block)
+    others = [note for note in reversed(journal.notes) if note.session != session]
+    note = next((note for note in others if note.handed_to == session or _was_taken_up(note, snapshot)), None)
+    return read_carried(note.body) if note else None
+
+
+def read_carried(body: str) -> Carried:
+    sections: dict[str, list[str]] = {}
+    items: list[str] = []
+    for line in body.split("\n"):
+        if line.startswith("#"):
+            items = sections.setdefault(line.strip("# "), [])
+        elif item := _ITEM.match(line):
+            items.append(item[1].rstrip())
+    goal, rules, dead_ends = (sections.get(heading, []) for heading in ("Goal", "Constraints", "Tried and failed"))
+    return Carried(goal[0] if goal else "", tuple(rules), tuple(dead_ends))
+
+
+def _was_taken_up(note: Note, snapshot: Snapshot) -> bool:
+    """Whether one of the first prompts named the note, or one of the first actions read it, after it was written."""
+    ledger, name = snapshot.ledger, unquote(file_name(note.path))
+    requests, opening = ledger.conversation.requests, ledger.conversation.opening
+    first = [*(requests[:FIRST_PROMPTS] if len(requests) < MAX_REQUESTS else []), *([opening] if opening else [])]
+    named = re.compile(rf"(?<![A-Za-z0-9_.-]){re.escape(name)}(?![A-Za-z0-9_])", re.IGNORECASE)
+    moments = [request.at for request in first if named.search(request.message.text)]
+    moments += [read.at for read in ledger.early_reads if file_name(read.text) == name]
+    return any(at.time is None or note.written <= at.time for at in moments)

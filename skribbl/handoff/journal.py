@@ -1,0 +1,97 @@
+"""What skribbl remembers of notes: those it wrote for a folder, and the earlier versions that it replaced."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from skribbl.handoff.destination import real
+from skribbl.handoff.markers import Block
+from skribbl.handoff.notes_file import locked
+from skribbl.storage import make_private_dir, state_dir, write_atomic
+from skribbl.text import clean, digest
+
+MAX_NOTES = 40
+MAX_NOTES_OF_SESSION = 3
+
+
+class Note(Struct):
+    path: str  # as a file: URI
+    session: str
+    checksum: str
+    body: str  # as last seen, with any edits
+    written: float = 0  # 0 if it was only found in the file
+    handed_to: str = ""  # the session that the guard gave it to
+
+    def is_block(self, block: Block) -> bool:
+        return (self.session, self.checksum) == (block.session, block.checksum)
+
+
+class Journal(Struct):
+    notes: list[Note] = []  # oldest first
+    told_about_git: bool = False
+
+    def see(self, path: Path, block: Block) -> Note:
+        """Take in the block that a file holds now."""
+        note = next(
+            (note for note in reversed(self.notes) if note.is_block(block) and note.path == _address(path)), None
+        )
+        if not note:
+            note = Note(_address(path), block.session, block.checksum, "")
+            self.notes.append(note)
+        note.body = clean(block.body)
+        return note
+
+    def add(self, path: Path, block: Block, now: float) -> None:
+        self.notes.append(Note(_address(path), block.session, block.checksum, block.body, now))
+        seen: Counter[str] = Counter()
+        kept = []
+        for note in reversed(self.notes):
+            seen[note.session] += 1
+            if seen[note.session] <= MAX_NOTES_OF_SESSION or note.handed_to:
+                kept.append(note)
+        self.notes = kept[:MAX_NOTES][::-1]
+
+
+def _address(path: Path) -> str:
+    """A path in a form that JSON can hold, whatever bytes it is made of."""
+    return (real(path.parent) / path.name).as_uri()
+
+
+def read_journal(folder: Path) -> Journal:
+    with suppress(OSError, ValueError):
+        return msgspec.json.decode((_store(folder) / "journal.json").read_bytes(), type=Journal)
+    return Journal()
+
+
+@contextmanager
+def updating_journal(folder: Path) -> Iterator[Journal]:
+    with locked(make_private_dir(_store(folder))):
+        journal = read_journal(folder)
+        yield journal
+        write_atomic(_store(folder) / "journal.json", msgspec.json.encode(journal))
+
+
+def keep_version(path: Path, block: Block) -> Path:
+    """Put a block aside before it is replaced. Kept versions are numbered, and never deleted."""
+    data, versions = block.text.encode("utf-8", "surrogateescape"), kept_versions(path)
+    if versions and versions[-1].read_bytes() == data:
+        return versions[-1]
+    kept = make_private_dir(_store(path)) / f"{int(versions[-1].stem) + 1 if versions else 1}.md"
+    write_atomic(kept, data)
+    return kept
+
+
+def kept_versions(path: Path) -> list[Path]:
+    """Oldest first."""
+    return sorted(
+        (kept for kept in _store(path).glob("*.md") if kept.stem.isdecimal()), key=lambda kept: int(kept.stem)
+    )
+
+
+def _store(path: Path) -> Path:
+    return state_dir() / "notes" / f"{digest(os.fsencode(real(path))) % 2**64:016x}"

@@ -1,0 +1,171 @@
+"""Writing a session's note into the user's file, and taking it back."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from msgspec import Struct
+
+from skribbl.config import Config
+from skribbl.errors import SkribblError, reason
+from skribbl.handoff import git
+from skribbl.handoff.carrying import find_carried
+from skribbl.handoff.destination import NOTE_NAME, check_link, note_folder, project_folder, real
+from skribbl.handoff.disk import look_at_disk
+from skribbl.handoff.journal import keep_version, kept_versions, read_journal, updating_journal
+from skribbl.handoff.markers import Block, find_block, merge, session_label, wrap
+from skribbl.handoff.note import compose
+from skribbl.handoff.notes_file import ChangedMeanwhileError, NotesFile, locked, read_notes, remove_drafts
+from skribbl.session.snapshot import Snapshot
+
+FRESH_SECONDS = 3600
+RETRIES = 3
+
+Result = TypeVar("Result")
+
+
+class Written(Struct, frozen=True):
+    path: Path
+    text: str  # the note, with its markers
+    notices: tuple[str, ...]
+    before: NotesFile
+
+
+def note_text(snapshot: Snapshot, config: Config, *, goal: str = "") -> str:
+    """The block that `hand_off` would write."""
+    folder = note_folder(snapshot)
+    return _compose(snapshot, config, goal, folder, folder / NOTE_NAME).text + "\n"
+
+
+def hand_off(snapshot: Snapshot, config: Config, *, goal: str = "", output: Path | None = None) -> Written:
+    """Write the note to `output`, or else to NOTES.md in the session's folder."""
+    with _explained(output or Path(NOTE_NAME)):
+        folder = note_folder(snapshot)
+        path = output.absolute() if output else folder / NOTE_NAME
+    with _explained(path):
+        if not output:
+            check_link(path)
+        if real(path) == real(snapshot.transcript.path):
+            raise SkribblError(f"{path}: is the transcript itself; nothing was written")
+        block = _compose(snapshot, config, goal, folder, path)
+        before, notices = _change(path, lambda file: (file, _put(file, block)))
+    if not output and (project := project_folder(snapshot)) and real(project) != real(folder):
+        notices.append(f"The transcript is from elsewhere, so the note went to the current folder, not {project}.")
+    if path.is_symlink():
+        notices.append(f"{path.name} is a link: the note went to {before.path}.")
+    return Written(path, block.text + "\n", (*notices, *_remember(folder, path, before, block)), before)
+
+
+def undo(written: Written) -> None:
+    """Take a note back. What was typed around it since stays; if the note itself was changed, nothing is done."""
+    before, ours = written.before, find_block(written.text)
+
+    def take_back(file: NotesFile) -> None:
+        block, earlier = find_block(file.text), find_block(before.text)
+        if not (block and ours and (block.session, block.body) == (ours.session, ours.body)):
+            raise SkribblError(f"{written.path}: the note has changed since it was written, so it was left alone")
+        if file.text != merge(before.text, written.text.removesuffix("\n")):
+            file.write(file.text[: block.start] + (earlier.text if earlier else "") + file.text[block.end :])
+        elif before.raw is None:
+            file.delete()
+        else:
+            file.write(before.text)
+
+    with _explained(written.path):
+        _change(before.path, take_back)
+
+
+def restore(path: Path) -> Path:
+    """Swap the file's block for the version that was kept last, and say which that was."""
+
+    def swap(file: NotesFile) -> Path:
+        block = find_block(file.text)
+        for kept in reversed(kept_versions(file.path)):
+            text = merge(file.text, kept.read_bytes().decode("utf-8", "surrogateescape"))
+            if text != file.text:
+                if block:
+                    _keep(file, block)
+                file.write(text)
+                return kept
+        raise SkribblError(f"{path}: no earlier version of its note is kept")
+
+    with _explained(path):
+        return _change(path, swap)
+
+
+def fresh_note(folder: Path, *, consume: bool, session_id: str = "") -> str | None:
+    """The body of a note that skribbl lately wrote for this folder, if it is unedited and no session has had it.
+
+    With `consume`, it is marked as handed to the session with this id.
+    """
+    with suppress(OSError, SkribblError):
+        path = real(folder) / NOTE_NAME
+        if read_journal(folder).notes and (block := find_block(read_notes(path).text)) and block.intact:
+            with updating_journal(folder) as journal:
+                note = journal.see(path, block)
+                fresh = not note.handed_to and 0 <= time.time() - note.written < FRESH_SECONDS
+                if fresh and consume:
+                    note.handed_to = session_label(session_id) or "?"
+            return block.body if fresh else None
+    return None
+
+
+def _compose(snapshot: Snapshot, config: Config, goal: str, folder: Path, path: Path) -> Block:
+    disk, carried = look_at_disk(snapshot, path), find_carried(snapshot, folder)
+    return wrap(compose(snapshot, config.handoff, goal=goal, disk=disk, carried=carried), snapshot.session_id)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SkribblError(f"{path}: {reason(error)}; nothing was written") from None
+
+
+def _change(path: Path, edit: Callable[[NotesFile], Result]) -> Result:
+    """Edit the file under the lock. An editor knows no lock, so if one saves meanwhile, start again from its text."""
+    with locked(real(path).parent):
+        remove_drafts(real(path))
+        for _ in range(RETRIES):
+            with suppress(ChangedMeanwhileError):
+                return edit(read_notes(path))
+        return edit(read_notes(path))
+
+
+def _put(file: NotesFile, block: Block) -> list[str]:
+    """Write the block, and return what the user should know."""
+    notices, old = [], find_block(file.text)
+    if old and not (old.intact and old.session == block.session):
+        why = "was another session's" if old.intact else "had been edited"
+        notices.append(f"The earlier note {why}. `skribbl handoff --restore` brings it back from {_keep(file, old)}")
+    if file.is_legacy and not block.text.isascii():
+        notices.append(f"{file.path.name} is not UTF-8. Your text keeps its bytes, and the note is in UTF-8.")
+    if file.raw is not None and file.path.stat().st_nlink > 1:
+        notices.append(f"{file.path.name} had other hard links, which keep the old text.")
+    file.write(merge(file.text, block.text))
+    return notices
+
+
+def _keep(file: NotesFile, block: Block) -> Path:
+    try:
+        return keep_version(file.path, block)
+    except OSError as error:
+        place = f" in {error.filename}" if error.filename else ""
+        raise SkribblError(f"{file.path}: cannot keep its note{place}: {reason(error)}; nothing was written") from None
+
+
+def _remember(folder: Path, path: Path, before: NotesFile, block: Block) -> list[str]:
+    try:
+        with updating_journal(folder) as journal:
+            if old := find_block(before.text):
+                journal.see(path, old)
+            journal.add(path, block, time.time())
+            if journal.told_about_git or not git.would_pick_up(before.path):
+                return []
+            journal.told_about_git = True
+    except (OSError, SkribblError) as error:
+        return [f"The guard will not pass this note on, because skribbl's state cannot be saved: {reason(error)}."]
+    return [f"git would pick up {before.path.name}. To keep it out, list it in .git/info/exclude or .gitignore."]
