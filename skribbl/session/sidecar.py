@@ -53,6 +53,11 @@ def toggle_dismissed(transcript: Transcript, finding_id: str) -> None:
         raise SkribblError(f"{path}: {reason(error)}") from None
 
 
+def paths(transcript: Transcript) -> list[Path]:
+    """The files that a snapshot depends on beside the transcript, whether they exist or not."""
+    return [_report_path(transcript), _dismissed_path(transcript)]
+
+
 def _report_path(transcript: Transcript) -> Path:
     return cache_dir() / "clients" / f"{storage_key(transcript)}.json"
 
