@@ -1,5 +1,6 @@
 """Qwen Code: rows like Claude Code's, around messages like Gemini CLI's."""
 
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -143,7 +144,7 @@ class Qwen(Agent):
     def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
         projects = root / "projects" if (root / "projects").is_dir() else root
         for path in projects.glob(f"{project_name(folder) if folder else '*'}/chats/*.jsonl"):
-            if folder is None or header_text(str(path), "cwd") == str(folder):  # `a.b` and `a-b` share a name
+            if folder is None or header_text(str(path), "cwd") in (str(folder), ""):  # `a.b` and `a-b` share a name
                 yield from list_file(self.name, path, path.stem)
 
     def recognises(self, sample: Sample) -> bool:
@@ -162,7 +163,7 @@ class Qwen(Agent):
     def limit(self, facts: WindowFacts) -> Limit | None:
         if not facts.window:
             return None
-        share, ceiling = int(facts.window * COMPACTION_SHARE), facts.window - COMPACTION_RESERVE
+        share, ceiling = math.ceil(facts.window * COMPACTION_SHARE), facts.window - COMPACTION_RESERVE
         return Limit(min(share, ceiling) if ceiling > 0 else share, "where Qwen Code compresses by default")
 
 

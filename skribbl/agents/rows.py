@@ -101,7 +101,9 @@ def header_text(path: str, key: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def _header_text(path: str, key: str) -> str:
     with Path(path).open("rb") as file:
-        found = re.search(rb'"%b"\s*+:\s*+("(?:[^"\\]|\\.)*+")' % key.encode(), file.read(OPENING))
-    if not found:
+        opening = file.read(OPENING)
+    if found := re.search(rb'"%b"\s*+:\s*+("(?:[^"\\]|\\.)*+")' % key.encode(), opening):
+        return msgspec.json.decode(found[1], type=str)
+    if len(opening) < OPENING:
         raise ValueError(key)  # raised, so that it is not cached: the header may be on its way
-    return msgspec.json.decode(found[1], type=str)
+    return ""

@@ -48,6 +48,7 @@ WRITERS = {name: import_module(f"tests.agents.writers.{name.replace('-', '_')}")
 WRITERS["opencode 2"] = partial(WRITERS["opencode"], layout=2)
 WITH_RESULTS = [name for name in WRITERS if name != "cursor"]
 WITH_FOLDERS = [name for name in WRITERS if name != "atif"]
+WITHOUT_SUMMARIES = ("kimi-cli",)
 PROMPT_IS_FILL = ("claude-code", "kimi-cli", "gemini", "atif")  # the others add the reply
 
 
@@ -123,7 +124,9 @@ def test_the_accounts_are_exact(writer, home, folder):
 @pytest.mark.parametrize("writer", WITH_RESULTS[1:])
 def test_the_findings_are_those_for_claude_code(writer, home, folder):
     expected = findings(report_on("claude-code", home, folder))
-    assert "error-loop" in {signal for signal, *_ in expected}
+    assert {"error-loop", "false-claim"} <= {signal for signal, *_ in expected}
+    if writer in WITHOUT_SUMMARIES:
+        expected = [found for found in expected if found[0] != "dropped-rule"]
     assert findings(report_on(writer, home, folder)) == expected
 
 

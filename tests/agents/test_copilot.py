@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from skribbl import events
@@ -80,3 +82,9 @@ def test_a_folder_without_events_hides_nothing(home, monkeypatch):
     copilot.write([Prompt("Fix it")], home / "moved", FOLDER)
     (home / "moved/.copilot/session-state/never-used").mkdir()
     assert discovered("copilot", FOLDER) == discovered("copilot") == [SESSION_ID]
+
+
+def test_the_workspace_file_names_the_folder_if_the_records_do_not(home):
+    path = write_lines(home / ".copilot/session-state/old/events.jsonl", [row("session.start", {})])
+    Path(path).with_name("workspace.yaml").write_text(f"id: old\ncwd: {FOLDER}\n")
+    assert discovered("copilot", FOLDER) == ["old"]

@@ -33,7 +33,7 @@ MACHINE_STARTS = (
 )
 REFERENCED_FILES = "--- Content from referenced files ---"
 _ANNOUNCEMENT = re.compile(
-    r"(?:^|[.!] |\n)(?:(?:Now|Next|First|Then|Finally|Okay),? )?"
+    r"(?:^|[.!,] |\n)(?:(?:Now|Next|First|Then) )?"
     r"(?:I will|I'll|I'm going to|I need to|Let me(?! know)|Let's)\b|:\Z"
 )
 
