@@ -1,0 +1,160 @@
+"""The list of sessions, of every agent, and ways to search and sort it."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import structs
+
+from skribbl.agents.base import Listing, Transcript
+from skribbl.agents.finding import Finder
+from skribbl.agents.reading import MALFORMED
+from skribbl.agents.registry import agent_named
+from skribbl.config import Config
+from skribbl.evidence.paths import file_name
+from skribbl.history.course import Course
+from skribbl.history.index import Index, Progress, Stop
+from skribbl.history.summaries import ANALYSIS, Analysis, Status, Summary
+from skribbl.history.worktrees import worktrees
+from skribbl.session.observing import IDLE_SECONDS
+from skribbl.session.snapshot import LEVELS
+
+MAY_RUN_SECONDS = 86400  # a session that was silent for longer is not asked whether a client has it open
+LEAST_LIKENESS = 80  # of 100, for a mistyped word
+SHORTEST_FUZZY = 4
+LONGEST_WORD = 60
+
+
+class SessionRow(Summary, frozen=True, kw_only=True):
+    """A session in a list: its summary, and what holds just now. `verdict` is None until it has been analysed."""
+
+    transcript: Transcript
+    id: str
+    agent: str
+    modified: float
+    status: Status = "idle"
+    running: bool = False
+
+    @property
+    def project_name(self) -> str:
+        return file_name(self.project.replace("\\", "/"))
+
+
+class SessionList:
+    """`refresh` may run in a worker thread while another thread asks for `rows`."""
+
+    def __init__(self, config: Config, agent: str | None = None, clock: Callable[[], float] = time.time) -> None:
+        self._finder = Finder(config, agent)
+        self._index = Index(ANALYSIS, Analysis, config)
+        self._clock = clock
+        self._listings: list[Listing] = []
+        self._open: dict[Transcript, bool | None] = {}  # whether a client has it open
+        self._near: dict[Path, set[Transcript]] = {}
+        self._refreshing = threading.Lock()
+
+    def refresh(
+        self, on_progress: Progress | None = None, stop: Stop | None = None, folder: Path | None = None
+    ) -> bool:
+        """Find the sessions, analyse what changed, newest first, and say whether any came, went or changed.
+
+        `on_progress(done, total)` is called in this thread, and only if there is something to read: first when every
+        session has a row, then after each. With `folder`, only its sessions are analysed.
+        """
+        with self._refreshing:
+            self._finder.troubles.clear()
+            listings = self._finder.everywhere()
+            others = {one.transcript for one in listings} != {one.transcript for one in self._listings}
+            recent = self._clock() - MAY_RUN_SECONDS
+            self._open = {one.transcript: _is_open(one) for one in listings if one.modified > recent}
+            self._listings, self._near = listings, {} if others else self._near
+            return self._index.update(self._of(folder), on_progress, stop) or others
+
+    def rows(self, folder: Path | None = None) -> list[SessionRow]:
+        """Newest first. A folder's sessions include those of the other worktrees of its repository."""
+        now = self._clock()
+        return [self._row(listing, now) for listing in self._of(folder)]
+
+    def courses(self) -> list[dict[str, Course]]:
+        """Of each session that was analysed, by model."""
+        analyses = (self._index.summaries.get(listing.transcript) for listing in self._listings)
+        return [analysis.courses for analysis in analyses if analysis]
+
+    def troubles(self, folder: Path | None = None) -> list[str]:
+        """What could not be searched or read, a line each."""
+        roots = (f"{root}: {why}" for root, why in list(self._finder.troubles.items()))
+        return [*roots, *self._index.troubles(self._of(folder))]
+
+    def _of(self, folder: Path | None) -> list[Listing]:
+        if folder is None:
+            return self._listings
+        near = self._near  # which a refresh may replace meanwhile
+        if folder not in near:
+            places = dict.fromkeys([folder, *worktrees(folder)])
+            near[folder] = {listing.transcript for place in places for listing in self._finder.near(place)}
+        return [listing for listing in self._listings if listing.transcript in near[folder]]
+
+    def _row(self, listing: Listing, now: float) -> SessionRow:
+        transcript = listing.transcript
+        analysis, is_open = self._index.summaries.get(transcript), self._open.get(transcript)
+        lately = now - listing.modified <= IDLE_SECONDS
+        status = analysis.status(now) if analysis and lately and is_open is not False else "idle"
+        return SessionRow(
+            *structs.astuple(analysis.summary if analysis else Summary()),
+            transcript=transcript,
+            id=listing.id,
+            agent=transcript.agent,
+            modified=listing.modified,
+            status=status,
+            running=is_open or status != "idle",
+        )
+
+
+def _is_open(listing: Listing) -> bool | None:
+    with suppress(OSError, *MALFORMED):
+        return agent_named(listing.transcript.agent).is_running(listing)
+    return None
+
+
+def by_attention(rows: Iterable[SessionRow]) -> list[SessionRow]:
+    """Running sessions first: the worst verdict, then those that wait for the person. The rest follow, newest first."""
+
+    def need(row: SessionRow) -> tuple[float, ...]:
+        urgency = (1, LEVELS.index(row.verdict or "healthy"), row.status == "waiting") if row.running else (0, 0, 0)
+        return *urgency, row.modified
+
+    return sorted(rows, key=need, reverse=True)
+
+
+def search_rows(rows: Iterable[SessionRow], query: str) -> list[SessionRow]:
+    """The rows that have every word of the query, or nearly, best first. Rows that match equally keep their order."""
+    words = [word[:LONGEST_WORD] for word in query.casefold().split()]
+    scored = []
+    for row in rows:
+        heading, text = f"{row.title}\n{row.project_name}\n{row.branch}".casefold(), row.text.casefold()
+        score = 0.0
+        for word in words:
+            if not (
+                match := 4 if row.id.startswith(word) and len(word) >= SHORTEST_FUZZY else _match(word, heading, text)
+            ):
+                break
+            score += match
+        else:
+            scored.append((score, row))
+    return [row for _, row in sorted(scored, key=lambda pair: -pair[0])]
+
+
+def _match(word: str, heading: str, text: str) -> float:
+    """An exact word beats a like one, and the heading beats the rest. 0 if the word is in neither."""
+    from rapidfuzz.fuzz import partial_ratio
+
+    if word in heading or word in text:
+        return 4 if word in heading else 3
+    for weight, field in ((2, heading), (1, text)):
+        # The shorter text is sought in the longer, so a short title must not be found in a long word.
+        if SHORTEST_FUZZY <= len(word) <= len(field) and (
+            like := partial_ratio(word, field, score_cutoff=LEAST_LIKENESS)
+        ):
+            return weight * like / 100
+    return 0

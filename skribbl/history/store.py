@@ -1,0 +1,114 @@
+"""The index's SQLite file. It is only a cache, so no fault of its own ever reaches the caller."""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from skribbl.storage import cache_dir, make_private_dir
+
+BUSY_SECONDS = 5.0
+SCHEMA = """
+    PRAGMA synchronous = OFF;
+    PRAGMA auto_vacuum = FULL;
+    CREATE TABLE IF NOT EXISTS entries (
+        kind TEXT, session BLOB, version TEXT, entry BLOB, state BLOB, PRIMARY KEY (kind, session)
+    );
+"""
+# Not a disk that is full, locked or read-only, where starting again would gain nothing.
+DAMAGE = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CONSTRAINT)
+
+
+def index_path() -> Path:
+    return cache_dir() / "index.sqlite"
+
+
+class Store:
+    """One kind of entry for each session, with the state from which its reading goes on. For one thread at a time."""
+
+    def __init__(self, kind: str, version: str) -> None:
+        self._kind, self._version = kind, version
+        self._connection: sqlite3.Connection | None = None
+        self._in_memory = False
+
+    def entries(self) -> list[bytes]:
+        rows = self._run("SELECT entry FROM entries WHERE kind = ? AND version = ?", self._kind, self._version)
+        return [entry for (sealed,) in rows if (entry := _unseal(sealed))]
+
+    def state(self, session: str) -> bytes:
+        query = "SELECT state FROM entries WHERE kind = ? AND session = ? AND version = ?"
+        rows = self._run(query, self._kind, os.fsencode(session), self._version)
+        return _unseal(rows[0][0]) if rows else b""
+
+    def put(self, session: str, entry: bytes, state: bytes) -> None:
+        row = self._kind, os.fsencode(session), self._version, _seal(entry), _seal(state)
+        self._run("REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", *row)
+
+    def sessions(self) -> set[str]:
+        """Of every kind and version."""
+        rows = self._run("SELECT session FROM entries")
+        return {os.fsdecode(session) for (session,) in rows if isinstance(session, bytes)}
+
+    def forget(self, sessions: Iterable[str]) -> None:
+        for session in sessions:
+            self._run("DELETE FROM entries WHERE session = ?", os.fsencode(session))
+
+    def close(self) -> None:
+        """Let go of the file until it is next needed."""
+        if self._connection and not self._in_memory:
+            self._connection.close()
+            self._connection = None
+
+    def _run(self, statement: str, *values: object) -> Sequence[Any]:
+        """After a fault the file is opened afresh, or made anew. After a second one, memory takes its place."""
+        for _ in range(2):
+            try:
+                self._connection = self._connection or _connect(_private_file(index_path()))
+                return self._connection.execute(statement, values).fetchall()
+            except (sqlite3.Error, OSError, UnicodeError, MemoryError) as error:
+                self.close()
+                code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+                if code == sqlite3.SQLITE_BUSY:
+                    break
+                if code in DAMAGE and not isinstance(error, OSError):
+                    _remove(index_path())
+        self._connection, self._in_memory = _connect(":memory:"), True
+        return self._connection.execute(statement, values).fetchall()
+
+
+def _connect(place: Path | str) -> sqlite3.Connection:
+    connection = sqlite3.connect(place, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    try:
+        connection.executescript(SCHEMA)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _private_file(path: Path) -> Path:
+    """SQLite would make it readable by all, and gives its journal the same mode."""
+    make_private_dir(path.parent)
+    with suppress(FileExistsError):  # closing a file that exists would drop this process's locks on it
+        path.touch(0o600, exist_ok=False)
+    return path
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+        path.unlink()
+
+
+def _seal(data: bytes) -> bytes:
+    """SQLite notices damage to its own structure, but not to a value."""
+    return zlib.crc32(data).to_bytes(4) + data
+
+
+def _unseal(sealed: object) -> bytes:
+    if isinstance(sealed, bytes) and zlib.crc32(data := sealed[4:]).to_bytes(4) == sealed[:4]:
+        return data
+    return b""
