@@ -59,7 +59,7 @@ def tool_result(call_id: str, kind: ToolKind, text: str, failed: bool) -> Iterat
 
 def usage_in(reply_id: str, model: str, counts: Given, names: tuple[str, str, str, str]) -> Usage:
     """`names` are those of the fresh, the cached and the newly cached input, and of the output."""
-    fresh, read, written, output = (counts.get(name) or 0 for name in names)
+    fresh, read, written, output = (int(counts.get(name) or 0) for name in names)
     return Usage(reply_id, model, fresh, read, written, output=output)
 
 

@@ -19,6 +19,6 @@ def table_in(settings: dict[str, Any], name: str) -> dict[str, Any]:
 
 
 def whole_number(value: object) -> int | None:
-    """A count of tokens, from a setting or an environment variable."""
+    """A count from a setting, an environment variable or a loose field, or None if that is no count."""
     text = str(value)
     return int(text) if text.isdecimal() and len(text) < 10 else None

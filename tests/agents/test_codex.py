@@ -29,6 +29,7 @@ def read(home):
 
 def test_the_oldest_files_have_no_envelopes(home):
     said = [
+        message("user", "<user_instructions>\nUse tabs.\n</user_instructions>"),
         message("user", "<environment_context>\nCurrent working directory: /shop\n</environment_context>"),
         message("user", "<b>Fix</b> the cart"),
         response("local_shell_call", call_id="c", action={"command": ["bash", "-lc", "make"]}),
@@ -66,7 +67,9 @@ def test_words_are_taken_from_one_of_their_copies(read, typed):
 
 
 def test_instructions_are_rules_and_not_prompts(read):
-    rules = "# AGENTS.md instructions for /shop\n\n<INSTRUCTIONS>\nUse tabs.\n</INSTRUCTIONS>"
+    rules = (
+        "# AGENTS.md instructions for /shop\n\n<INSTRUCTIONS>\nUse tabs.\n\n## Skills\nA skill is ...\n</INSTRUCTIONS>"
+    )
     events = read(
         message("user", rules, "<turn_aborted>x</turn_aborted>"), prompt("<user_instructions>y</user_instructions>")
     )

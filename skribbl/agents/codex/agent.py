@@ -1,13 +1,11 @@
 """Codex: where its sessions are, and which files make up one."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from datetime import date, timedelta
+from collections.abc import Iterator
 from pathlib import Path
 
 from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowFacts, Wording, home_folder, list_file
 from skribbl.agents.codex.parser import CodexParser
-from skribbl.agents.codex.rollouts import Catalogue, Continuation, Rollout
+from skribbl.agents.codex.rollouts import Catalogue, Continuation, Rollout, Store
 from skribbl.agents.settings import read_toml, whole_number
 from skribbl.events import MAIN
 from skribbl.sources.lines import LineSource
@@ -30,12 +28,12 @@ class Codex(Agent):
         return [home_folder("CODEX_HOME", ".codex")]
 
     def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
-        threads, wanted = _newest(self._catalogue.under(root).values()), str(folder)
-        for rollout in threads.values():
-            header = self._catalogue.header(rollout)
-            stands_alone = header.parent not in threads  # the spend of an orphaned subagent must count somewhere
+        store, wanted = self._catalogue.under(root), str(folder)
+        for thread, files in store.threads.items():
+            header = store.header(files[-1])
+            stands_alone = header.parent not in store.threads  # the spend of an orphaned subagent must count somewhere
             if stands_alone if folder is None else header.folder == wanted and not header.subagent:
-                yield from list_file(self.name, rollout.path, rollout.thread)
+                yield from list_file(self.name, files[-1].path, thread)
 
     def recognises(self, sample: Sample) -> bool:
         return any(
@@ -51,10 +49,13 @@ class Codex(Agent):
     def parts(self, transcript: Transcript) -> list[Part]:
         if (own := Rollout.of(transcript.path)) is None:
             return super().parts(transcript)
-        files = self._catalogue.around(own.path)
-        earlier = list(self._earlier(own, files))
-        main = Part(MAIN, self._continuation(own) if earlier else LineSource(own.path), self.parser(transcript))
-        return [*earlier, main, *self._subagents(own, files)]
+        store = self._catalogue.around(own.path)
+        earlier = list(_earlier_parts(own, store))
+        main = Part(MAIN, Continuation(own.path, store.header(own).ordinal if earlier else 0), self.parser(transcript))
+        subagents = [
+            Part(file.id, LineSource(file.path), CodexParser(), file.thread) for file in store.descendants(own)
+        ]
+        return [*earlier, main, *subagents]
 
     def limit(self, facts: WindowFacts) -> Limit | None:
         if not facts.window:
@@ -66,48 +67,18 @@ class Codex(Agent):
             return Limit(chosen, "model_auto_compact_token_limit in your settings")
         return Limit(usual, f"{COMPACTING_PERCENT}% of the {short_tokens(window)} window")
 
-    def _earlier(self, own: Rollout, files: dict[str, Rollout]) -> Iterator[Part]:
-        """The files that a fork or a reverted thread builds on, and those that a revert left behind, oldest first."""
-        kept: dict[str, int] = {}
-        header = own_header = self._catalogue.header(own)
-        while (base := header.base) and base.thread_id in files and base.thread_id not in (*kept, own.id):
-            kept[base.thread_id] = base.end_byte_offset
-            header = self._catalogue.header(files[base.thread_id])
-        foreign = [files[name] for name in reversed(kept) if files[name].thread != own.thread]
-        reverted = [file for file in files.values() if file.thread == own.thread and file.age_order < own.age_order]
-        for file in [*foreign, *sorted(reverted, key=lambda file: file.age_order)]:
-            parser = CodexParser(kept.get(file.id, 0), file.thread != own.thread, own.thread, own_header.folder)
-            yield Part(file.id, self._continuation(file), parser)
 
-    def _continuation(self, file: Rollout) -> Continuation:
-        return Continuation(file.path, self._catalogue.header(file).ordinal)
-
-    def _subagents(self, own: Rollout, files: dict[str, Rollout]) -> Iterator[Part]:
-        since = _day_before(files.get(own.thread, own).started)
-        children: dict[str, list[Rollout]] = defaultdict(list)
-        for file in files.values():
-            if file.started >= since and (parent := self._catalogue.header(file).parent) and file.thread != own.thread:
-                children[parent].append(file)
-        family = sorted(children.pop(own.thread, []))
-        for file in family:  # which grows, by each member's own subagents
-            family += sorted(children.pop(file.thread, []))
-            yield Part(file.id, LineSource(file.path), CodexParser(), file.thread)
-
-
-def _newest(rollouts: Iterable[Rollout]) -> dict[str, Rollout]:
-    threads: dict[str, Rollout] = {}
-    for rollout in rollouts:
-        if (other := threads.get(rollout.thread)) is None or other.age_order < rollout.age_order:
-            threads[rollout.thread] = rollout
-    return threads
-
-
-def _day_before(started: str) -> str:
-    """Names are in local time, which can go backwards."""
-    try:
-        return (date.fromisoformat(started[:10]) - timedelta(days=1)).isoformat()
-    except (ValueError, OverflowError):
-        return ""
+def _earlier_parts(own: Rollout, store: Store) -> Iterator[Part]:
+    """The files that a fork or a reverted thread builds on, and those that a revert left behind, oldest first."""
+    kept: dict[str, int] = {}
+    file = own
+    while (base := store.header(file).base) and base.thread_id in store.files and base.thread_id not in kept:
+        kept[base.thread_id], file = base.end_byte_offset, store.files[base.thread_id]
+    foreign = [store.files[name] for name in reversed(kept) if store.files[name].thread != own.thread]
+    reverted = [file for file in store.threads.get(own.thread, ()) if file.age_order < own.age_order]
+    for file in foreign + reverted:
+        parser = CodexParser(kept.get(file.id, 0), file.thread != own.thread, own.thread, store.header(own).folder)
+        yield Part(file.id, Continuation(file.path, store.header(file).ordinal), parser)
 
 
 AGENT = Codex()

@@ -108,8 +108,6 @@ class CodexParser(Parser):
         self.meter.scope, self.meter.awaiting_reply = meta.forked_from_id or meta.id, bool(meta.history_base)
         branch = (meta.git and meta.git.branch) or ""
         yield About(self.session_id or meta.id, self.project or self.folder, branch, version=meta.cli_version or "")
-        if self.bare and meta.instructions:
-            yield Injected("rules", meta.instructions, "AGENTS.md")
 
     def _settings(
         self, model: str | None = None, folder: str | None = None, window: int | None = None

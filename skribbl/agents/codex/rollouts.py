@@ -3,9 +3,11 @@
 import os
 import re
 import time
-from collections.abc import Generator, Iterator
-from contextlib import closing, suppress
-from itertools import islice
+from bisect import bisect_left, insort
+from collections.abc import Generator, Iterable, Iterator
+from datetime import date, timedelta
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +17,8 @@ from skribbl.agents.reading import MALFORMED
 from skribbl.agents.tools import joined_text
 from skribbl.errors import SkribblError
 from skribbl.sources.base import Cursor, Record
-from skribbl.sources.lines import LineSource
+from skribbl.sources.decoding import open_utf8
+from skribbl.sources.lines import MAX_LINE, LineSource
 
 STORES = ("sessions", "archived_sessions")
 DEPTH = 3  # year, month, day
@@ -51,60 +54,103 @@ class Header(NamedTuple):
     ordinal: int = 0  # how many records of earlier files come before this one
 
 
+class Headers:
+    def __init__(self) -> None:
+        self._known: dict[Path, Header] = {}
+
+    def of(self, rollout: Rollout) -> Header | None:
+        """None while the file is too short to tell."""
+        if (header := self._known.get(rollout.path)) is None:
+            try:
+                header = _read_header(rollout.path)
+            except (SkribblError, *MALFORMED):
+                header = Header()
+            except OSError:
+                return None
+            if header:
+                self._known[rollout.path] = header
+        return header
+
+
+class Store:
+    """The files of one store, as long as none comes or goes."""
+
+    def __init__(self, rollouts: Iterable[Rollout], headers: Headers) -> None:
+        self.files = {rollout.id: rollout for rollout in rollouts}
+        self.threads: dict[str, list[Rollout]] = {}  # each one's files, oldest first
+        for file in sorted(self.files.values(), key=lambda file: file.age_order):
+            self.threads.setdefault(file.thread, []).append(file)
+        self._headers = headers
+        self._children: dict[str, list[Rollout]] = {}
+        self._unplaced = sorted(self.files.values())
+
+    def header(self, rollout: Rollout) -> Header:
+        return self._headers.of(rollout) or Header()
+
+    def descendants(self, own: Rollout) -> list[Rollout]:
+        """Subagents, and theirs in turn. Only files that are young enough to be among them are opened."""
+        first = bisect_left(self._unplaced, _day_before(self.files.get(own.thread, own).started), key=itemgetter(0))
+        younger, self._unplaced[first:] = self._unplaced[first:], []
+        for file in younger:
+            if (header := self._headers.of(file)) is None:
+                self._unplaced.append(file)
+            elif header.parent:
+                insort(self._children.setdefault(header.parent, []), file)
+        family, asked = [own], set()
+        for member in family:  # which grows as it is walked
+            if member.thread not in asked:
+                asked.add(member.thread)
+                family += [child for child in self._children.get(member.thread, ()) if child.thread not in asked]
+        return family[1:]
+
+
 class Contents(NamedTuple):
-    modified: int
+    modified: int | None
     folders: list[Path]
     rollouts: list[Rollout]
 
 
 class Catalogue:
     def __init__(self) -> None:
+        self._headers = Headers()
         self._contents: dict[Path, Contents] = {}
-        self._headers: dict[str, Header] = {}
+        self._stores: dict[tuple[Path, int], tuple[list[list[Rollout]], Store]] = {}
 
-    def under(self, root: Path) -> dict[str, Rollout]:
-        """Every file by its id. Of a plain and a compressed copy, the plain one is current."""
-        stores = [root / name for name in STORES if (root / name).is_dir()] or [root]
-        return {rollout.id: rollout for store in reversed(stores) for rollout in self._walk(store, DEPTH)}
+    def under(self, root: Path) -> Store:
+        return self._store(root, [root / name for name in STORES if (root / name).is_dir()] or [root], DEPTH)
 
-    def around(self, path: Path) -> dict[str, Rollout]:
-        """The files of the store that holds this one or, if it was copied out, those beside it."""
-        store = next((folder for folder in path.parents[: DEPTH + 1] if folder.name in STORES), None)
-        return self.under(store.parent) if store else {rollout.id: rollout for rollout in self._walk(path.parent, 0)}
+    def around(self, path: Path) -> Store:
+        """The store that holds a file or, if it was copied out, the files beside it."""
+        top = next((folder for folder in path.parents[: DEPTH + 1] if folder.name in STORES), None)
+        return self.under(top.parent) if top else self._store(path.parent, [path.parent], 0)
 
-    def header(self, rollout: Rollout) -> Header:
-        key = str(rollout.path)
-        if key not in self._headers:
-            try:
-                if header := _read_header(rollout.path):
-                    self._headers[key] = header
-            except (SkribblError, *MALFORMED):
-                self._headers[key] = Header()
-            except OSError:
-                pass
-        return self._headers.get(key) or Header()
+    def _store(self, root: Path, tops: list[Path], depth: int) -> Store:
+        listed = [rollouts for top in reversed(tops) for rollouts in self._walk(top, depth)]
+        if (known := self._stores.get((root, depth))) is None or known[0] != listed:
+            known = self._stores[root, depth] = listed, Store(chain.from_iterable(listed), self._headers)
+        return known[1]
 
-    def _walk(self, folder: Path, depth: int) -> Iterator[Rollout]:
-        with suppress(OSError):
+    def _walk(self, folder: Path, depth: int) -> Iterator[list[Rollout]]:
+        try:
             contents = self._list(folder)
-            yield from contents.rollouts
-            for inner in contents.folders if depth else ():
-                yield from self._walk(inner, depth - 1)
+        except OSError:
+            return
+        yield contents.rollouts
+        for inner in contents.folders if depth else ():
+            yield from self._walk(inner, depth - 1)
 
     def _list(self, folder: Path) -> Contents:
         modified = folder.stat().st_mtime_ns
         if (known := self._contents.get(folder)) and known.modified == modified:
             return known
-        with os.scandir(folder) as scan:
-            entries = sorted(scan, key=lambda entry: entry.name, reverse=True)  # x.jsonl after x.jsonl.zst
-        contents = Contents(
-            modified,
-            [Path(entry) for entry in entries if entry.is_dir()],
-            [rollout for entry in entries if entry.is_file() and (rollout := Rollout.of(Path(entry)))],
+        with os.scandir(folder) as scan:  # in reverse, so that x.jsonl replaces the x.jsonl.zst that it came from
+            entries = sorted(scan, key=lambda entry: entry.name, reverse=True)
+        self._contents[folder] = Contents(
+            modified if abs(time.time() - modified / 1e9) > SETTLED else None,
+            [folder / entry.name for entry in entries if entry.is_dir()],
+            [rollout for entry in entries if entry.is_file() and (rollout := Rollout.of(folder / entry.name))],
         )
-        if abs(time.time() - modified / 1e9) > SETTLED:
-            self._contents[folder] = contents
-        return contents
+        return self._contents[folder]
 
 
 class Continuation(LineSource):
@@ -120,14 +166,22 @@ class Continuation(LineSource):
 
 
 def _read_header(path: Path) -> Header | None:
-    """None while the file is too short to tell."""
-    cursor = Cursor()
-    with closing(LineSource(path).read(cursor)) as records:
-        for record in islice(records, OPENING_RECORDS):
-            row = rows.decode_row(record.data)
+    with open_utf8(path) if path.suffix == ".zst" else path.open("rb") as file:  # which reads far less ahead
+        for _ in range(OPENING_RECORDS):
+            if not (line := file.readline(MAX_LINE)).endswith(b"\n"):
+                return None
+            row = rows.decode_row(line)
             if row.type == "session_meta":
                 meta = rows.decode_meta(row.payload)
                 return Header(meta.cwd or "", meta.is_subagent, meta.parent, meta.history_base, row.ordinal or 0)
-            if row.type == "message" and (folder := folder_in(joined_text(rows.decode_payload(record.data).content))):
+            if row.type == "message" and (folder := folder_in(joined_text(rows.decode_payload(line).content))):
                 return Header(folder)
-    return None if cursor.finished else Header()
+    return Header()
+
+
+def _day_before(started: str) -> str:
+    """Names are in local time, which can go backwards."""
+    try:
+        return (date.fromisoformat(started[:10]) - timedelta(days=1)).isoformat()
+    except (ValueError, OverflowError):
+        return ""

@@ -1,6 +1,6 @@
 """The parts of Codex's records that skribbl reads. Fields that are not declared cost nothing to skip."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Raw, Struct
@@ -23,24 +23,27 @@ IGNORED_TYPES = frozenset(
     Extension""".split()  # noqa: SIM905
 )
 
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]  # a parser keeps these, so each must fit in a checkpoint
+ExitCode = Annotated[int, msgspec.Meta(ge=-(2**32), le=2**32)]
+
 
 class Tokens(Struct, frozen=True, gc=False):
-    input_tokens: int = 0  # the cached ones included
-    cached_input_tokens: int | None = None
-    cache_write_input_tokens: int | None = None
-    output_tokens: int = 0  # reasoning included
-    total_tokens: int = 0
+    input_tokens: Count = 0  # the cached ones included
+    cached_input_tokens: Count | None = None
+    cache_write_input_tokens: Count | None = None
+    output_tokens: Count = 0  # reasoning included
+    total_tokens: Count = 0
 
 
 class TokenInfo(Struct, gc=False):
     total_token_usage: Tokens | None = None
     last_token_usage: Tokens | None = None
-    model_context_window: int | None = None
+    model_context_window: Count | None = None
 
 
 class Allowance(Struct, gc=False):
     used_percent: float
-    window_minutes: int | None = None
+    window_minutes: Count | None = None
     resets_at: float | str | None = None
     resets_in_seconds: float | None = None
 
@@ -67,7 +70,7 @@ class Base(Struct, frozen=True, gc=False):
     """The start of an earlier file, on which a fork or a reverted thread builds."""
 
     thread_id: str  # despite its name, the id of that file
-    end_byte_offset: int
+    end_byte_offset: Count
 
 
 class Git(Struct, gc=False):
@@ -81,12 +84,11 @@ class Meta(Struct, gc=False):
     cwd: str | None = None
     cli_version: str | None = None
     git: Git | None = None
-    instructions: str | None = None
     source: Any = None
     parent_thread_id: str | None = None
     forked_from_id: str | None = None
     history_base: Base | None = None
-    subagent_history_start_ordinal: int | None = None
+    subagent_history_start_ordinal: Count | None = None
 
     @property
     def is_subagent(self) -> bool:
@@ -110,7 +112,7 @@ class Payload(Struct, gc=False):
     # settings
     model: str | None = None
     cwd: str | None = None
-    model_context_window: int | None = None
+    model_context_window: Count | None = None
     thread_settings: Settings | None = None
     thread_name: str | None = None
     # words
@@ -136,7 +138,7 @@ class Payload(Struct, gc=False):
     source: Any = None
     status: Any = None
     success: bool | None = None
-    exit_code: int | None = None
+    exit_code: ExitCode | None = None
     aggregated_output: str | None = None
     stderr: str | None = None
     changes: dict[str, FileChange] | None = None
@@ -158,7 +160,7 @@ class Notes(Struct, gc=False):
 class Row(Struct, gc=False):
     type: str = ""
     timestamp: str | float | None = None
-    ordinal: int | None = None
+    ordinal: Count | None = None
     payload: Raw = Raw()
     metadata: Notes | None = None
     record_type: str | None = None  # filler in the oldest files

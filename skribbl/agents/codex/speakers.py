@@ -7,6 +7,8 @@ from skribbl.events import Injected
 RULES_HEADING = "# AGENTS.md instructions"
 REQUEST_HEADING = "## My request for Codex:"
 SUMMARY_OPENING = "Another language model started to solve this problem"
+# Some releases append their own guidance to the project's.
+_CLIENTS_SECTIONS = re.compile(r"^## (?:Skills\n(?:A skill is|These skills)|JavaScript REPL \(Node\))", re.MULTILINE)
 _WRAPPED = re.compile(r"\s*<([a-z_]{3,40})[ >]")
 
 
@@ -15,9 +17,8 @@ def injected(text: str) -> Injected | None:
     if text.startswith(RULES_HEADING):
         heading, _, body = text.partition("\n")
         folder = heading.removeprefix(RULES_HEADING).removeprefix(" for").strip()
-        return Injected(
-            "rules", _between(body, "INSTRUCTIONS") or body, f"{folder}/AGENTS.md" if folder else "AGENTS.md"
-        )
+        rules = _CLIENTS_SECTIONS.split(_between(body, "INSTRUCTIONS") or body, maxsplit=1)[0].strip()
+        return Injected("rules", rules, f"{folder}/AGENTS.md" if folder else "AGENTS.md")
     tag = wrapped[1] if (wrapped := _WRAPPED.match(text)) and text.rstrip().endswith(f"</{wrapped[1]}>") else ""
     if tag == "user_instructions":
         return Injected("rules", _between(text, tag), "AGENTS.md")

@@ -77,7 +77,7 @@ def exited(call_id: str, kind: ToolKind, output: str, code: object) -> ToolResul
     result = ToolResult(call_id, without_notice(output))
     if code == -1:  # killed by the client, or never started
         result.status = failure_in(output) or "cancelled"
-    elif isinstance(code, int):
+    elif isinstance(code, int) and abs(code) <= 2**32:
         result.status, result.exit_code = "error" if code else "ok", None if kind == "edit" else code
     return result
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from skribbl.agents.base import Parser, parse_time
 from skribbl.agents.kimi import said, tool_result, usage_in, words_in
+from skribbl.agents.settings import whole_number
 from skribbl.agents.tools import Given, call_events, given_in, joined_text, kind_of, text_in
 from skribbl.events import (
     About,
@@ -92,7 +93,7 @@ class Conversation(Struct):
             case "Notification":
                 if payload.get("source_kind") == "background_task":
                     code = given_in(payload.get("payload")).get("exit_code")
-                    yield JobEnded(text_in(payload, "source_id"), exit_code=code if isinstance(code, int) else None)
+                    yield JobEnded(text_in(payload, "source_id"), exit_code=whole_number(code))
             case "CompactionEnd":
                 yield Compaction()
             case "StepInterrupted" | "TurnEnd":
@@ -103,11 +104,11 @@ class Conversation(Struct):
         """Any of its fields may be null, and older releases give the fill only as a share of the window."""
         counts = given_in(payload.get("token_usage"))
         usage = usage_in(f"{payload.get('message_id')}/{time}", model, counts, TOKEN_FIELDS)
-        tokens = payload.get("context_tokens") or usage.input + usage.cache_read + usage.cache_write
+        tokens = int(payload.get("context_tokens") or 0) or usage.input + usage.cache_read + usage.cache_write
         share = payload.get("context_usage")
-        window = payload.get("max_context_tokens") or (round(tokens / share) if tokens and share else self.window)
+        window = whole_number(payload.get("max_context_tokens") or (tokens and share and round(tokens / share)))
         if window and window != self.window:
-            self.window = int(window)
+            self.window = window
             yield About(model=model, window=self.window)
         if counts:
             yield usage

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from skribbl.agents.base import Parser, parse_time
 from skribbl.agents.kimi import said, tool_result, usage_in, words_in
+from skribbl.agents.settings import whole_number
 from skribbl.agents.tools import Given, given_in, joined_text, text_in, todos_in, tool_call
 from skribbl.events import (
     MAIN,
@@ -104,7 +105,7 @@ class KimiCodeParser(Parser):
             case "usage.record":
                 yield from self._usage(row)
             case _ if kind.startswith("token_counting."):
-                yield from self._filled(row["tokens"], estimated=row.get("measured") is False)
+                yield from self._filled(int(row["tokens"]), estimated=row.get("measured") is False)
             case "profile.bind" | "config.update":
                 yield from self._profile(row)
             case "tools.update_store":
@@ -113,17 +114,15 @@ class KimiCodeParser(Parser):
             case "task.terminated":
                 if (job := text_in(task := given_in(row.get("info")), "taskId")) in self.jobs:
                     self.jobs.remove(job)
-                    code = task.get("exitCode")
-                    yield JobEnded(job, text_in(row, "outputTail"), code if isinstance(code, int) else None)
+                    yield JobEnded(job, text_in(row, "outputTail"), whole_number(task.get("exitCode")))
             case _:
                 yield from self._boundary(kind, row)
 
     def _boundary(self, kind: str, row: Given) -> Iterator[Event]:
         match kind:
             case "context.apply_compaction":
-                after = row.get("tokensAfter")
                 self.fill = None
-                yield Compaction(int(after) if after else None)
+                yield Compaction(whole_number(row.get("tokensAfter")))
                 summary = row.get("summary")
                 if text := joined_text(summary.get("content") if isinstance(summary, dict) else summary):
                     yield Summary(text)
