@@ -1,0 +1,87 @@
+"""What every screen shares: themes, the stylesheet, help and the command palette."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from textual.app import App, SystemCommand
+from textual.binding import ActiveBinding, Binding
+from textual.screen import Screen
+
+from skribbl.config import Config
+from skribbl.text import clean
+from skribbl.tui.help_screen import HelpScreen
+from skribbl.tui.themes import DEFAULT_THEME, STAND_INS, load_themes
+
+
+class SkribblApp(App[None]):
+    TITLE = "skribbl"
+    CSS_PATH = "skribbl.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "-slim"), (24, "-narrow"), (110, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-tiny"), (12, "-short"), (26, "-medium"), (40, "-tall")]
+    BINDINGS = [
+        Binding("question_mark", "help", "Help"),
+        Binding("ctrl+p,colon", "command_palette", "Commands and themes", show=False),
+        Binding("q,ctrl+c", "quit", "Quit"),
+    ]
+
+    def __init__(self, config: Config, first_screen: Screen[Any]) -> None:
+        """The app ends when its first screen is dismissed."""
+        super().__init__()
+        self.config = config
+        self.animation_level = "none"
+        self._first_screen = first_screen
+        themes, self._faults = load_themes()
+        for theme in themes.values():
+            self.register_theme(theme)
+        known = config.theme in self.available_themes
+        if not known:
+            self._faults.append(f"No theme is named {config.theme!r}; there are {', '.join(themes)}")
+        self.theme = config.theme if known else DEFAULT_THEME
+
+    def on_mount(self) -> None:
+        self.push_screen(self._first_screen, lambda _: self.exit())
+        for fault in self._faults:
+            self.notify(clean(fault), title="Theme", severity="warning", timeout=15, markup=False)
+
+    def get_css_variables(self) -> dict[str, str]:
+        variables = super().get_css_variables()
+        for name, stand_in in STAND_INS.items():
+            variables.setdefault(name, variables.get(stand_in, variables["foreground"]))
+        return variables
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
+        """Each action of the screen that has a key, then the choice of theme."""
+        actions = {active.binding.action: active for active in reversed(self._own_bindings(screen))}
+        for action, (node, binding, *_) in actions.items():
+            if binding.show:
+                explanation = f"{self.get_key_display(binding)}  {binding.tooltip}"
+                yield SystemCommand(binding.description, explanation, partial(self.run_action, action, node))
+        yield SystemCommand("Theme", "Try another theme", self.action_change_theme)
+
+    def action_help(self) -> None:
+        self.push_screen(HelpScreen([active.binding for active in self._own_bindings(self.screen)]))
+
+    def write_to_terminal(self, sequence: str) -> None:
+        """Send an escape sequence between two frames. Textual has no public way to."""
+        if self._driver:
+            self._driver.write(sequence)
+
+    def _own_bindings(self, screen: Screen[Any]) -> list[ActiveBinding]:
+        """Those in force, less the ones that Textual gives every screen and scrolling widget."""
+        return [
+            active
+            for active in screen.active_bindings.values()
+            if any(
+                (active.binding.key, active.binding.action) == (binding.key, binding.action)
+                for kind in type(active.node).__mro__
+                if kind.__module__.startswith("skribbl.")
+                for binding in Binding.make_bindings(vars(kind).get("BINDINGS", ()))
+            )
+        ]
+
+    def _fatal_error(self) -> None:
+        """Textual's own crash report prints local variables, and those hold text from the transcript."""
+        from rich.traceback import Traceback
+
+        self.panic(Traceback(show_locals=False))

@@ -1,0 +1,99 @@
+"""Styled lines of an exact width. A `str` given to these helpers is text, never markup."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+
+from textual.content import Content
+
+from skribbl.redact import redact
+from skribbl.session.snapshot import Level
+from skribbl.signals.base import Severity
+from skribbl.state.feed import Tone
+from skribbl.text import clean
+
+# Each meaning has a mark as well as a colour.
+LEVEL_LOOKS: dict[Level, tuple[str, str]] = {
+    "healthy": ("✓", "$good"),
+    "look": ("●", "$warning"),
+    "handoff": ("▲", "$alarm"),
+}
+SEVERITY_LOOKS: dict[Severity, tuple[str, str]] = {
+    "note": ("○", "$muted"),
+    "warning": ("●", "$warning"),
+    "alarm": ("▲", "$alarm"),
+}
+TONE_STYLES: dict[Tone, str] = {
+    "plain": "$muted",
+    "good": "$good",
+    "bad": "$alarm",
+    "person": "$person",
+    "notice": "$warning",
+}
+BLANK = Content()
+DOT = Content.styled(" · ", "$muted")
+
+
+@lru_cache(maxsize=512)
+def safe(text: str, style: str = "") -> Content:
+    """Text from a transcript or a file name as one line: inert, and without its secrets."""
+    return Content.styled(" ".join(redact(clean(text)).split()), style)
+
+
+def muted(text: str) -> Content:
+    return Content.styled(text, "$muted")
+
+
+def fit(line: Content, width: int) -> Content:
+    return line.truncate(width, ellipsis=True) if width > 0 else BLANK
+
+
+def spread(left: Content, right: Content, width: int) -> Content:
+    """One at each end of a line. The left gives way first."""
+    left = fit(left, width - right.cell_length - bool(right))
+    return fit(Content.assemble(left, " " * (width - left.cell_length - right.cell_length), right), width)
+
+
+def heading(title: str, width: int, figure: Content = BLANK) -> Content:
+    """`Context ───── 231k of 367k`. With no room for both, the figure stays."""
+    figure = Content.assemble(" ", figure) if figure else figure
+    rule = width - len(title) - figure.cell_length - 1
+    if rule < 0 and figure:
+        return fit(figure[1:], width)
+    return fit(Content.assemble((title, "bold"), " ", ("─" * rule, "$faint"), figure), width)
+
+
+def wrap(text: Content, width: int, most: int | None = None) -> list[Content]:
+    """The text broken between words, and cut short with an ellipsis after `most` lines."""
+    lines = [line.rstrip() for line in text.wrap(max(width, 2))] or [BLANK]
+    if most is not None and len(lines) > most:
+        lines[most - 1 :] = [fit(Content(" ").join(lines[most - 1 :]), width)]
+    return lines
+
+
+def hanging(mark: Content, text: Content, width: int, most: int | None = None) -> list[Content]:
+    """The text wrapped beside its mark."""
+    indent = mark.cell_length + 1
+    first, *rest = wrap(text, width - indent, most)
+    return [Content.assemble(mark, " ", first), *(line.pad_left(indent) for line in rest)]
+
+
+def flow(items: Iterable[Content], width: int, separator: Content = DOT) -> list[Content]:
+    """As many whole items on each line as fit."""
+    lines: list[Content] = []
+    for item in filter(None, items):
+        if lines and lines[-1].cell_length + separator.cell_length + item.cell_length <= width:
+            lines[-1] = Content.assemble(lines[-1], separator, item)
+        else:
+            lines.append(fit(item, width))
+    return lines
+
+
+def time_of_day(time: float | None) -> str:
+    return f"{datetime.fromtimestamp(time):%H:%M}" if time else ""
+
+
+def home_path(path: Path) -> str:
+    """`~/shop/NOTES.md`"""
+    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)

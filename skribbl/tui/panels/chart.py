@@ -1,0 +1,89 @@
+"""Context over working time, drawn from block characters on a fixed scale."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from textual.content import Content
+
+from skribbl.session.snapshot import ContextView
+from skribbl.session.verdict import HAND_OFF_SHARE
+from skribbl.state.context import Point
+from skribbl.text import short_duration, short_tokens
+from skribbl.tui.ink import muted, spread
+
+BLOCKS = " ▁▂▃▄▅▆▇█"
+COMPACTION = "↓"
+HEADROOM = 1.15
+SHORTEST_SPAN = 300  # seconds: a young session grows from the left
+ROWS_FOR_AXES = 6
+GUTTER = 5
+
+Cell = tuple[str, str]  # a character and its style
+
+
+class Column(NamedTuple):
+    tokens: int
+    compacted: bool
+
+
+def fill_color(tokens: float, context: ContextView) -> str:
+    if context.limit and tokens > HAND_OFF_SHARE * context.limit.tokens:
+        return "$alarm"
+    return "$warning" if tokens >= context.warn_at else "$accent"
+
+
+def join_cells(cells: Sequence[Cell]) -> Content:
+    runs = groupby(cells, key=lambda cell: cell[1])
+    return Content.assemble(*(("".join(char for char, _ in run), style) for style, run in runs))
+
+
+def chart(context: ContextView, width: int, height: int) -> list[Content]:
+    if not context.history or height < 1 or width < GUTTER * 2:
+        return []
+    peak = max(point.tokens for point in context.history)
+    top = max(peak, context.warn_at) * HEADROOM
+    top = max(min(top, context.limit.tokens), peak) if context.limit else top
+    if height < ROWS_FOR_AXES:
+        return _plot(context, columns(context.history, width), top, height)
+    width, height = width - GUTTER, height - 1
+    labels = {height - 1: top, _row_of(context.warn_at, top, height): context.warn_at}
+    rows = zip(reversed(range(height)), _plot(context, columns(context.history, width), top, height), strict=True)
+    key = f"┄ your warning line   {COMPACTION} compaction" if width > 56 else ""
+    span = muted(f"{short_duration(context.history[-1].active - context.history[0].active)} of work")
+    return [
+        *(line + muted(f"{short_tokens(labels[row]):>{GUTTER}}" if row in labels else "") for row, line in rows),
+        spread(muted(key), span, width),
+    ]
+
+
+def columns(history: Sequence[Point], width: int) -> list[Column]:
+    """The fill at the end of each slice of time. Slices that are still to come are empty."""
+    times = [point.active - history[0].active for point in history]
+    span = max(times[-1], SHORTEST_SPAN)
+    if not times[-1]:  # the transcript has no clock
+        times, span = list(range(len(history))), max(len(history), width)
+    found: list[Column] = []
+    for time, point in zip(times, history, strict=True):
+        index = min(int(time / span * width), width - 1)
+        found += [Column(found[-1].tokens if found else 0, False)] * (index + 1 - len(found))
+        found[index] = Column(point.tokens, point.compacted or found[index].compacted)
+    return found + [Column(0, False)] * (width - len(found))
+
+
+def _row_of(tokens: float, top: float, height: int) -> int:
+    return int(tokens / top * height - 0.001)
+
+
+def _plot(context: ContextView, found: list[Column], top: float, height: int) -> list[Content]:
+    warning_row = _row_of(context.warn_at, top, height) if height > 1 else None
+
+    def cell(column: Column, row: int) -> Cell:
+        eighths = max(round(column.tokens / top * height * 8), bool(column.tokens)) - row * 8
+        if column.compacted and (eighths <= 0 or row == height - 1):
+            return COMPACTION if row == height - 1 else "┊", "$person"
+        if eighths > 0:
+            return BLOCKS[min(eighths, 8)], f"{fill_color(column.tokens, context)} 60%"
+        return ("┄", "$warning 60%") if row == warning_row else (" ", "")
+
+    return [join_cells([cell(column, row) for column in found]) for row in reversed(range(height))]

@@ -1,0 +1,79 @@
+"""What the session has cost, in money, time and quota."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from textual.content import Content
+
+from skribbl.events import Quota
+from skribbl.session.snapshot import Snapshot, SpendView
+from skribbl.text import money, short_duration, short_tokens
+from skribbl.tui.ink import BLANK, flow, heading, muted, safe, spread
+from skribbl.tui.panels.base import Panel
+
+ROWS_FOR_TABLE = 6
+HIGH_QUOTA = 80  # percent
+
+
+class SpendPanel(Panel[Snapshot]):
+    """A line or two of figures or, given the height, a table of them."""
+
+    def draw(self, shown: Snapshot, width: int, height: int | None) -> list[Content]:
+        title = heading("Spend", width, _total(shown.spend))
+        if height is None or height < ROWS_FOR_TABLE:
+            return [title, *flow(_in_brief(shown), width)]
+        return [title, *(spread(muted(label), value, width) for label, value in _in_full(shown))]
+
+
+def _total(spend: SpendView) -> Content:
+    if spend.dollars is None:
+        return muted("unpriced" if spend.usage else "unknown")
+    return Content.assemble(muted("at least " * spend.is_floor), (money(spend.dollars), "bold"))
+
+
+def _in_brief(snapshot: Snapshot) -> Iterator[Content]:
+    spend = snapshot.spend
+    if spend.per_hour:
+        yield Content.assemble(money(spend.per_hour), muted("/h"))
+    if spend.in_loops:
+        yield Content.styled(f"{money(spend.in_loops)} in loops", "$warning")
+    if snapshot.started and snapshot.latest:
+        active, elapsed = short_duration(snapshot.active_seconds), short_duration(snapshot.latest - snapshot.started)
+        yield Content.assemble(active, muted(" active" if active == elapsed else f" active of {elapsed}"))
+    for quota in spend.quotas:
+        yield Content.assemble(_used(quota), muted(f" of {_quota_name(quota)}"))
+
+
+def _in_full(snapshot: Snapshot) -> Iterator[tuple[str, Content]]:
+    spend = snapshot.spend
+    if spend.per_hour:
+        yield "Burn rate", Content.assemble(money(spend.per_hour), muted("/h"))
+    if spend.in_loops:
+        yield "Spent in loops", Content.styled(money(spend.in_loops), "$warning")
+    if spend.unpriced:
+        yield "No price for", safe(", ".join(spend.unpriced))
+    for quota in spend.quotas:
+        resets = f"resets {datetime.fromtimestamp(quota.resets_at):%a %H:%M}  " if quota.resets_at else ""
+        yield _quota_name(quota).capitalize(), muted(resets) + _used(quota)
+    if snapshot.started and snapshot.latest:
+        yield "Active", Content(short_duration(snapshot.active_seconds))
+        yield "Elapsed", Content(short_duration(snapshot.latest - snapshot.started))
+    if usage := spend.usage:
+        yield "", BLANK
+        yield "Input", Content(short_tokens(usage.input))
+        yield "Cache read", Content(short_tokens(usage.cache_read))
+        yield "Cache write", Content(short_tokens(usage.cache_write))
+        yield "Output", Content(short_tokens(usage.output))
+    yield "", BLANK
+    counts = {"Prompts": snapshot.prompts, "Compactions": snapshot.compactions, "Subagents": len(snapshot.subagents)}
+    yield from ((label, Content(f"{number:,}")) for label, number in counts.items())
+
+
+def _used(quota: Quota) -> Content:
+    return Content.styled(f"{quota.used_percent:.0f}%", "bold $warning" if quota.used_percent >= HIGH_QUOTA else "")
+
+
+def _quota_name(quota: Quota) -> str:
+    if not quota.window_minutes:
+        return "quota"
+    return short_duration(quota.window_minutes * 60).removesuffix(" 00m").removesuffix(" 0h") + " quota"
