@@ -4,9 +4,13 @@ from contextlib import closing
 import pytest
 
 from skribbl import events
+from skribbl.agents.finding import recognise
 from skribbl.agents.opencode import store as queries
 from skribbl.agents.reading import Reader
+from skribbl.config import Config
 from skribbl.errors import SkribblError
+from skribbl.session.observing import take_snapshot
+from skribbl.session.session import read_session
 from skribbl.sources.base import Cursor, RewrittenError
 from skribbl.sources.database import Database
 from tests.agents.steps import Prompt, Run, Say, millis
@@ -79,6 +83,17 @@ def test_a_fork_does_not_pay_for_what_it_copied(store):
     found = kinds(told(f"{store.path}#ses_fork", events.Prompt, events.Inherited, events.Usage))
     assert found[-3:] == ["Inherited", "Prompt", "Usage"]
     assert found.count("Usage") == 1
+
+
+def test_an_automatic_compaction_shows_the_limit(store):
+    store.steps("ses_a", [Say("Done.")], start=1)
+    marks = {
+        1: ({"role": "user"}, [{"type": "compaction", "auto": True}]),
+        2: ({"role": "compaction", "reason": "auto"}, []),
+    }
+    store.message("ses_a", 2, *marks[store.layout])
+    limit = take_snapshot(read_session(recognise(store.path), Config()), 0).context.limit
+    assert (limit.tokens, limit.guessed) == (11_300, True)
 
 
 def test_subagents_are_streams_and_not_sessions(store):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from pathlib import Path
 
-from skribbl.agents.base import Agent, Listing, Part, Transcript, Wording, home_folder
+from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowFacts, Wording, home_folder
 from skribbl.agents.opencode import store
 from skribbl.agents.opencode.parser import OpenCodeParser
 from skribbl.agents.opencode.records import Message, groups, heading
@@ -16,6 +16,8 @@ from skribbl.sources.base import Stamp
 from skribbl.sources.database import Database, DatabaseSource
 from skribbl.sources.documents import ReloadingSource, read_document
 from skribbl.sources.sample import Sample
+
+OVERSHOOT = 1.5  # one step can take the context well past the point of compaction
 
 
 class OpenCode(Agent):
@@ -64,6 +66,12 @@ class OpenCode(Agent):
             Part(stream, DatabaseSource(database, partial(store.page, session_id)), OpenCodeParser(), stream)
             for session_id, stream in streams.items()
         ]
+
+    def limit(self, facts: WindowFacts) -> Limit | None:
+        """The window is not recorded, and a provider may offer far less of it than the model has."""
+        if facts.compact_window and facts.peak <= facts.compact_window * OVERSHOOT:
+            return Limit(facts.compact_window, "where this session last compacted", guessed=True)
+        return super().limit(facts)
 
     def _listings(self, path: Path, folder: Path | None) -> list[Listing]:
         stamp = _database(path).settled_stamp()

@@ -43,6 +43,7 @@ class OpenCodeParser(RowParser):
     reverted_from: str | None = None  # an undone message stays in the database until the next prompt
     reverted: bool = False
     working: bool = False
+    fill: int = 0
 
     def events(self, row: Given, line: int) -> Iterator[Event]:
         if row.get("type") == "session":
@@ -54,6 +55,8 @@ class OpenCodeParser(RowParser):
         self.reverted = self.reverted or row["message"] == self.reverted_from
         if not copied:
             yield from _spend(row)
+        if self.fill and (row.get("reason") == "auto" or any(part["auto"] for part in objects_in(row, "parts"))):
+            yield About(compact_window=self.fill)  # the client began a compaction by itself
         for event in self._happened(row):
             if not self.reverted:
                 yield event
@@ -94,6 +97,7 @@ class OpenCodeParser(RowParser):
         yield from self.switch_model(text_in(object_in(row, "model"), "id"))
         if tokens := sum(_counts(row)):
             yield Fill(tokens)
+            self.fill = tokens
         error = object_in(row, "error")
         if kind := text_in(error, "name", "type"):
             reason = text_in(object_in(error, "data"), "message") or text_in(error, "message") or kind

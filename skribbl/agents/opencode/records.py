@@ -65,7 +65,7 @@ def _rows(message: Message, *, over: bool) -> Iterator[Row]:
         yield _step(message) if over else {}
     elif message.role == "user":
         parts = parts or ([{"type": "text", "text": info["text"]}] if "text" in info else [])
-        kept = [{name: part.get(name) for name in ("type", "text", "synthetic", "ignored")} for part in parts]
+        kept = [{name: part.get(name) for name in ("type", "text", "synthetic", "ignored", "auto")} for part in parts]
         yield {"type": "user", "timestamp": created, "parts": kept} if parts or over else {}
     elif info.get("status") in ("pending", "running") and not over:
         yield {}
