@@ -2,6 +2,7 @@ import pytest
 
 from skribbl.agents.base import WindowFacts
 from skribbl.agents.codex.agent import AGENT
+from skribbl.agents.reading import Reader
 from skribbl.events import (
     About,
     Compaction,
@@ -19,7 +20,8 @@ from skribbl.events import (
     Usage,
 )
 from tests.agents.codex_records import THREAD, count, event, item, message, meta, prompt, response, rollout, row, tokens
-from tests.agents.resuming import events_of, only, readers_of
+from tests.agents.resuming import events_of, only
+from tests.agents.telling import drain, parts_of
 
 
 @pytest.fixture
@@ -169,8 +171,8 @@ def test_quota_is_given_when_it_changes(read):
 
 def test_unknown_and_damaged_records_are_counted(home):
     rows = row("novel", {}), event("fresh"), item("Shiny"), response("odd"), count(10**12, 10**12), prompt("Go")
-    (reader,) = readers_of(rollout(home, meta(), *rows))
-    assert only([event for _, events in reader.read() for event in events], Prompt, Usage) == [Prompt("Go")]
+    (reader,) = map(Reader, parts_of(rollout(home, meta(), *rows)))
+    assert only(drain(reader), Prompt, Usage) == [Prompt("Go")]
     assert (reader.parser.unknown, reader.skipped_lines) == (dict.fromkeys(["novel", "fresh", "Shiny", "odd"], 1), [6])
 
 

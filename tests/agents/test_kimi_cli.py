@@ -3,10 +3,12 @@ from pathlib import Path
 import pytest
 
 from skribbl.agents.finding import Finder
+from skribbl.agents.reading import Reader
 from skribbl.config import Config
 from skribbl.events import About, Fill, Inherited, Interrupt, JobEnded, Prompt, ToolCall, ToolResult, Usage
 from tests.agents import steps
-from tests.agents.resuming import events_of, only, readers_of
+from tests.agents.resuming import events_of, only
+from tests.agents.telling import drain, parts_of
 from tests.agents.writers.files import write_document, write_lines
 from tests.agents.writers.kimi_cli import write
 
@@ -121,6 +123,6 @@ def test_discovery_under_kimi_share_dir_recovers_the_folder_and_guesses_the_mode
 
 
 def test_unknown_records_are_counted(tmp_path):
-    (reader,) = readers_of(wire(tmp_path, said("Novel"), said("ApprovalRequest")))
-    list(reader.read())
+    (reader,) = map(Reader, parts_of(wire(tmp_path, said("Novel"), said("ApprovalRequest"))))
+    drain(reader)
     assert reader.parser.unknown == {"Novel": 1}

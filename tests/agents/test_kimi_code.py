@@ -5,6 +5,7 @@ import pytest
 from skribbl.agents.base import WindowFacts
 from skribbl.agents.finding import Finder
 from skribbl.agents.kimi_code.agent import AGENT
+from skribbl.agents.reading import Reader
 from skribbl.config import Config
 from skribbl.events import (
     About,
@@ -25,7 +26,8 @@ from skribbl.events import (
     TurnEnd,
     Usage,
 )
-from tests.agents.resuming import events_of, only, readers_of
+from tests.agents.resuming import events_of, only
+from tests.agents.telling import drain, parts_of
 from tests.agents.writers.files import write_document, write_lines
 from tests.agents.writers.kimi_code import loop_event, write
 
@@ -212,8 +214,8 @@ def test_a_fork_pays_only_for_its_own_calls_and_subagents(tmp_path):
 
 
 def test_unknown_records_are_counted(tmp_path):
-    (reader,) = readers_of(wire(tmp_path, {"type": "novel.thing"}, {"type": "plan_mode.enter"}))
-    list(reader.read())
+    (reader,) = map(Reader, parts_of(wire(tmp_path, {"type": "novel.thing"}, {"type": "plan_mode.enter"})))
+    drain(reader)
     assert reader.parser.unknown == {"novel.thing": 1}
 
 
