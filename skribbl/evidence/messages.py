@@ -25,7 +25,9 @@ _HEADING = re.compile(r"#+ *(?:(?:Implementation )?Plan: *)?")
 class Message(Struct, frozen=True):
     text: str  # the person's own words, shortened; for a plan, its title and aim
     intent: Intent
+    own_words: bool = True  # False if all of it was pasted
     failures: tuple[Failure, ...] = ()  # in pasted output
+    excerpt: str = ""  # the end of what was pasted
     pasted: tuple[int, ...] = ()  # fingerprints of pasted lines
     complaint: str = ""  # the sentence that says what is wrong
     again: bool = False  # "still", "the same error"
@@ -54,7 +56,9 @@ def read_message(text: str, *, is_plan: bool = False) -> Message:
     return Message(
         clip(whole or text, TEXT_KEPT),
         "report" if failures or (complaint and complaint != told) else _intent(phrase, own, confirms),
+        bool(written),
         failures,
+        clip(" ".join(pasted[-3:]), 240),
         tuple(dict.fromkeys(digest(mask(line[:300])) for line in pasted[-PASTED_LINES_KEPT:] if len(line) > 15)),
         clip(complaint, 200),
         again=bool(again),

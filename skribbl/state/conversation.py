@@ -20,6 +20,7 @@ class Request(Struct):
     message: Message
     refers_to: str = ""  # the proposal that "yes" accepts, the question that this answers, what a command expands to
     edits: int = 0  # made between this request and the next
+    belief: str = ""  # the agent's last word on the cause
     acted: bool = False  # the agent has done something since that may have changed things
     answered: bool = False  # the agent has said something since
 

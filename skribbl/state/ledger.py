@@ -162,7 +162,8 @@ class Ledger(Struct):
             return Said(at, statement, [], thinking=True)
         self.proposal, self.last_said = statement.proposal, Remark(at, statement.gist)
         if self.conversation.requests:
-            self.conversation.requests[-1].answered = True
+            request = self.conversation.requests[-1]
+            request.answered, request.belief = True, statement.belief or request.belief
         judged = [judge(claim, at, self.facts) for claim in statement.claims]
         self.claims = [*self.claims, *judged][-MAX_CLAIMS:] if judged else self.claims
         return Said(at, statement, judged)

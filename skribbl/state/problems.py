@@ -48,7 +48,7 @@ class Problem(Struct):
     # "passed": its check now fails in another way. "left": the work went on without it.
     state: Literal["open", "fixed", "passed", "left"] = "open"
     closed: Moment | None = None
-    fixed_by: str = ""  # the command that showed it fixed
+    way_out: tuple[str, str] | None = None  # the command that then succeeded, and its folder
     fixes: list[Moment] = []  # earlier fixes that did not hold
     edited_to_fix: bool = False  # and not cured by a rerun or another command
     transient: bool = False
@@ -127,7 +127,8 @@ class Problems(Struct):
         if "fail" in verdicts:
             problem.state, problem.closed = "passed", problem.closed or action.at
         elif "pass" in verdicts:
-            problem.state, problem.closed, problem.fixed_by = "fixed", action.at, action.label
+            problem.state, problem.closed = "fixed", action.at
+            problem.way_out = (clip(action.call.target, 300), action.folder)
             problem.edited_to_fix = files.last_code_change > problem.last.line
         elif self.calls - problem.last_call > LEFT_AFTER[problem.origin]:
             problem.state, problem.closed = "left", action.at
