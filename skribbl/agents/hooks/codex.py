@@ -1,0 +1,57 @@
+"""Codex's hooks. It records a command, with its exit code, before the hook runs, so results come from the rollout."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skribbl.agents.base import Transcript, home_folder
+from skribbl.agents.codex.tools import tool_call
+from skribbl.agents.hooks.base import Dialect, Hook, HookEvent, HookReply, required
+from skribbl.agents.hooks.replies import json_reply
+from skribbl.agents.tools import Given, given_in, text_in
+
+if TYPE_CHECKING:
+    from skribbl.agents.hooks.layout import Layout
+
+
+class CodexHooks(Dialect):
+    agent = "codex"
+    hooks = {
+        "SessionStart": Hook("start", ("context", "notice")),
+        "UserPromptSubmit": Hook("prompt", ("context", "notice")),
+        "PreToolUse": Hook("before-tool", ("notice", "deny")),  # a reply that also asks to halt is thrown away
+        "PostToolUse": Hook("after-tool", ("context", "notice")),
+        "PreCompact": Hook("before-compaction"),
+        "Stop": Hook("stop", ("notice", "send_back")),
+    }
+    after_setup = "Codex runs a hook only once you have trusted it: start Codex and review them with /hooks."
+
+    def read(self, name: str, payload: Given) -> HookEvent | None:
+        transcript = Transcript(self.agent, required(payload, "transcript_path"))
+        event = HookEvent(name, self.hooks[name].occasion, transcript, text_in(payload, "cwd"))
+        match name:
+            case "SessionStart" if payload.get("source") == "compact":
+                event.occasion = "after-compaction"
+            case "SessionStart" if payload.get("source") not in ("startup", "clear"):
+                return None
+            case "PreToolUse":
+                given = given_in(payload.get("tool_input"))
+                event.call = tool_call(text_in(payload, "tool_use_id"), text_in(payload, "tool_name"), given)
+            case "Stop" if payload.get("stop_hook_active"):
+                return None
+            case "Stop":
+                event.said = text_in(payload, "last_assistant_message")
+        return event
+
+    def write(self, event: HookEvent, reply: HookReply) -> str:
+        return json_reply(event, reply)
+
+    def settings_path(self, project: Path | None) -> Path:
+        return (project / ".codex" if project else home_folder("CODEX_HOME", ".codex")) / "hooks.json"
+
+    def layout(self) -> "Layout":
+        from skribbl.agents.hooks.json_layout import JsonLayout
+
+        return JsonLayout(self)
+
+
+DIALECT = CodexHooks()

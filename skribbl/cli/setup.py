@@ -1,0 +1,57 @@
+from pathlib import Path
+
+import click
+
+from skribbl.agents.hooks.base import HOOKED_AGENTS, dialect_of
+from skribbl.errors import SkribblError
+from skribbl.text import clean
+
+
+@click.command()
+@click.argument("agent", type=click.Choice(HOOKED_AGENTS))
+@click.option("--project", is_flag=True, help="Only for the project in this folder.")
+@click.option("--remove", is_flag=True, help="Take the guard out again.")
+@click.option("--dry-run", is_flag=True, help="Show the change, and make none.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@click.option(
+    "--statusline/--no-statusline",
+    default=None,
+    help="Replace your status line, or install none. By default it is installed if you have none.",
+)
+def setup(agent: str, project: bool, remove: bool, dry_run: bool, yes: bool, statusline: bool | None) -> None:
+    """Install the guard in an agent's settings.
+
+    The guard stops error loops, writes NOTES.md in time, and restores your rules after a compaction. Every other
+    setting is kept, and the file is backed up first.
+
+    \b
+    Examples:
+      skribbl setup claude-code --dry-run
+      skribbl setup codex --project
+      skribbl setup claude-code --remove
+    """
+    from skribbl.guard.installing import carry_out, plan_removal, plan_setup
+
+    dialect, folder = dialect_of(agent), Path.cwd() if project else None
+    plan = plan_removal(dialect, folder) if remove else plan_setup(dialect, folder, status_line=statusline)
+    if plan.status_line_kept:
+        click.echo("Your own status line stays; --statusline replaces it.", err=True)
+    if plan.after == plan.before:
+        click.echo(f"Nothing to do: the guard is {'not' if remove else 'already'} in {plan.path}.", err=True)
+        return
+    click.echo(clean("\n  ".join([str(plan.path), *plan.changes])))
+    if dry_run:
+        return
+    if not (yes or _agrees()):
+        raise SkribblError("nothing was changed; --yes makes the change without asking")
+    if backup := carry_out(plan):
+        click.echo(f"The file as it was: {backup}", err=True)
+    click.echo("The guard is removed." if remove else f"The guard is installed. {dialect.after_setup}", err=True)
+
+
+def _agrees() -> bool:
+    try:
+        return click.confirm("Make this change?", err=True)
+    except click.Abort:
+        click.echo(err=True)
+        return False

@@ -1,0 +1,136 @@
+"""Putting the guard into an agent's settings, and taking it out. Nothing else edits an agent's configuration."""
+
+import codecs
+import stat
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from skribbl.agents.hooks.base import Dialect
+from skribbl.agents.hooks.layout import AS_MODULE, STATUS_LINE, Installed, Layout
+from skribbl.errors import SkribblError, reason
+from skribbl.storage import make_private_dir, state_dir, write_atomic
+from skribbl.text import digest
+
+
+class Plan(Struct, frozen=True):
+    """A change to one settings file. None stands for no file."""
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    unguarded: bytes | None  # what taking the guard out again gives
+    had: Installed
+    has: Installed
+    status_line_kept: bool = False  # the user's own
+
+    @property
+    def changes(self) -> list[str]:
+        """Only the guard's entries are shown: the rest of the file may hold keys."""
+        had, has = self.had.commands.items(), self.has.commands.items()
+        lines = [f"- {event:<19} {command}" for event, command in had if (event, command) not in has]
+        if self.had.other_status_line and not self.has.other_status_line:
+            lines.append(f"- {STATUS_LINE:<19} your own, which --remove puts back")
+        if self.has.other_status_line and not self.had.other_status_line:
+            lines.append(f"+ {STATUS_LINE:<19} your own, as it was")
+        return lines + [f"+ {event:<19} {command}" for event, command in has if (event, command) not in had]
+
+
+def own_program() -> list[str]:
+    """The words that start this skribbl from any folder, whatever the PATH."""
+    script = Path(sys.argv[0]).absolute()
+    return [str(script)] if script.name == "skribbl" and script.is_file() else [sys.executable, *AS_MODULE]
+
+
+def plan_setup(dialect: Dialect, project: Path | None, *, status_line: bool | None = None) -> Plan:
+    """With `status_line` None, the guard takes that slot only if it is free, or is the guard's already."""
+    removal, layout = plan_removal(dialect, project), dialect.layout()
+    if status_line and not layout.has_status_line:
+        raise SkribblError(f"skribbl has no status line for {dialect.agent}")
+    taken = removal.had.other_status_line or (project is not None and _user_has_status_line(dialect))
+    wanted = (STATUS_LINE in removal.had.commands or not taken) if status_line is None else status_line
+    text = layout.add(_text(removal.after), own_program(), status_line=wanted and layout.has_status_line)
+    has = layout.inspect(text)
+    after = removal.before if has == removal.had else _bytes(text, like=removal.before)
+    kept = taken and not wanted and status_line is None
+    return Plan(removal.path, removal.before, after, removal.after, removal.had, has, kept)
+
+
+def plan_removal(dialect: Dialect, project: Path | None) -> Plan:
+    if (path := dialect.settings_path(project)) is None:
+        raise SkribblError(f"{dialect.agent} has no hooks for one project; set it up without --project")
+    layout, before = dialect.layout(), _read(path)
+    had, after = _inspect(layout, path, before), before
+    if had.commands:
+        original = _read(_original_path(path))
+        _inspect(layout, _original_path(path), original)
+        text = layout.remove(_text(before), _text(original))
+        after = original if text == _text(original) else _bytes(text, like=before)
+    return Plan(path, before, after, after, had, layout.inspect(_text(after)))
+
+
+def carry_out(plan: Plan) -> Path | None:
+    """Returns the backup, if there was a file to back up."""
+    if _read(plan.path) != plan.before:
+        raise SkribblError(f"{plan.path}: changed in the meantime, so it was left alone; run the command again")
+    original = _original_path(plan.path)
+    backup = make_private_dir(original.parent) / plan.path.name
+    _put(backup, plan.before, 0o600)
+    if plan.has.commands:
+        _put(original, plan.unguarded, 0o600)
+    target = plan.path.resolve()  # a link into a folder of dotfiles stays a link
+    make_private_dir(target.parent)
+    _put(target, plan.after, 0o600 if plan.before is None else stat.S_IMODE(target.stat().st_mode))
+    if plan.after is None:
+        with suppress(OSError):
+            target.parent.rmdir()
+    return None if plan.before is None else backup
+
+
+def installed_in(dialect: Dialect, path: Path) -> Installed:
+    return _inspect(dialect.layout(), path, _read(path))
+
+
+def _user_has_status_line(dialect: Dialect) -> bool:
+    """A project's status line would hide the user's."""
+    path = dialect.settings_path(None)
+    return path is not None and installed_in(dialect, path).other_status_line
+
+
+def _inspect(layout: Layout, path: Path, data: bytes | None) -> Installed:
+    try:
+        return layout.inspect(_text(data))
+    except (ValueError, RecursionError) as error:
+        raise SkribblError(f"{path}: cannot be parsed, so it is left alone: {reason(error)}") from None
+
+
+def _original_path(path: Path) -> Path:
+    """Kept with skribbl's own state, where no repository picks up the keys that it may hold."""
+    return state_dir() / "backups" / f"{digest(str(path.resolve())) % 2**64:016x}" / f"without-guard-{path.name}"
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise SkribblError(f"{path}: {reason(error)}") from None
+
+
+def _put(path: Path, data: bytes | None, mode: int) -> None:
+    if data is None:
+        path.unlink(missing_ok=True)
+    else:
+        write_atomic(path, data, mode)
+        path.chmod(mode)  # whatever the umask
+
+
+def _text(data: bytes | None) -> str:
+    return (data or b"").decode("utf-8-sig")
+
+
+def _bytes(text: str, like: bytes | None) -> bytes:
+    return text.encode("utf-8-sig" if like and like.startswith(codecs.BOM_UTF8) else "utf-8", "backslashreplace")
