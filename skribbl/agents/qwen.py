@@ -161,7 +161,7 @@ class Qwen(Agent):
         ]
 
     def limit(self, facts: WindowFacts) -> Limit | None:
-        if not facts.window:
+        if facts.window is None or facts.window < 1:
             return None
         share, ceiling = math.ceil(facts.window * COMPACTION_SHARE), facts.window - COMPACTION_RESERVE
         return Limit(min(share, ceiling) if ceiling > 0 else share, "where Qwen Code compresses by default")

@@ -1,5 +1,6 @@
 """One story, written in every agent's own format, must be understood in the same way."""
 
+import os
 from functools import partial
 from importlib import import_module
 from itertools import pairwise
@@ -11,6 +12,7 @@ from skribbl import events
 from skribbl.agents.finding import Finder
 from skribbl.agents.registry import AGENT_NAMES, agent_named
 from skribbl.config import Config
+from skribbl.handoff.saving import note_text
 from skribbl.history.report_data import report_data
 from skribbl.session import checkpoint
 from skribbl.session.observing import take_snapshot
@@ -56,6 +58,10 @@ PROMPT_IS_FILL = ("claude-code", "kimi-cli", "gemini", "atif")  # the others add
 def folder(tmp_path):
     project = tmp_path.resolve() / "shop"
     (project / ".git").mkdir(parents=True)
+    for step in STORY:
+        if isinstance(step, Edit):
+            (project / step.path).write_text(step.new)
+            os.utime(project / step.path, (NOW - 60, NOW - 60))
     return project
 
 
@@ -67,8 +73,18 @@ def report(session):
     return report_data(take_snapshot(session, NOW))
 
 
+def read_story(writer, home, folder):
+    return read_session(transcript_of(WRITERS[writer](STORY, home, folder)), Config())
+
+
 def report_on(writer, home, folder):
-    return report(read_session(transcript_of(WRITERS[writer](STORY, home, folder)), Config()))
+    return report(read_story(writer, home, folder))
+
+
+def note(session):
+    """Its items. The title, the markers and the last line name the agent and the session."""
+    text = note_text(take_snapshot(session, NOW), Config())
+    return [line for line in text.splitlines() if line.startswith(("## ", "- "))]
 
 
 def findings(data):
@@ -130,10 +146,20 @@ def test_the_findings_are_those_for_claude_code(writer, home, folder):
     assert findings(report_on(writer, home, folder)) == expected
 
 
+@pytest.mark.parametrize("writer", WITH_RESULTS[1:])
+def test_the_note_is_that_for_claude_code(writer, home, folder):
+    expected = note(read_story("claude-code", home, folder))
+    assert all(fact in "\n".join(expected) for fact in ("Never change the tests", "190 == 180", "cart.py"))
+    assert note(read_story(writer, home, folder)) == expected
+
+
 def test_without_results_nothing_is_made_up(home, folder):
     data = report_on("cursor", home, folder)
     assert (data["usage"], data["cost_usd"], data["context"]["tokens"], data["prompts"]) == (None, None, None, 2)
     assert not {"error-loop", "false-claim"} & {signal for signal, *_ in findings(data)}
+    written = "\n".join(note(read_story("cursor", home, folder)))
+    assert all(fact in written for fact in ("Never change the tests", "`cart.py`"))
+    assert "Verified" not in written
 
 
 @pytest.mark.parametrize("writer", WRITERS)
@@ -146,7 +172,8 @@ def test_a_session_that_is_followed_ends_as_one_that_is_read_whole(writer, home,
             checkpoint.save(followed)
             followed = checkpoint.resume(transcript, Config())
         followed.catch_up()
-    assert report(followed) == report(read_session(transcript, Config()))
+    whole = read_session(transcript, Config())
+    assert (report(followed), note(followed)) == (report(whole), note(whole))
 
 
 @pytest.mark.parametrize("writer", WRITERS)

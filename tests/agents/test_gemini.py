@@ -4,7 +4,7 @@ from skribbl import events
 from skribbl.agents.base import WindowFacts
 from skribbl.agents.gemini.agent import AGENT
 from skribbl.agents.gemini.results import function_result
-from tests.agents.steps import SESSION_ID, Compact, Prompt, Read, Run, Say
+from tests.agents.steps import SESSION_ID, Compact, Edit, Prompt, Read, Run, Say
 from tests.agents.telling import FOLDER, discovered, outcomes, spent, told
 from tests.agents.writers import gemini
 from tests.agents.writers.files import write_document, write_lines
@@ -62,6 +62,13 @@ def test_a_document_is_found_by_its_hash_and_reveals_its_folder(home):
     assert outcomes(path)[-1] == ("error", 2, "boom")
     write_lines(chats / "session-old.jsonl", rows(*steps))
     assert [found.transcript.path.suffix for found in AGENT.discover(home / ".gemini", None)] == [".jsonl"]
+
+
+def test_an_edit_reveals_the_folder_of_a_file_that_was_moved(tmp_path):
+    moved = document(Edit("src/cart.py", "a", "b"))
+    moved["messages"][0]["toolCalls"][0]["resultDisplay"] = {"filePath": "/srv/shop/src/cart.py"}
+    path = write_document(tmp_path / "s", moved)
+    assert [about.folder for about in told(path, events.About) if about.folder] == ["/srv/shop"]
 
 
 def test_a_subagent_is_a_stream_and_no_session(home, monkeypatch):

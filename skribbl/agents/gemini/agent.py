@@ -26,7 +26,6 @@ class Gemini(Agent):
     name = "gemini"
     title = "Gemini CLI"
     wording = Wording(resume="gemini --resume {id}", clear="/clear", compact="/compress")
-    gaps = "Gemini CLI does not record what a compaction cost, and its older releases do not record compactions."
 
     def __init__(self) -> None:
         self._folders: dict[str, str] = {}

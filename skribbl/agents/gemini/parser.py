@@ -133,12 +133,13 @@ class GeminiParser(RowParser):
 
     def _call(self, call_id: str, call: Given, batch: str) -> Iterator[Event]:
         tool, given, status = text_in(call, "name"), object_in(call, "args"), text_in(call, "status")
+        path = text_in(given, *PATH_FIELDS, "dir_path")
         if self._is_new(call_id):
             self.working = True
-            yield from self._find_folder(text_in(given, *PATH_FIELDS, "dir_path"))
+            yield from self._find_folder(path, path)
             yield from call_events(call_id, tool, given, batch)
         if status in FINAL_STATUSES and self._is_new(f"{call_id}/result"):
-            yield from self._find_folder(text_in(object_in(call, "resultDisplay"), "filePath"))
+            yield from self._find_folder(text_in(object_in(call, "resultDisplay"), "filePath"), path)
             responses = (object_in(part, "functionResponse", "response") for part in objects_in(call, "result"))
             result = function_result(call_id, tool, status, next(filter(None, responses), {}))
             result.time = parse_time(call.get("timestamp"))
@@ -148,8 +149,13 @@ class GeminiParser(RowParser):
                 if answer := text_in(answers, str(index)):
                     yield Prompt(answer, "answer", text_in(asked, "question"))
 
-    def _find_folder(self, path: str) -> Iterator[About]:
-        if not self.folder and (folder := folder_above(path, lambda above: project_hash(above) == self.project_hash)):
+    def _find_folder(self, path: str, as_given: str) -> Iterator[About]:
+        """The project is what has the header's hash, or what the client put before a relative path."""
+
+        def is_project(above: str) -> bool:
+            return f"{above}/{as_given}" == path or project_hash(above) == self.project_hash
+
+        if not self.folder and (folder := folder_above(path, is_project)):
             self.folder = folder
             yield About(folder=folder)
 
