@@ -130,6 +130,14 @@ class Agent(ABC):
         """Whether a client has this session open, or None if the agent leaves no trace of that."""
         return None
 
+    def clients(self, transcript: Transcript) -> dict[str, str]:
+        """The id of the session that each running client has open, for the clients that share this one's store."""
+        return {}
+
+    def began_by_clearing(self, transcript: Transcript) -> bool:
+        """Whether this session says that it took another's place, as after /clear."""
+        return False
+
 
 def home_folder(variable: str, default: str) -> Path:
     """The folder that an environment variable names, or else one in the user's home."""

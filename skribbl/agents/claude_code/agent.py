@@ -11,12 +11,15 @@ from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowF
 from skribbl.agents.claude_code import rows
 from skribbl.agents.claude_code.parser import ClaudeCodeParser
 from skribbl.agents.claude_code.window import compaction_point, config_folder
+from skribbl.errors import SkribblError
 from skribbl.sources.base import Cursor
 from skribbl.sources.lines import LineSource
 from skribbl.sources.repair import parse_object
 from skribbl.sources.sample import SAMPLE_LINES, Sample
 
 MAX_NAME = 200
+CLEAR_COMMAND = b"<command-name>/clear</command-name>"
+OPENING_LINES = 20
 
 
 class ClaudeCode(Agent):
@@ -60,14 +63,21 @@ class ClaudeCode(Agent):
         return compaction_point(facts)
 
     def is_running(self, listing: Listing) -> bool | None:
-        """Each client keeps a file that names its session. The `.key` files beside these are never opened."""
-        clients = list(listing.transcript.path.parent.parent.parent.glob("sessions/*.json"))
-        for path in clients:
+        return listing.id in self.clients(listing.transcript).values() if _client_files(listing.transcript) else None
+
+    def clients(self, transcript: Transcript) -> dict[str, str]:
+        found = {}
+        for path in _client_files(transcript):
             with suppress(OSError):
                 client = parse_object(path.read_bytes()) or {}
-                if client.get("sessionId") == listing.id and _is_alive(client.get("pid")):
-                    return True
-        return False if clients else None
+                if _is_alive(client.get("pid")):
+                    found[path.stem] = str(client.get("sessionId"))
+        return found
+
+    def began_by_clearing(self, transcript: Transcript) -> bool:
+        with suppress(OSError, SkribblError), closing(LineSource(transcript.path).read(Cursor())) as records:
+            return any(CLEAR_COMMAND in record.data for record in islice(records, OPENING_LINES))
+        return False
 
     def _subagent_files(self, main: Path) -> Iterator[Path]:
         if main.name.startswith("agent-"):
@@ -113,6 +123,11 @@ def project_name(folder: str) -> str:
         code, digit = divmod(code, 36)
         digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
     return f"{name[:MAX_NAME]}-{digits}"
+
+
+def _client_files(transcript: Transcript) -> list[Path]:
+    """Each client keeps a file that names its session. The `.key` files beside these are never opened."""
+    return list(transcript.path.parent.parent.parent.glob("sessions/*.json"))
 
 
 def _stream_name(path: Path) -> str:
