@@ -13,10 +13,10 @@ from skribbl.agents.finding import Finder
 from skribbl.agents.registry import AGENT_NAMES, agent_named
 from skribbl.config import Config
 from skribbl.handoff.saving import note_text
-from skribbl.history.report_data import report_data
 from skribbl.session import checkpoint
 from skribbl.session.observing import take_snapshot
 from skribbl.session.session import Session, read_session
+from skribbl.session.snapshot import TokenCounts
 from skribbl.sources.sample import Sample
 from tests.agents.steps import Compact, Edit, ModelCall, Prompt, Read, Run, Say, Tokens, moment
 from tests.agents.telling import told, told_through_checkpoints
@@ -69,16 +69,12 @@ def transcript_of(session):
     return Finder(Config()).resolve(session, Path())
 
 
-def report(session):
-    return report_data(take_snapshot(session, NOW))
-
-
 def read_story(writer, home, folder):
     return read_session(transcript_of(WRITERS[writer](STORY, home, folder)), Config())
 
 
-def report_on(writer, home, folder):
-    return report(read_story(writer, home, folder))
+def snapshot_of(writer, home, folder):
+    return take_snapshot(read_story(writer, home, folder), NOW)
 
 
 def note(session):
@@ -87,8 +83,9 @@ def note(session):
     return [line for line in text.splitlines() if line.startswith(("## ", "- "))]
 
 
-def findings(data):
-    return [(found["signal"], found["severity"], found["open"], found["message"]) for found in data["findings"]]
+def findings(snapshot):
+    found = (view.finding for view in snapshot.findings)
+    return sorted((finding.signal, finding.severity, finding.open, finding.message) for finding in found)
 
 
 @pytest.mark.parametrize("writer", WRITERS)
@@ -130,20 +127,20 @@ def test_a_failed_command_has_its_code_and_nothing_but_its_output(writer, home, 
 
 @pytest.mark.parametrize("writer", WITH_RESULTS)
 def test_the_accounts_are_exact(writer, home, folder):
-    data, calls = report_on(writer, home, folder), [step.tokens for step in STORY if isinstance(step, ModelCall)]
+    snapshot, calls = snapshot_of(writer, home, folder), [step.tokens for step in STORY if isinstance(step, ModelCall)]
     spent = {name: sum(getattr(tokens, name) for tokens in calls) for name in ("input", "cache_read", "output")}
-    assert data["usage"] == spent | {"cache_write": 0}
-    assert data["context"]["tokens"] == (LAST_CALL.prompt if writer in PROMPT_IS_FILL else LAST_CALL.total)
-    assert (data["prompts"], data["compactions"], data["skipped_lines"]) == (2, 1, 0)
+    assert snapshot.spend.usage == TokenCounts(**spent)
+    assert snapshot.context.reported == (LAST_CALL.prompt if writer in PROMPT_IS_FILL else LAST_CALL.total)
+    assert (snapshot.prompts, snapshot.compactions, snapshot.skipped) == (2, 1, 0)
 
 
 @pytest.mark.parametrize("writer", WITH_RESULTS[1:])
 def test_the_findings_are_those_for_claude_code(writer, home, folder):
-    expected = findings(report_on("claude-code", home, folder))
+    expected = findings(snapshot_of("claude-code", home, folder))
     assert {"error-loop", "false-claim"} <= {signal for signal, *_ in expected}
     if writer in WITHOUT_SUMMARIES:
         expected = [found for found in expected if found[0] != "dropped-rule"]
-    assert findings(report_on(writer, home, folder)) == expected
+    assert findings(snapshot_of(writer, home, folder)) == expected
 
 
 @pytest.mark.parametrize("writer", WITH_RESULTS[1:])
@@ -154,9 +151,14 @@ def test_the_note_is_that_for_claude_code(writer, home, folder):
 
 
 def test_without_results_nothing_is_made_up(home, folder):
-    data = report_on("cursor", home, folder)
-    assert (data["usage"], data["cost_usd"], data["context"]["tokens"], data["prompts"]) == (None, None, None, 2)
-    assert not {"error-loop", "false-claim"} & {signal for signal, *_ in findings(data)}
+    snapshot = snapshot_of("cursor", home, folder)
+    assert (snapshot.spend.usage, snapshot.spend.dollars, snapshot.context.reported, snapshot.prompts) == (
+        None,
+        None,
+        None,
+        2,
+    )
+    assert not {"error-loop", "false-claim"} & {signal for signal, *_ in findings(snapshot)}
     written = "\n".join(note(read_story("cursor", home, folder)))
     assert all(fact in written for fact in ("Never change the tests", "`cart.py`"))
     assert "Verified" not in written
@@ -173,7 +175,7 @@ def test_a_session_that_is_followed_ends_as_one_that_is_read_whole(writer, home,
             followed = checkpoint.resume(transcript, Config())
         followed.catch_up()
     whole = read_session(transcript, Config())
-    assert (report(followed), note(followed)) == (report(whole), note(whole))
+    assert take_snapshot(followed, NOW) == take_snapshot(whole, NOW)
 
 
 @pytest.mark.parametrize("writer", WRITERS)
