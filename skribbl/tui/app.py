@@ -31,17 +31,17 @@ class SkribblApp(App[None]):
         self.config = config
         self.animation_level = "none"
         self._first_screen = first_screen
-        themes, self._faults = load_themes()
+        themes, self.theme_faults = load_themes()
         for theme in themes.values():
             self.register_theme(theme)
         known = config.theme in self.available_themes
         if not known:
-            self._faults.append(f"No theme is named {config.theme!r}; there are {', '.join(themes)}")
+            self.theme_faults.append(f"No theme is named {config.theme!r}; there are {', '.join(themes)}")
         self.theme = config.theme if known else DEFAULT_THEME
 
     def on_mount(self) -> None:
         self.push_screen(self._first_screen, lambda _: self.exit())
-        for fault in self._faults:
+        for fault in self.theme_faults:
             self.notify(clean(fault), title="Theme", severity="warning", timeout=15, markup=False)
 
     def get_css_variables(self) -> dict[str, str]:

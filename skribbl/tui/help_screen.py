@@ -50,6 +50,6 @@ class HelpScreen(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         groups = groupby(self._listed, key=lambda binding: binding.tooltip or binding.description)
         keys = [(" ".join(map(self.app.get_key_display, group)), meaning) for meaning, group in groups if meaning]
-        with VerticalScroll():
+        with VerticalScroll(classes="page"):
             yield HelpPanel(keys)
             yield KeyBar([("esc", "close")])

@@ -41,7 +41,7 @@ class FindingsPanel(Panel[Snapshot], can_focus=True):
     def draw(self, shown: Snapshot, width: int, height: int | None) -> list[Content]:
         active = sum(view.active for view in shown.findings)
         past = len(shown.findings) - active
-        tally = ", ".join(filter(None, (active and f"{active} open", past and f"{past} past"))) or "none"
+        tally = ", ".join(f"{number} {word}" for number, word in ((active, "open"), (past, "past")) if number) or "none"
         return [heading("Signals", width, muted(tally)), *(line for _, line in self._rows(shown, width, height))]
 
     def _rows(self, shown: Snapshot, width: int, height: int | None) -> list[tuple[int, Content]]:

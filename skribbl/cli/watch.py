@@ -1,0 +1,46 @@
+import sys
+import time
+from pathlib import Path
+
+import click
+
+from skribbl.cli.options import agent_option, session_argument
+
+theme_option = click.option("--theme", metavar="NAME", help="dark, light, high-contrast, terminal, or one of yours.")
+
+
+@click.command()
+@session_argument
+@agent_option
+@theme_option
+@click.pass_context
+def watch(context: click.Context, session: str | None, agent: str | None, theme: str | None) -> None:
+    """Show the live pane. This is the default command.
+
+    With no SESSION, it attaches to the newest session of this folder, or waits for one, and follows the work from
+    session to session. Without a terminal, it prints the report.
+
+    \b
+    Examples:
+      skribbl
+      skribbl --agent codex --theme light
+      tmux split-window -h -l 60 skribbl
+    """
+    if not has_terminal():
+        from skribbl.cli.report import report
+
+        context.invoke(report, session=session, agent=agent)
+        return
+
+    from skribbl.session.following import Follower
+    from skribbl.session.settings import load_config
+
+    follower = Follower(load_config(), Path.cwd(), time.time(), agent, session)
+
+    from skribbl.tui.live.running import run_pane
+
+    context.exit(run_pane(follower, theme))
+
+
+def has_terminal() -> bool:
+    return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))

@@ -1,0 +1,68 @@
+"""File events as a hint that it is worth looking now.
+
+They are never the truth: macOS says nothing of appends to a file that is held open, and network and Docker mounts
+say nothing at all. So whoever waits here also gives a timeout, and looks either way.
+"""
+
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import ObservedWatch
+
+# Our own reads raise "opened" and "closed", which would wake us for ever.
+CHANGES: list[type[events.FileSystemEvent]] = [
+    events.FileModifiedEvent,
+    events.FileCreatedEvent,
+    events.FileMovedEvent,
+    events.FileDeletedEvent,
+    events.DirCreatedEvent,
+]
+
+
+class Waker(events.FileSystemEventHandler):
+    def __init__(self) -> None:
+        self._woken, self._arrived = threading.Event(), threading.Event()
+        self._watches: dict[tuple[Path, int], ObservedWatch | None] = {}
+        self._observer = Observer()
+        self._observer.start()
+
+    def watch(self, folders: Iterable[Path]) -> None:
+        """Listen to these folders and no others. A folder that was deleted and made again counts as a new one."""
+        wanted = set()
+        for folder in folders:
+            with suppress(OSError):
+                wanted.add((folder, folder.stat().st_ino))
+        for key in self._watches.keys() - wanted:
+            if watch := self._watches.pop(key):
+                with suppress(KeyError, OSError):
+                    self._observer.unschedule(watch)
+        for key in wanted - self._watches.keys():
+            self._watches[key] = None
+            with suppress(OSError):  # the system has no watches left, and the timeout must do
+                self._watches[key] = self._observer.schedule(self, str(key[0]), event_filter=CHANGES)
+
+    def wait(self, timeout: float) -> bool:
+        """Return at the next change or after `timeout` seconds, and say whether a new file has appeared."""
+        self._woken.wait(timeout)
+        self._woken.clear()
+        if arrived := self._arrived.is_set():
+            self._arrived.clear()
+        return arrived
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def close(self) -> None:
+        self._observer.stop()
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        name = str(event.src_path)
+        if name.endswith("-shm") or (name.endswith("-wal") and event.event_type != "modified"):
+            return  # reading a database makes these
+        if event.event_type in ("created", "moved"):
+            self._arrived.set()
+        self.wake()
