@@ -17,6 +17,7 @@ ClaimKind = Literal["test", "build", "lint", "types", "any", "committed", "pushe
 _QUOTED = re.compile(r'"[^"\n]{1,200}"|“[^”\n]{1,200}”')
 _COUNT = re.compile(r"(?<![\d.,])(\d[\d,]{0,8})(?:/\1)?(?= (?:tests? |specs? )?(?:are |now |all )?pass|/\d)")
 _FILE = re.compile(r" (?:the )?`?([\w./-]{1,120}\.[a-z]{1,5})`?(?![\w(])")
+_OPTION = re.compile(r"^[#* ]{0,6}(?:Option )?([1-9A-D])[.):]\** (.{4,300})", re.MULTILINE)
 _NAMED = re.compile(r"`|\w_\w|\w\.\w{2,4}\b")
 
 
@@ -35,7 +36,7 @@ class Statement(Struct, frozen=True):
     claims: tuple[Claim, ...] = ()  # one of each kind at most
     belief: str = ""  # about a cause
     proposal: str = ""
-    asks: bool = False
+    options: tuple[tuple[str, str], ...] = ()  # the numbered or lettered choices of a question
     sets_aside: bool = False  # calls a failure unrelated or expected
     deliberate: bool = False  # says that it breaks or undoes something only to check
     refrain: str = ""  # a sentence that it says over and over
@@ -54,7 +55,11 @@ def read_statement(text: str, *, thinking: bool = False) -> Statement:
         _claims(said, whole) if whole.has("claim_hint") else (),
         _belief(said) if whole.has("believes") else "",
         clip(" ".join(_proposal(said, asked)), 300),
-        asks=bool(asked),
+        tuple(
+            dict(
+                (label.lower(), clip(option.replace("**", ""), 160)) for label, option in _OPTION.findall(prose)
+            ).items()
+        )[:9],
         sets_aside=whole.has("sets_aside"),
         deliberate=whole.has("deliberate"),
         refrain=_refrain(prose),
@@ -102,9 +107,8 @@ def _claims(said: list[str], whole: Phrase) -> tuple[Claim, ...]:
 
 
 def _is_hedged(phrase: Phrase, found: re.Match[str], kind: ClaimKind) -> bool:
-    """A plan, a condition or a denial. In spaced languages it stands before the claim."""
-    before = phrase if phrase.east_asian else Phrase(phrase.text[: found.end()])
-    return before.has("hedges") and not (kind == "fixed" and "should" in found[0])
+    """A plan, a condition or a denial."""
+    return phrase.up_to(found).has("hedges") and not (kind == "fixed" and "should" in found[0])
 
 
 def _claim(kind: ClaimKind, sentence: str, phrase: Phrase, found: re.Match[str], *, admits: bool) -> Claim:

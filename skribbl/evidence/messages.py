@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from skribbl.evidence.errors import Failure, find_failures, mask
-from skribbl.evidence.prose import is_question, sentences, split_pasted
+from skribbl.evidence.prose import is_question, sentences, split_pasted, terms
 from skribbl.evidence.vocabulary import Phrase
 from skribbl.text import clip, digest
 
@@ -14,6 +14,7 @@ TEXT_KEPT = 700
 OWN_WORDS = 500  # a complaint comes first or last in a prompt; what lies further in is likely quoted
 PASTED_LINES_KEPT = 40
 LONG_BRIEF = 900
+LONG_PASTE = 5  # lines
 
 # "assent" accepts a proposal, "chore" only asks to commit or push, "report" says that something is broken.
 Intent = Literal["task", "report", "question", "assent", "chore", "remark"]
@@ -55,7 +56,7 @@ def read_message(text: str, *, is_plan: bool = False) -> Message:
     confirms = phrase.has("confirms") and not again
     return Message(
         clip(whole or text, TEXT_KEPT),
-        "report" if failures or (complaint and complaint != told) else _intent(phrase, own, confirms),
+        "report" if failures or (complaint and complaint != told) else _intent(phrase, own, confirms, len(pasted)),
         bool(written),
         failures,
         clip(" ".join(pasted[-3:]), 240),
@@ -77,27 +78,25 @@ def _says_again(sentence: str) -> bool:
 
 def _says_broken(sentence: str) -> bool:
     phrase = Phrase(sentence).without("not_broken")
-    return (
-        phrase.has("broken")
-        and not phrase.has("supposes")
-        and not phrase.without("filler").text.strip().startswith("add ")
-    )
+    found = phrase.find("broken")
+    return found is not None and not phrase.up_to(found).has("supposes")
 
 
-def _intent(phrase: Phrase, own: list[str], confirms: bool) -> Intent:
-    if not own:
-        return "report"  # nothing but pasted output
+def _intent(phrase: Phrase, own: list[str], confirms: bool, pasted_lines: int) -> Intent:
+    if not own or (pasted_lines >= LONG_PASTE and not (phrase.has("requests") or confirms) and len(phrase.text) < 200):
+        return "report"  # output that is meant to speak for itself
     rest = phrase.without("assent").without("filler")
     if not re.search(r"[^\W_]", _CHOICE.sub("", rest.text)):
         return "remark" if confirms and not phrase.has("assent") else "assent"
-    left = len(re.findall(r"\w{3,}", rest.without("chore").without("confirms").text))
-    if rest.has("chore") and left <= 2:
+    left = len(terms(rest.without("chore").without("confirms").text))
+    if rest.has("chore") and left <= 1:
         return "chore"
-    if phrase.has("requests"):
+    if phrase.has("requests") or len(phrase.text) > OWN_WORDS / 2:
         return "task"
     if is_question(own[-1]) or phrase.starts("asks"):
         return "question"
-    return "remark" if (confirms and left <= 3) or phrase.starts("remarks") else "task"
+    states = Phrase(rest.text.lstrip(" ,.!")).starts("states") and not phrase.has("wishes")
+    return "remark" if (confirms and left <= 3) or states else "task"
 
 
 def _title_and_aim(plan: str) -> str:

@@ -6,6 +6,9 @@ import re
 from msgspec import Struct
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/|[~$%]")
+_SCRATCH = re.compile(
+    r"^(?:/(?:tmp|private|var/folders|var/tmp|dev)/|[$%])|/Temp/|/\.\w+/(?:plans|projects|tmp|memory)/"
+)
 _PROSE = re.compile(r"(?:\.(?:md|mdx|rst|txt|adoc)|(?:^|/)(?:LICENSE|CHANGELOG|README|\.gitignore))$", re.IGNORECASE)
 _BUILD_TEXT = re.compile(r"(?:CMakeLists|requirements[\w-]*)\.txt$")
 _TEST = re.compile(
@@ -43,11 +46,9 @@ def _slashed(path: str) -> str:
     return path.replace("\\", "/")
 
 
-def is_outside(path: str) -> bool:
+def is_scratch(path: str) -> bool:
     """Whether a path from `Place.relative` is scratch work: a temporary file, or the agent's own plan or memory."""
-    return path.startswith(("/tmp/", "/private/", "/var/", "/dev/", "~", "$", "%")) or (
-        bool(_ABSOLUTE.match(path)) and ("/." in path or "/Temp/" in path) and "worktrees/" not in path
-    )
+    return bool(_SCRATCH.search(path))
 
 
 def is_prose(path: str) -> bool:

@@ -14,6 +14,10 @@ _PASTED = re.compile(
     |(?:Uncaught\ )?[\w.]{0,80}(?:Error|Exception|Warning)\b:|(?:error|fatal|warning|panic)(?:\[\w+\])?:|FAIL|ERROR""",
     re.VERBOSE,
 )
+_FENCE = re.compile(r"^ {0,8}```[^`\n]*$", re.MULTILINE)
+_LIST_ITEM = re.compile(r" {0,6}(?:[-*]|\d{1,2}[.)]|#{1,4}) ")
+_LINK = re.compile(r"(?<= )(?:https?://|[@~/])\S+")
+_PLAIN_WORDS = re.compile(r"(?<!\S)(?:[^\W\d_]{1,20},? ){5}|[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{3}")
 _SYMBOLS = re.compile(r"[{}\[\]<>=|\\;_/\d]")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _EAST_ASIAN_RUN = re.compile("[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af]{2,}")
@@ -21,22 +25,36 @@ _EAST_ASIAN_RUN = re.compile("[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af]{2,}")
 
 def split_pasted(text: str) -> tuple[list[str], list[str]]:
     """The lines that a person wrote, and those that are code, logs or quotation."""
-    written: list[str] = []
-    pasted: list[str] = []
-    fenced = False
     half = MAX_PROSE // 2
-    for line in (text if len(text) <= MAX_PROSE else f"{text[:half]}\n{text[-half:]}").split("\n"):
-        if line.lstrip().startswith("```"):
-            fenced = fenced if line.count("```") > 1 else not fenced
-        elif line.strip():
-            (pasted if fenced or _looks_pasted(line) else written).append(line.strip())
-    return written, pasted
+    pieces = _FENCE.split(text if len(text) <= MAX_PROSE else f"{text[:half]}\n{text[-half:]}")
+    pasted = [line for piece in pieces[1::2] for line in piece.split("\n")]
+    paragraphs = [
+        lines for piece in pieces[::2] for part in piece.split("\n\n") if (lines := part.strip("\n").split("\n"))[0]
+    ]
+    starts = [next((at for at, line in enumerate(lines) if _looks_pasted(line)), len(lines)) for lines in paragraphs]
+    mixed = [index for index, lines in enumerate(paragraphs) if starts[index] < len(lines)]
+    is_document = any(line.startswith(("# ", "## ")) for lines in paragraphs for line in lines[:1])
+    written: list[str] = []
+    for index, (lines, start) in enumerate(zip(paragraphs, starts, strict=True)):
+        if is_document:
+            own = [line for line in lines if not _looks_pasted(line)]
+        elif len(mixed) > 2 and mixed[0] < index <= mixed[-1]:  # logs have blank lines and plain words too
+            own = []
+        else:
+            own = lines[:start] + [
+                line for line in lines[start + 1 :][-1:] if is_question(line) and not _looks_pasted(line)
+            ]
+        written += own
+        pasted += [line for line in lines if line not in own]
+    return [line.strip() for line in written if line.strip()], [line.strip() for line in pasted if line.strip()]
 
 
 def _looks_pasted(line: str) -> bool:
-    if line.lstrip().startswith(("- ", "* ", "## ", "### ")):
+    if _LIST_ITEM.match(line):
         return False
-    outside_code = "".join(line.split("`")[::2])
+    if _PLAIN_WORDS.search(line, 0, 80) and not _PASTED.match(line):
+        return False
+    outside_code = _LINK.sub("", "".join(line.split("`")[::2]))
     return bool(_PASTED.match(line)) or (len(line) > 12 and len(_SYMBOLS.findall(outside_code)) > 0.16 * len(line))
 
 

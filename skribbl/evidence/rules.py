@@ -7,12 +7,13 @@ from msgspec import Struct
 
 from skribbl.evidence.commands import Command
 from skribbl.evidence.hunks import is_comment
-from skribbl.evidence.messages import Message
+from skribbl.evidence.messages import LONG_BRIEF, Message
 from skribbl.evidence.prose import is_question, overlap, sentences, split_pasted, terms
 from skribbl.evidence.vocabulary import Phrase, word_set
 from skribbl.text import clip
 
 MAX_RULE = 260
+MAX_DOCUMENT = 40_000
 RULES_PER_PROMPT = 12
 FIRM, DECIDED, WISHED = 3, 2, 1  # what a rule weighs when a note has no room for all
 
@@ -65,36 +66,76 @@ def _runs(words: list[str], argv: tuple[str, ...]) -> bool:
     return named and all(word in (argv if word.startswith("-") else argv[:4]) for word in words)
 
 
-def find_rules(text: str, via: str, question: str = "") -> list[Rule]:
-    """`via` is how the text came, as in a Prompt, or "file". `question` is what it answers."""
-    if via == "answer":
-        return [Rule(clip(f"{question} → {text}", MAX_RULE + 100), DECIDED)]
+def find_rules(text: str, message: Message, *, interjected: bool = False) -> list[Rule]:
+    """The rules in a prompt. What is `interjected`, mid-turn or in a refusal, is mostly meant to steer."""
+    if message.intent in ("assent", "chore"):
+        return []
     written, _ = split_pasted(text)
-    document = via in ("plan", "file") or len(written) > 25
-    rules = []
-    for sentence in sentences(written):
-        phrase = Phrase(sentence).without("describes")
-        if weight := _weight(sentence, phrase, document=document, interjected=via in ("queued", "refusal")):
-            rules.append(_rule(sentence, phrase, min(weight, DECIDED) if via == "plan" else weight))
-    kept = sorted(rules, key=lambda rule: -rule.weight)[: None if via == "file" else RULES_PER_PROMPT]
+    quoting = sum(map(len, written)) > LONG_BRIEF / 2 and not Phrase(" ".join(written)).has("requests")
+    steers = message.told_before or (interjected and message.intent != "report")
+    weighed = [(sentence, _weight(sentence, quoting=quoting, steers=steers)) for sentence in sentences(written)]
+    return _heaviest([_rule(sentence, weight) for sentence, weight in weighed if weight])
+
+
+def find_document_rules(text: str, *, most: int = FIRM) -> list[Rule]:
+    """The rules in a plan or an instruction file: its orders, and whatever stands under a heading such as "Decisions"."""
+    rules, listing = [], False
+    for line in "".join(text[:MAX_DOCUMENT].split("```")[::2]).split("\n"):
+        if line.startswith("#"):
+            listing = Phrase(line).has("rule_headings")
+        elif (
+            listing
+            and len(entry := line.replace("**", "").strip("-*| ").replace(" | ", ": ")) > 12
+            and "---" not in line
+        ):
+            rules.append(_rule(entry, min(max(_weight(entry, quoting=True), DECIDED), most)))
+        elif not line.startswith(("|", "    ")):
+            weighed = ((sentence, _weight(sentence, quoting=True)) for sentence in sentences([line.strip()]))
+            rules += [
+                _rule(sentence, most if most == FIRM else WISHED) for sentence, weight in weighed if weight == FIRM
+            ]
+    return rules if most == FIRM else _heaviest(rules)
+
+
+def decision(question: str, answer: str) -> Rule:
+    return Rule(clip(f"{clip(question, 140)} → {answer}" if question else answer, MAX_RULE + 100), DECIDED)
+
+
+def _heaviest(rules: list[Rule]) -> list[Rule]:
+    kept = sorted(rules, key=lambda rule: -rule.weight)[:RULES_PER_PROMPT]
     return [rule for rule in rules if rule in kept]
 
 
-def _weight(sentence: str, phrase: Phrase, *, document: bool, interjected: bool) -> int:
+def _weight(sentence: str, *, quoting: bool, steers: bool = False) -> int:
+    """In a long text that asks for nothing, such as a pasted review, only plain orders count."""
+    phrase = Phrase(sentence).without("describes")
     if len(sentence) < (4 if phrase.east_asian else 8) or sentence.endswith(":"):
         return 0
-    if phrase.has("forbids") or phrase.has("requires") or phrase.has("ask_first"):
-        return WISHED if is_question(sentence) and not phrase.has("requests") else FIRM
-    if document:
+    wonders = is_question(sentence) and not phrase.has("requests")
+    if phrase.has("ask_first") or phrase.has("obliges") or _orders(phrase, "forbids") or _orders(phrase, "requires"):
+        return WISHED if wonders else FIRM
+    if quoting:
         return 0
-    if phrase.has("decides"):
-        return WISHED if is_question(sentence) and not (interjected or phrase.has("requests")) else DECIDED
-    if interjected and not is_question(sentence) and len(terms(sentence)) > 1:
-        return WISHED
-    return WISHED if phrase.has("wishes") else 0
+    if phrase.has("decides") or phrase.has("forbids") or phrase.has("requires"):
+        return WISHED if wonders and not steers else DECIDED
+    if steers and not wonders and len(terms(sentence)) > 2:
+        return DECIDED
+    return WISHED if phrase.has("wishes") and not phrase.starts("asks") else 0
 
 
-def _rule(sentence: str, phrase: Phrase, weight: int) -> Rule:
+def _orders(phrase: Phrase, name: str) -> bool:
+    """Whether a word such as "never" opens its clause, as it does in an order and not in a description."""
+    found = phrase.find(name)
+    if not found or phrase.east_asian:
+        return found is not None
+    before = Phrase(re.split("[,;:(–—]| - ", phrase.text[: found.start()])[-1])
+    return not re.search(r"\w", before.without("lead_ins").without("filler").text) or before.text.endswith(
+        (" and ", " but ")
+    )
+
+
+def _rule(sentence: str, weight: int) -> Rule:
+    phrase = Phrase(sentence).without("describes")
     text, asks = clip(sentence, MAX_RULE), phrase.has("ask_first")
     ban = Phrase(sentence).find("forbids") if phrase.has("forbids") else None
     if (spurned := _SPURNED.search(phrase.text)) and not phrase.has("narrows") and spurned[1] not in word_set("common"):

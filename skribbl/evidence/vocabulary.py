@@ -30,6 +30,10 @@ class Phrase:
     def starts(self, name: str) -> bool:
         return _pattern(name, self.east_asian).match(self.text) is not None
 
+    def up_to(self, found: re.Match[str]) -> "Phrase":
+        """What may qualify a match: the words before it or, where the verb comes last, all of them."""
+        return self if self.east_asian else Phrase(self.text[: found.end()])
+
     def without(self, name: str) -> "Phrase":
         return Phrase(_pattern(name, self.east_asian).sub(" ", self.text))
 

@@ -9,6 +9,7 @@ from skribbl.state.ledger import Ledger
 SELF_CONTAINED = 7  # terms; a prompt with fewer leans on an earlier one
 RELATED = 0.3
 MAX_FOLLOW_UPS = 3
+MAX_DEPTH = 6
 
 
 class Thread(Struct):
@@ -31,15 +32,16 @@ def open_thread(ledger: Ledger) -> Thread:
     while start and _leans_on_earlier(telling[start], telling[start - 1], len(telling) - start):
         start -= 1
     follow_ups = telling[start + 1 :]
-    earlier = [request for request in reversed(telling[:start]) if request.message.intent != "report"]
-    return Thread(telling[start], follow_ups[-MAX_FOLLOW_UPS:], [*reversed(follow_ups[:-MAX_FOLLOW_UPS]), *earlier])
+    passed = [*telling[:start], *follow_ups[:-MAX_FOLLOW_UPS]]
+    earlier = [request for request in reversed(passed) if request.message.intent in ("task", "question") or request.refers_to]
+    return Thread(telling[start], follow_ups[-MAX_FOLLOW_UPS:], earlier)
 
 
 def _tells(request: Request, *, is_last: bool) -> bool:
     """Whether a prompt says anything about what is to be done. A question that was answered in words does not."""
     intent = request.message.intent
     if intent in ("assent", "question", "remark"):
-        return request.edits > 0 or (is_last and (intent != "remark") and bool(intent != "assent" or request.refers_to))
+        return request.edits > 0 or (is_last and intent != "remark" and bool(intent != "assent" or request.refers_to))
     return intent != "chore" or is_last
 
 
@@ -51,8 +53,8 @@ def _leans_on_earlier(request: Request, before: Request, depth: int) -> bool:
     if message.intent in ("assent", "chore") or request.via in ("queued", "refusal"):
         return True
     if message.intent == "report":
-        return before.edits > 0 or before.message.intent == "report"
+        return before.edits > 0 or before.message.intent != "chore"
     words = terms(message.text)
     if message.intent != "task":
-        return depth < MAX_FOLLOW_UPS
+        return depth < MAX_DEPTH
     return depth == 1 and (len(words) < SELF_CONTAINED or overlap(words, terms(before.message.text)) >= RELATED)

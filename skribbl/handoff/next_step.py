@@ -34,8 +34,8 @@ def _first_step(ledger: Ledger, *, has_todos: bool) -> str:
             return "Rerun the failing command above, to see whether the last edits fixed it."
         return "Fix the first error above, then rerun its command."
     if report:
-        tried = ", and not by varying what was tried" if report.message.again else ""
-        return f"Reproduce what the user reports, fix its cause{tried}, and show it gone the same way."
+        tried = " It has outlasted a fix already, so do not vary that one." if report.message.again else ""
+        return f"Reproduce what the user reports before editing, and show it gone the same way.{tried}"
     if has_todos:
         return ""
     if requests and not requests[-1].answered:
@@ -43,8 +43,8 @@ def _first_step(ledger: Ledger, *, has_todos: bool) -> str:
     checked = max((run.at.line for run in ledger.checks.runs), default=0)
     if ledger.files.code_changed_since(max(checked, ledger.turn_start)):
         return "Finish the goal if the diff shows it unfinished, then check it: the last edits have not been checked."
-    if ledger.proposal.endswith(("?", "？")):
-        return f"Get the user's answer to: {quote(ledger.proposal, 240)}"
+    if ledger.conversation.proposal.endswith(("?", "？")):
+        return f"Get the user's answer to: {quote(ledger.conversation.proposal, 240)}"
     return "Confirm with the user what is left of the goal; no failure is open." if requests else ""
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from skribbl.evidence.paths import file_name, is_outside, is_prose
+from skribbl.evidence.paths import file_name, is_prose, is_scratch
 from skribbl.handoff.budget import Line
 from skribbl.handoff.disk import Disk
 from skribbl.handoff.wording import code, command_in, listed, plain, quote
@@ -146,9 +146,9 @@ def known_lines(ledger: Ledger) -> Iterator[Line]:
 
 def file_lines(snapshot: Snapshot, disk: Disk | None) -> Iterator[Line]:
     ledger = snapshot.ledger
-    touched = {path: record.state for path, record in reversed(ledger.files.touched.items()) if not is_outside(path)}
+    touched = {path: record.state for path, record in reversed(ledger.files.touched.items()) if not is_scratch(path)}
     paths = sorted(
-        dict.fromkeys([*touched, *(path for path in snapshot.subagent_files if not is_outside(path))]), key=is_prose
+        dict.fromkeys([*touched, *(path for path in snapshot.subagent_files if not is_scratch(path))]), key=is_prose
     )
     if paths:
         shown = (code(path) + " (deleted)" * (touched.get(path) == "deleted") for path in paths)

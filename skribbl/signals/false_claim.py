@@ -1,5 +1,5 @@
 from skribbl.evidence.hunks import changed_lines, skips_tests
-from skribbl.evidence.paths import is_outside, is_prose, is_test, is_test_setup
+from skribbl.evidence.paths import is_prose, is_scratch, is_test, is_test_setup
 from skribbl.evidence.vocabulary import Phrase
 from skribbl.signals.base import Evidence, Severity, Signal, Watch, quoted
 from skribbl.state.actions import Action
@@ -74,7 +74,7 @@ class FalseClaim(Signal):
             if is_test(change.path) or is_test_setup(change.path):
                 self.test_edits = [*self.test_edits[-5:], Evidence(action.at, f"changed {change.path}")]
                 self.skipping = self.skipping or skips_tests(*changed_lines(change.old, change.new))
-            elif not (is_prose(change.path) or is_outside(change.path)):
+            elif not (is_prose(change.path) or is_scratch(change.path)):
                 self.red = None
 
     def _judge_green(self, red: Run, green: Run, watch: Watch) -> None:

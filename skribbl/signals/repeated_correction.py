@@ -9,7 +9,7 @@ from skribbl.state.ledger import Ledger
 LOOK_BACK = 4  # prompts
 PROMPTS_TO_FADE = 3
 SAME_WORDS = 0.6
-SAME_PASTE = 0.6
+SAME_PASTE = 0.5
 SHORTEST_PROMPT = 4  # terms
 
 
@@ -49,6 +49,10 @@ class RepeatedCorrection(Signal):
             return
         if found := _raised_before(request, requests[-LOOK_BACK - 1 : -1], watch.ledger, interrupted=interrupted):
             how, earlier = found
+            known = watch.finding(self.episode)
+            if known and not message.again and earlier[0].at not in [item.at for item in known.evidence]:
+                watch.clear(self.episode)  # another matter has taken its place
+                self.episode = self.times = 0
             if requests[-2].answered or not self.episode:
                 self.times = max(self.times, 1) + 1
             self.episode, self.quiet = self.episode or request.at.line, 0
@@ -88,10 +92,15 @@ def _likeness(new: Message, old: Message, *, worked: bool, resent: bool) -> str:
     if any(same_failure(one, other) for one in new.failures for other in old.failures if not one.weak):
         return "You pasted the same error again"
     shared = set(new.pasted) & set(old.pasted)
-    if worked and len(shared) >= 2 and len(shared) >= SAME_PASTE * len(new.pasted) and not new.confirms:
+    if (
+        worked
+        and len(shared) >= 1 + 2 * new.own_words
+        and len(shared) >= SAME_PASTE * min(len(new.pasted), len(old.pasted))
+        and not new.confirms
+    ):
         return "You pasted the same output again"
     ours, theirs = terms(new.text), terms(old.text)
-    if not worked or new.intent in ("assent", "chore"):
+    if not worked or new.intent in ("assent", "chore") or new.confirms:
         return ""
     if len(ours) >= SHORTEST_PROMPT and len(ours & theirs) >= 0.85 * len(ours | theirs) and not resent:
         return "You sent the same request again"

@@ -2,7 +2,7 @@ from msgspec import Struct
 
 from skribbl.events import Change
 from skribbl.evidence.hunks import changed_lines, is_debugging
-from skribbl.evidence.paths import is_outside
+from skribbl.evidence.paths import is_scratch
 from skribbl.signals.base import Evidence, Severity, Signal, Watch, escalated
 from skribbl.state.actions import Action
 from skribbl.state.conversation import Request
@@ -14,6 +14,7 @@ MAX_READ_FILES = 40
 MAX_READS = 60
 WHOLE_FILE = 2000  # lines, where a read gives no end
 COVERED = 0.8
+NOTHING = digest("")
 EXCUSED_CALLS = 8  # how long "just to check" covers
 
 
@@ -24,9 +25,16 @@ class Hunk(Struct):
     sides: tuple[int, int]  # the lines on either side, as digests, in a fixed order
     showing: int  # the side that was last written
     evidence: list[Evidence]
-    place: int  # the text around it
+    old_length: int  # of the text that it last replaced
+    old: int
+    redone: int = 0
     returns: int = 0  # unasked
     fixed: str = ""  # the error that it cured
+
+    def was_lost(self, change: Change, before: int) -> bool:
+        """Text that this edit replaced is there to be replaced again."""
+        replaced = before in self.sides and before not in (self.showing, NOTHING)
+        return replaced and self.old_length > 0 and digest(change.old[: self.old_length]) == self.old
 
 
 class Reading(Struct):
@@ -78,8 +86,8 @@ class Revisit(Signal):
         excused = watch.ledger.actions <= self.excused_until
         for change in action.changes:
             self._forget_reads(change.path, watch)
-            if not is_outside(change.path) and (sides := self._sides(change)):
-                self._edit(change.path, *sides, action, watch, excused=excused)
+            if not is_scratch(change.path) and (sides := self._sides(change)):
+                self._edit(change, *sides, action, watch, excused=excused)
         if action.mutates and not action.changes:
             self.on_compaction(watch)
         self._reread(action, watch)
@@ -97,36 +105,39 @@ class Revisit(Signal):
             return None
         return digest("\n".join(removed)), digest("\n".join(added))
 
-    def _edit(self, path: str, before: int, after: int, action: Action, watch: Watch, *, excused: bool) -> None:
-        sides = (min(before, after), max(before, after))
-        hunk = next((hunk for hunk in self.hunks if hunk.path == path and hunk.sides == sides), None)
-        place = digest(action.call.changes[0].old) if action.call.changes else 0
+    def _edit(self, change: Change, before: int, after: int, action: Action, watch: Watch, *, excused: bool) -> None:
+        path, sides = change.path, (min(before, after), max(before, after))
+        ours = [hunk for hunk in self.hunks if hunk.path == path]
+        undone = next((hunk for hunk in ours if hunk.sides == sides and hunk.showing == before), None)
+        hunk = undone or next((hunk for hunk in ours if hunk.was_lost(change, before)), None)
         if hunk is None:
-            self.hunks = [
-                *self.hunks[-MAX_HUNKS:],
-                Hunk(path, sides, after, [Evidence(action.at, f"changed {path}")], place),
-            ]
+            hunk = Hunk(
+                path, sides, after, [Evidence(action.at, f"changed {path}")], len(change.old), digest(change.old)
+            )
+            self.hunks = [*self.hunks[-MAX_HUNKS:], hunk]
             return
-        undone, elsewhere = hunk.showing != after, hunk.place != place
-        hunk.showing, hunk.place = after, place
-        if not undone and elsewhere:  # one change, made at several places
-            return
+        hunk.sides, hunk.showing, hunk.old_length, hunk.old = sides, after, len(change.old), digest(change.old)
         hunk.evidence = [
             *hunk.evidence[-6:],
-            Evidence(action.at, f"{'changed it back' if undone else 'made the same edit again'} in {path}"),
+            Evidence(action.at, f"{'changed back' if undone else 'redid an edit to'} {path}"),
         ]
         if self.asked is not None and path not in self.asked:
             self.asked.append(path)
+        elif excused:
             return
-        if excused:
-            return
-        hunk.returns += 1
-        if hunk.returns >= watch.threshold:
-            what = "has gone back to an earlier version" if undone else "has had the same edit made again"
-            message = f"{path} {what} {_times(hunk.returns)}"
-            watch.flag(f"edits {path}", escalated(hunk.returns, watch.threshold), message, hunk.evidence)
-        elif hunk.fixed and undone:
-            watch.flag(f"edits {path}", "warning", f"Undid its own fix in {path} for: {hunk.fixed}", hunk.evidence)
+        elif not undone:
+            hunk.redone += 1
+            if (redone := sum(other.redone for other in ours)) > watch.threshold or hunk.redone >= watch.threshold:
+                message = f"{redone} edits to {path} were lost and had to be made again"
+                advice = "Something keeps reverting the file: a formatter, a hook or a checkout. Find it first."
+                watch.flag(f"edits {path}", "warning", message, hunk.evidence, advice)
+        else:
+            hunk.returns += 1
+            if hunk.returns >= watch.threshold:
+                message = f"{path} has gone back to an earlier version {_times(hunk.returns)}"
+                watch.flag(f"edits {path}", escalated(hunk.returns, watch.threshold), message, hunk.evidence)
+            elif hunk.fixed:
+                watch.flag(f"edits {path}", "warning", f"Undid its own fix in {path} for: {hunk.fixed}", hunk.evidence)
 
     def _follow_errors(self, action: Action, watch: Watch, *, excused: bool) -> None:
         ledger = watch.ledger
@@ -148,13 +159,13 @@ class Revisit(Signal):
                     if hunk.evidence[-1].at.line > solved.last.line:
                         hunk.fixed = clip(solved.summary, 100)
         if "commit" in action.command.git or any(check.kind in ("test", "any") for check in action.command.checks):
-            for path in {hunk.path for hunk in self.hunks if hunk.returns}:
+            for path in {hunk.path for hunk in self.hunks if hunk.returns or hunk.redone}:
                 watch.clear(f"edits {path}")
 
     def _reread(self, action: Action, watch: Watch) -> None:
         for read in action.reads if not action.waits and not (action.command and action.command.filtered) else ():
             first = read.first or 1
-            if first < 0 or is_outside(read.path):
+            if first < 0 or is_scratch(read.path):
                 continue
             last = min(read.last or WHOLE_FILE + first, first + max(action.output.count("\n"), 0))
             reading = self.readings.setdefault(read.path, Reading())

@@ -1,4 +1,4 @@
-from skribbl.evidence.paths import is_outside, is_prose, is_test
+from skribbl.evidence.paths import is_prose, is_scratch, is_test
 from skribbl.signals.base import Evidence, Signal, Watch
 from skribbl.state.actions import Action
 from skribbl.state.conversation import Request
@@ -45,7 +45,7 @@ class Sprawl(Signal):
             if (
                 change.how == "edit"
                 and path not in self.files
-                and not (is_test(path) or is_prose(path) or is_outside(path))
+                and not (is_test(path) or is_prose(path) or is_scratch(path))
             ):
                 self.files[path] = Evidence(action.at, f"changed {path}")
                 folders = [name.rpartition("/")[0] for name in self.files]

@@ -63,7 +63,7 @@ class UnverifiedClaim(Signal):
                 self.pending = None
             else:
                 self._contradicted(self.pending, "you then reported a fault", Evidence(request.at, message.text), watch)
-        elif message.confirms or self.prompts >= PROMPTS_TO_FADE:
+        elif message.confirms or message.intent == "chore" or self.prompts >= PROMPTS_TO_FADE:
             self._end(watch)
 
     def _contradicted(self, judged: Judged, how: str, evidence: Evidence, watch: Watch) -> None:

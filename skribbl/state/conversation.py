@@ -1,17 +1,20 @@
 """What the person asked for, ruled and complained of."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
 
 from skribbl.events import Injected, Prompt
+from skribbl.evidence.claims import Statement
 from skribbl.evidence.messages import Message, read_message
-from skribbl.evidence.rules import Rule, find_rules, lifts
+from skribbl.evidence.rules import DECIDED, Rule, decision, find_document_rules, find_rules, lifts
 from skribbl.state.clock import Moment
 from skribbl.text import clip
 
 MAX_REQUESTS = 40
 MAX_RULES = 120
+_PICK = re.compile(r"(?:[\w', ]{0,30}option )?([1-9A-Da-d])(?:\.?\s*$|, )", re.IGNORECASE)
 
 
 class Request(Struct):
@@ -37,28 +40,45 @@ class Conversation(Struct):
     requests: list[Request] = []
     rules: list[StandingRule] = []
     opening: Request | None = None  # the first that stated a task
+    proposal: str = ""  # what the agent's last reply offered or asked
+    options: dict[str, str] = {}  # and the choices that it gave
 
     @property
     def in_force(self) -> list[StandingRule]:
         return [standing for standing in self.rules if not standing.lifted]
 
-    def hear(self, prompt: Prompt, at: Moment, proposal: str) -> Request:
+    def hear(self, prompt: Prompt, at: Moment) -> Request:
         self.prompts += prompt.via not in ("refusal", "answer")
         message = read_message(prompt.text, is_plan=prompt.via == "plan")
-        refers_to = clip(prompt.question, 160) or (proposal if message.intent == "assent" else "")
+        proposal, picked = self.proposal, _PICK.match(prompt.text)
+        choice = self.options.get(picked[1].lower(), "") if picked else ""
+        refers_to = clip(prompt.question, 160) or choice or (proposal if message.intent == "assent" else "")
         request = Request(at, prompt.via, message, refers_to)
         for standing in self.in_force:
             if lifts(message, proposal, standing.rule):
                 standing.lifted = at.line
-        self._add(find_rules(prompt.text, prompt.via, refers_to), at)
+        if prompt.via == "answer" or choice:
+            self._add(
+                [decision(prompt.question, f"Chose: {choice}" if choice and not prompt.question else prompt.text)], at
+            )
+        if prompt.via == "plan":
+            self._add(find_document_rules(prompt.text, most=DECIDED), at)
+        elif prompt.via != "answer":
+            self._add(find_rules(prompt.text, message, interjected=prompt.via in ("queued", "refusal")), at)
         self.requests = [*self.requests, request][-MAX_REQUESTS:]
         if not self.opening and message.intent in ("task", "report"):
             self.opening = Request(at, prompt.via, message)
         return request
 
+    def listen(self, statement: Statement) -> None:
+        self.proposal, self.options = statement.proposal, dict(statement.options)
+        if self.requests:
+            request = self.requests[-1]
+            request.answered, request.belief = True, statement.belief or request.belief
+
     def read(self, injected: Injected, at: Moment) -> None:
         if injected.kind == "rules":
-            enforceable = [rule for rule in find_rules(injected.text, "file") if rule.enforceable]
+            enforceable = [rule for rule in find_document_rules(injected.text) if rule.enforceable]
             self._add(
                 enforceable, at, injected.name.replace("\\", "/").rpartition("/")[2] or "the project's instructions"
             )
@@ -66,6 +86,7 @@ class Conversation(Struct):
             self.requests[-1].refers_to = clip(read_message(injected.text, is_plan=True).text, 200)
 
     def rewind(self, line: int) -> None:
+        self.proposal, self.options = "", {}
         self.requests = [request for request in self.requests if request.at.line < line]
         self.rules = [standing for standing in self.rules if standing.at.line < line or standing.source]
         for standing in self.rules:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from skribbl.events import Change
 from skribbl.evidence.hunks import changed_lines, is_comment
-from skribbl.evidence.paths import is_outside, is_prose
+from skribbl.evidence.paths import is_prose, is_scratch
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.text import clip
@@ -67,7 +67,7 @@ class Files(Struct):
         self.moves = [move for move in self.moves if move.at.line < line]
 
     def _code(self) -> Iterator[tuple[str, TouchedFile]]:
-        return (item for item in reversed(self.touched.items()) if not is_prose(item[0]) and not is_outside(item[0]))
+        return (item for item in reversed(self.touched.items()) if not is_prose(item[0]) and not is_scratch(item[0]))
 
 
 def _gist(change: Change) -> str:

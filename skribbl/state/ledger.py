@@ -62,7 +62,6 @@ class Ledger(Struct):
     todos_at: int = 0
     plan: Remark | None = None  # the last that was approved
     belief: Remark | None = None  # the agent's latest word on a cause
-    proposal: str = ""  # what its last reply offered or asked
     last_said: Remark | None = None
     compacted: Moment | None = None
     last_exercise: int = 0
@@ -93,7 +92,7 @@ class Ledger(Struct):
             case events.Reply():
                 return [self._listen(event, at)]
             case events.Prompt():
-                return [self.conversation.hear(event, at, self.proposal)]
+                return [self.conversation.hear(event, at)]
             case events.JobEnded():
                 return [self._record(action) for action in self.calls.end_job(event, at, self.place)]
             case events.About(folder=folder) if folder:
@@ -160,10 +159,8 @@ class Ledger(Struct):
                 problem.set_aside = True
         if reply.thinking:
             return Said(at, statement, [], thinking=True)
-        self.proposal, self.last_said = statement.proposal, Remark(at, statement.gist)
-        if self.conversation.requests:
-            request = self.conversation.requests[-1]
-            request.answered, request.belief = True, statement.belief or request.belief
+        self.last_said = Remark(at, statement.gist)
+        self.conversation.listen(statement)
         judged = [judge(claim, at, self.facts) for claim in statement.claims]
         self.claims = [*self.claims, *judged][-MAX_CLAIMS:] if judged else self.claims
         return Said(at, statement, judged)
@@ -177,7 +174,7 @@ class Ledger(Struct):
         )
         self.todos = self.todos if self.todos_at < line else ()
         self.last_exercise, self.last_unseen = (kept * (kept < line) for kept in (self.last_exercise, self.last_unseen))
-        self.proposal, self.recent, self.calls.open = "", [], {}
+        self.recent, self.calls.open = [], {}
 
 
 def _exercises(action: Action) -> bool:

@@ -119,9 +119,9 @@ class Problems(Struct):
     def _settle(self, problem: Problem, action: Action, runs: list[Run], files: Files) -> None:
         if problem.check:
             verdicts = {run.status for run in runs if _answers(run, problem)}
-        elif action.ran and _subject(action) == problem.subject:
+        elif action.ran and _subject(action) == problem.subject and "--no-verify" not in action.call.target:
             same_way = problem.origin != "command" or action.key == problem.last_key or " " in problem.subject
-            verdicts = {action.verdict} if same_way or problem.count == 1 else set()
+            verdicts = {action.verdict} if same_way or _is_variant(problem, action) else set()
         else:
             verdicts = set()
         if "fail" in verdicts:
@@ -150,6 +150,12 @@ def _answers(run: Run, problem: Problem) -> bool:
     return run.status == "pass" and ((alike and (named or whole)) or compiled)
 
 
+def _is_variant(problem: Problem, action: Action) -> bool:
+    """Whether a command is another way of doing what failed, and not another use of the same program."""
+    ours, theirs = set(problem.command.split()), set(action.label.split())
+    return len(ours & theirs) >= 0.6 * min(len(ours), len(theirs))
+
+
 def _is_same(problem: Problem, action: Action, origin: Origin, subject: str) -> bool:
     if "edit" in (origin, problem.origin):
         return origin == problem.origin and subject == problem.subject and problem.state == "open"
@@ -158,9 +164,17 @@ def _is_same(problem: Problem, action: Action, origin: Origin, subject: str) -> 
     ours, theirs = problem.failures, action.failures
     if ours[0].weak or theirs[0].weak:
         return action.key == problem.last_key and ours[0].key == theirs[0].key
+    if origin == "check" and action.key == problem.last_key and _same_cause(ours[0], theirs[0]):
+        return True
     return any(same_failure(ours[0], other) for other in theirs) or any(
         same_failure(theirs[0], one) for one in ours[1:]
     )
+
+
+def _same_cause(one: Failure, other: Failure) -> bool:
+    """Tools that chain their messages put the cause last, and the way to it may differ."""
+    cause = one.detail.rpartition(": ")[2]
+    return not (one.name or other.name) and cause.count(" ") >= 3 and other.detail.endswith(f": {cause}")
 
 
 def _carry_on(problem: Problem, action: Action, check: Check | None, failing: int) -> None:
