@@ -1,21 +1,97 @@
-import json
+"""`skribbl report`"""
+
+import re
 import time
+from typing import TYPE_CHECKING, Literal
 
 import click
+import msgspec
 
-from skribbl.cli.options import agent_option, find_transcript, json_option, session_argument
-from skribbl.history.report_data import report_data
-from skribbl.session.observing import take_snapshot
-from skribbl.session.session import read_session
-from skribbl.session.settings import load_config
+from skribbl.cli.options import agent_option, find_transcript, json_option
+from skribbl.cli.output import Column, one_line, print_json, print_table, print_wrapped
+
+if TYPE_CHECKING:
+    from skribbl.history.report_outline import Outline
+
+FOUND = 3  # the exit code of --fail-on
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~#$@]|:(?=//)|(?<=www)\.")
 
 
 @click.command()
-@session_argument
+@click.argument("sessions", nargs=-1, type=click.Path(readable=False), metavar="[SESSION]...")
 @agent_option
 @json_option
-def report(session: str | None, agent: str | None, as_json: bool) -> None:
-    """Print the analysis of a session."""
+@click.option("--markdown", is_flag=True, help="Print Markdown instead of text.")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["warning", "alarm"]),
+    help=f"Exit with {FOUND} if a finding got this bad, even if it has cleared since.",
+)
+@click.option("--only-open", is_flag=True, help="With --fail-on, overlook findings that have cleared.")
+def report(
+    sessions: tuple[str, ...],
+    agent: str | None,
+    as_json: bool,
+    markdown: bool,
+    fail_on: Literal["warning", "alarm"] | None,
+    only_open: bool,
+) -> None:
+    """Print the analysis of a session, or of several side by side.
+
+    \b
+    Examples:
+      skribbl report                       the newest session of this folder
+      skribbl report 5b1c 9e02             two sessions, by the start of their ids
+      skribbl report --markdown > run.md
+      skribbl report run.jsonl --json --fail-on alarm
+    """
+    if as_json and markdown:
+        raise click.UsageError("--json and --markdown do not go together")
+    if only_open and not fail_on:
+        raise click.UsageError("--only-open goes with --fail-on")
+
+    from skribbl.history.report_data import read_report
+    from skribbl.history.report_outline import outline
+    from skribbl.session.settings import load_config
+
     config = load_config()
-    snapshot = take_snapshot(read_session(find_transcript(session, agent, config), config), time.time())
-    click.echo(json.dumps(report_data(snapshot), ensure_ascii=False, indent=2))
+    transcripts = [find_transcript(name, agent, config) for name in sessions or [None]]
+    reports = [read_report(transcript, config, time.time()) for transcript in transcripts]
+    if as_json:
+        print_json({"reports": reports} if reports[1:] else msgspec.structs.asdict(reports[0]))
+    else:
+        (_print_markdown if markdown else _print_text)(outline(reports))
+    if fail_on and any(one.reaches(fail_on, only_open=only_open) for one in reports):
+        raise click.exceptions.Exit(FOUND)
+
+
+def _print_text(outline: "Outline") -> None:
+    click.echo(click.style(outline.title, bold=True) + "\n")
+    if outline.heads:
+        print_table([Column(head, shrinks=bool(head)) for head in outline.heads], outline.table)
+    else:
+        width = max(len(label) for label, _ in outline.table) + 2
+        for label, value in outline.table:
+            print_wrapped(value, label.ljust(width))
+    for section in outline.sections:
+        click.echo("\n" + click.style(section.title, bold=True))
+        for item in section.items:
+            print_wrapped(item.text, f"{item.mark} ")
+            for detail in item.details:
+                print_wrapped(detail, "    ", dim=True)
+
+
+def _print_markdown(outline: "Outline") -> None:
+    heads = outline.heads or ["", ""]
+    table = [[_escaped(cell) for cell in row] for row in (heads, ["---"] * len(heads), *outline.table)]
+    lines = [f"# {_escaped(outline.title)}", "", *(f"| {' | '.join(row)} |" for row in table)]
+    for section in outline.sections:
+        lines += ["", f"## {_escaped(section.title)}", ""]
+        for item in section.items:
+            lines += [f"- {item.mark} {_escaped(item.text)}", *(f"  - {_escaped(text)}" for text in item.details)]
+    click.echo("\n".join(lines))
+
+
+def _escaped(text: str) -> str:
+    """Text from a transcript must not become a link, an image, HTML or another cell."""
+    return _MARKUP.sub(r"\\\g<0>", one_line(text))

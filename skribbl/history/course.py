@@ -9,6 +9,7 @@ from skribbl.state.actions import Action
 from skribbl.state.context import Context
 
 STEP = 10_000  # tokens
+ALL_STEPS = range(256)
 SLIP, REPEAT, FINDING, COMPACTED = 1, 2, 4, 8
 
 
@@ -17,6 +18,15 @@ class Course(Struct, frozen=True):
 
     steps: bytes  # the fill, in whole steps
     marks: bytes
+
+    def count(self, mark: int, steps: range = ALL_STEPS, *, compacted: bool | None = None) -> tuple[int, int]:
+        """Of the calls at these fills: how many have the mark, and how many there are."""
+        chosen = [
+            marks
+            for step, marks in zip(self.steps, self.marks, strict=True)
+            if step in steps and compacted in (None, bool(marks & COMPACTED))
+        ]
+        return sum(bool(marks & mark) for marks in chosen), len(chosen)
 
 
 class Call(Struct, array_like=True, gc=False):
@@ -29,7 +39,7 @@ class Call(Struct, array_like=True, gc=False):
     def of(cls, action: Action, context: Context) -> "Call":
         """At the fill that the model saw when it made the call, so without the call's own output."""
         marks = SLIP * action.slip | REPEAT * action.repeated | COMPACTED * bool(context.compactions)
-        return cls(action.at.line, context.model, min(context.base // STEP, 255), marks)
+        return cls(action.at.line, context.model, min(context.base // STEP, ALL_STEPS[-1]), marks)
 
 
 def courses(calls: list[Call], finding_lines: Iterable[int]) -> dict[str, Course]:

@@ -1,41 +1,218 @@
-"""A snapshot as the data of `skribbl report --json`. Scripts depend on these fields: add, never rename."""
+"""The report on a session, which is also its JSON. Scripts depend on these fields: add, never rename."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
+from msgspec import Struct
 
+from skribbl.agents.base import Transcript
+from skribbl.config import Config
+from skribbl.errors import SkribblError
+from skribbl.events import MAIN
+from skribbl.history.work import Work, WorkCounter
 from skribbl.redact import redact
-from skribbl.session.snapshot import FindingView, Snapshot
+from skribbl.session.observing import take_snapshot
+from skribbl.session.session import Session
+from skribbl.session.snapshot import FindingView, Level, Snapshot, TokenCounts
+from skribbl.signals.base import SEVERITIES, Severity
+from skribbl.signals.registry import SIGNALS
+from skribbl.text import clean
 
-SCHEMA = 1
+
+class ContextData(Struct):
+    tokens: int | None  # as reported
+    limit: int | None
+    estimated_tokens: int | None  # only where `tokens` is not known
+    peak: int | None
+    warn_at: int
+    limit_origin: str | None
+    limit_guessed: bool
+
+
+class Loops(Struct):
+    count: int
+    cost_usd: float | None
+
+
+class LastCheck(Struct):
+    command: str
+    status: str
+    summary: str
+    line: int
+    edited_since: bool
+
+
+class StateItem(Struct):
+    mark: str
+    text: str
+    status: str
+    line: int
+
+
+class FindingCost(Struct):
+    tokens: int
+    cost_usd: float | None
+    seconds: int
+
+
+class FindingData(Struct):
+    signal: str
+    severity: Severity
+    open: bool
+    source: str
+    line: int
+    evidence: list[int]
+    message: str
+    excerpts: list[str]  # one for each line of the evidence
+    advice: str
+    cost: FindingCost
+    dismissed: bool
+
+
+class Report(Struct):
+    agent: str
+    session_id: str
+    transcript: str
+    title: str
+    project: str
+    branch: str
+    model: str
+    started: datetime | None
+    ended: datetime | None
+    active_seconds: int
+    verdict: Level
+    reason: str
+    context: ContextData
+    usage: TokenCounts | None
+    cost_usd: float | None
+    cost_is_floor: bool
+    unpriced_models: tuple[str, ...]
+    prompts: int
+    replies: int | None
+    compactions: int
+    subagents: int
+    work: Work
+    loops: Loops
+    last_check: LastCheck | None
+    state: list[StateItem]
+    gaps: str
+    troubles: tuple[str, ...]
+    skipped_lines: int
+    first_skipped_lines: tuple[int, ...]
+    findings: list[FindingData]
+
+    def reaches(self, severity: Severity, *, only_open: bool = False) -> bool:
+        """Whether a finding that was not dismissed got this bad."""
+        counted = (one for one in self.findings if not one.dismissed and (one.open or not only_open))
+        return any(SEVERITIES.index(one.severity) >= SEVERITIES.index(severity) for one in counted)
+
+
+def read_report(transcript: Transcript, config: Config, now: float) -> Report:
+    session = Session(transcript, config, counter := WorkCounter())
+    session.catch_up()
+    if MAIN in session.troubles:
+        raise SkribblError(session.troubles[MAIN])
+    snapshot = take_snapshot(session, now)
+    data = report_data(snapshot) | {"work": msgspec.to_builtins(counter.work)}
+    if not snapshot.context.measured:
+        from skribbl.history.breakdown import measure_window
+
+        data["context"]["estimated_tokens"] = measure_window(transcript, config).total or None
+    return msgspec.convert(data, Report)
+
+
+def moment(seconds: float | None) -> datetime | None:
+    return datetime.fromtimestamp(int(seconds), UTC) if seconds else None
 
 
 def report_data(snapshot: Snapshot) -> dict[str, Any]:
-    context, spend = snapshot.context, snapshot.spend
-    findings = sorted(snapshot.findings, key=lambda view: (view.finding.source != "main", view.finding.raised.line))
-    return {
-        "schema": SCHEMA,
+    """The fields of a report that a snapshot alone can tell, redacted."""
+    spend = snapshot.spend
+    findings = sorted(snapshot.findings, key=lambda view: (view.finding.source != MAIN, view.finding.raised.line))
+    loop_signals = {signal.name for signal in SIGNALS if signal.is_loop}
+    loops = sum(view.finding.signal in loop_signals and view.finding.rank > 0 for view in findings)
+    data = {
         "agent": snapshot.transcript.agent,
         "session_id": snapshot.session_id,
+        "transcript": str(snapshot.transcript),
+        "title": snapshot.title,
+        "project": snapshot.project,
+        "branch": snapshot.branch,
+        "model": snapshot.model,
+        "started": moment(snapshot.started),
+        "ended": moment(snapshot.latest),
+        "active_seconds": round(snapshot.active_seconds),
         "verdict": snapshot.verdict.level,
-        "context": {"tokens": context.reported, "limit": context.limit.tokens if context.limit else None},
-        "usage": msgspec.to_builtins(spend.usage),
-        "cost_usd": None if spend.dollars is None else round(spend.dollars, 6),
+        "reason": snapshot.verdict.reason,
+        "context": _context(snapshot),
+        "usage": spend.usage,
+        "cost_usd": _rounded(spend.dollars),
+        "cost_is_floor": spend.is_floor,
+        "unpriced_models": spend.unpriced,
         "prompts": snapshot.prompts,
+        "replies": spend.replies if spend.usage else None,
         "compactions": snapshot.compactions,
+        "subagents": len(snapshot.subagents),
+        "loops": Loops(loops, None if spend.dollars is None else _rounded(spend.in_loops)),
+        "last_check": _last_check(snapshot),
+        "state": [StateItem(line.mark, line.text, line.status, line.at.line) for line in snapshot.state],
+        "gaps": snapshot.gaps,
+        "troubles": snapshot.troubles,
         "skipped_lines": snapshot.skipped,
-        "findings": [_finding_data(view) for view in findings],
+        "first_skipped_lines": snapshot.skipped_lines,
+        "findings": [_finding(view) for view in findings],
     }
+    return {name: _redacted(msgspec.to_builtins(value)) for name, value in data.items()}
 
 
-def _finding_data(view: FindingView) -> dict[str, Any]:
-    finding = view.finding
-    return {
-        "signal": finding.signal,
-        "severity": finding.severity,
-        "open": finding.open,
-        "source": finding.source,
-        "line": finding.raised.line,
-        "evidence": [item.at.line for item in finding.evidence],
-        "message": redact(finding.message),
-    }
+def _context(snapshot: Snapshot) -> ContextData:
+    context, limit = snapshot.context, snapshot.context.limit
+    return ContextData(
+        tokens=context.reported,
+        limit=limit.tokens if limit else None,
+        estimated_tokens=context.tokens if context.reported is None else None,
+        peak=context.peak or None,
+        warn_at=context.warn_at,
+        limit_origin=limit.origin if limit else None,
+        limit_guessed=bool(limit and limit.guessed),
+    )
+
+
+def _last_check(snapshot: Snapshot) -> LastCheck | None:
+    """One command can run several checks. If any of them failed, that is the one to tell of."""
+    ledger = snapshot.ledger
+    latest = [run for run in ledger.checks.runs if run.at == ledger.checks.runs[-1].at]
+    if not latest:
+        return None
+    run = max(latest, key=lambda run: (run.status == "fail", bool(run.summary)))
+    return LastCheck(run.command, run.status, run.summary, run.at.line, ledger.files.last_code_change > run.at.line)
+
+
+def _finding(view: FindingView) -> FindingData:
+    finding, cost = view.finding, view.cost
+    return FindingData(
+        signal=finding.signal,
+        severity=finding.severity,
+        open=finding.open,
+        source=finding.source,
+        line=finding.raised.line,
+        evidence=[item.at.line for item in finding.evidence],
+        message=finding.message,
+        excerpts=[item.text for item in finding.evidence],
+        advice=finding.advice,
+        cost=FindingCost(cost.tokens, _rounded(cost.dollars), round(cost.seconds)),
+        dismissed=view.dismissed,
+    )
+
+
+def _rounded(dollars: float | None) -> float | None:
+    return None if dollars is None else round(dollars, 6)
+
+
+def _redacted(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {name: _redacted(value) for name, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_redacted(value) for value in data]
+    return redact(clean(data)) if isinstance(data, str) else data  # a file's name was never cleaned

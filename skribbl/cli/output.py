@@ -1,0 +1,123 @@
+"""Printing: tables, wrapped text, JSON, notices and progress."""
+
+import json
+import shutil
+import sys
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import click
+import msgspec
+
+from skribbl.redact import redact
+from skribbl.text import clean
+
+SCHEMA = 1
+GAP = "  "
+PIPED_WIDTH = 160
+NARROWEST = 10  # of a column that gives way
+BAR_WIDTH = 24
+MARK_COLOURS = {"✓": "green", "●": "yellow", "?": "yellow", "▲": "red", "✗": "red"}
+
+
+class Column(NamedTuple):
+    head: str
+    right: bool = False
+    shrinks: bool = False  # its text is cut to fit the terminal
+    spare: int = 0  # on a narrow terminal it is left out, the highest number first
+
+
+def screen_width() -> int:
+    return shutil.get_terminal_size((PIPED_WIDTH, 0)).columns if sys.stdout.isatty() else PIPED_WIDTH
+
+
+def print_json(data: Mapping[str, object]) -> None:
+    click.echo(json.dumps({"schema": SCHEMA, **msgspec.to_builtins(data)}, ensure_ascii=False, indent=2))
+
+
+def print_table(columns: Sequence[Column], rows: Iterable[Sequence[str]], *, total: bool = False) -> None:
+    """With `total`, the last row stands out."""
+    table = [[column.head for column in columns], *([one_line(cell) for cell in row] for row in rows)]
+    widths = _fit(columns, [max(map(_width, cells)) for cells in zip(*table, strict=True)])
+    lines = [
+        GAP.join(coloured(_pad(row[at], width, columns[at].right)) for at, width in widths.items()).rstrip()
+        for row in table
+    ]
+    for at in (0, -1) if total else (0,):
+        lines[at] = click.style(lines[at], bold=True)
+    click.echo("\n".join(lines))
+
+
+def print_wrapped(text: str, lead: str = "", *, dim: bool = False) -> None:
+    """Later lines hang below the first, clear of its lead. Lines for a pipe stay whole."""
+    room = max(screen_width() - len(lead), 20) if sys.stdout.isatty() else sys.maxsize
+    lines = textwrap.wrap(one_line(text), room, break_on_hyphens=False)
+    body = f"\n{' ' * len(lead)}".join(lines)
+    click.echo(coloured(lead) + (click.style(body, dim=True) if dim else coloured(body)))
+
+
+def print_notices(notices: Iterable[str]) -> None:
+    for notice in notices:
+        click.echo(f"skribbl: {redact(one_line(notice))}", err=True)
+
+
+def one_line(text: str) -> str:
+    return clean(text).replace("\n", " ").replace("\t", " ")
+
+
+def coloured(text: str) -> str:
+    """A mark at the start takes its colour."""
+    colour = MARK_COLOURS.get(text[:1])
+    return click.style(text[0], fg=colour) + text[1:] if colour else text
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
+    """What to tell of progress, if stderr is a terminal. The bar leaves no trace."""
+
+    def draw(done: int, total: int) -> None:
+        bar = ("█" * (BAR_WIDTH * done // total)).ljust(BAR_WIDTH, "░")
+        line = f"{done:,}/{total:,} sessions read {bar}"
+        click.echo(f"\r{line[: shutil.get_terminal_size().columns - 1]}", err=True, nl=False)
+
+    if not sys.stderr.isatty():
+        yield None
+        return
+    try:
+        yield draw
+    finally:
+        click.echo("\r\x1b[K", err=True, nl=False)
+
+
+def _fit(columns: Sequence[Column], natural: list[int]) -> dict[int, int]:
+    """The width of each column that is shown, by its position."""
+    widths, room = dict(enumerate(natural)), screen_width() + len(GAP)
+
+    def excess(shrunk_to: int = sys.maxsize) -> int:
+        needed = (min(width, shrunk_to) if columns[at].shrinks else width for at, width in widths.items())
+        return sum(width + len(GAP) for width in needed) - room
+
+    for at in sorted((at for at in widths if columns[at].spare), key=lambda at: -columns[at].spare):
+        if excess(2 * NARROWEST) > 0:
+            del widths[at]
+    cap = next((cap for cap in range(room, NARROWEST, -1) if excess(cap) <= 0), NARROWEST)
+    return {at: min(width, cap) if columns[at].shrinks else width for at, width in widths.items()}
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _pad(text: str, width: int, right: bool) -> str:
+    if _width(text) > width:
+        from rich.cells import set_cell_size
+
+        text = set_cell_size(text, width - 1) + "…"
+    padding = " " * (width - _width(text))
+    return padding + text if right else text + padding

@@ -1,0 +1,165 @@
+"""`skribbl sessions`"""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+import msgspec
+
+from skribbl.cli.options import agent_option, json_option
+from skribbl.cli.output import Column, print_json, print_notices, print_table, progress_bar
+from skribbl.text import money, short_duration, short_tokens
+
+if TYPE_CHECKING:
+    from skribbl.history.sessions import SessionRow
+
+SHORTEST_ID = 8
+COLUMNS = (
+    Column("Id"),
+    Column("Agent", spare=6),
+    Column("Project", shrinks=True, spare=1),
+    Column("Branch", shrinks=True, spare=7),
+    Column("Title", shrinks=True),
+    Column("Age", right=True),
+    Column("Length", right=True, spare=5),
+    Column("Peak", right=True, spare=3),
+    Column("Spend", right=True, spare=2),
+    Column("Findings", spare=4),
+    Column("Verdict"),
+)
+# The largest comes first.
+SORT_KEYS: dict[str, Callable[["SessionRow"], Any]] = {
+    "recent": lambda row: row.modified,
+    "spend": lambda row: row.dollars or 0,
+    "fill": lambda row: row.peak or 0,
+    "length": lambda row: row.active_seconds or 0,
+    "findings": lambda row: (row.findings.alarms, row.findings.warnings, row.findings.notes) if row.findings else (),
+}
+
+
+@click.command()
+@click.option("--all", "-a", "everywhere", is_flag=True, help="Every folder's sessions, not only this one's.")
+@click.option("--search", "-s", metavar="WORDS", help="Search titles, prompts and changed files, forgiving typos.")
+@click.option("--project", metavar="TEXT", help="Only projects whose path has this text. Implies --all.")
+@agent_option
+@click.option("--verdict", type=click.Choice(["healthy", "look", "handoff"]), multiple=True, help="Only this verdict.")
+@click.option("--running", is_flag=True, help="Only sessions that are running.")
+@click.option("--sort", type=click.Choice([*SORT_KEYS, "attention"]), help="By default the newest or best match first.")
+@click.option("--limit", "-n", type=click.IntRange(min=1), metavar="N", help="At most this many.")
+@json_option
+def sessions(
+    everywhere: bool,
+    search: str | None,
+    project: str | None,
+    agent: str | None,
+    verdict: tuple[str, ...],
+    running: bool,
+    sort: str | None,
+    limit: int | None,
+    as_json: bool,
+) -> None:
+    """List the sessions of this folder and its git worktrees, or of all.
+
+    \b
+    Examples:
+      skribbl sessions
+      skribbl sessions --all --running --sort attention
+      skribbl sessions --all --search "discount rounding"
+      skribbl sessions --all --sort spend -n 10 --json
+    """
+    from skribbl.history.sessions import SessionList, by_attention, search_rows
+    from skribbl.session.settings import load_config
+
+    folder = None if everywhere or project else Path.cwd()
+    found = SessionList(load_config(), agent)
+    with progress_bar() as on_progress:
+        found.refresh(on_progress, folder=folder)
+    print_notices(found.troubles(folder))
+    listed = found.rows(folder)
+    rows = [
+        row
+        for row in search_rows(listed, search or "")
+        if (project or "").casefold() in row.project.casefold()
+        and (not verdict or row.verdict in verdict)
+        and (row.running or not running)
+    ]
+    if sort:
+        rows = by_attention(rows) if sort == "attention" else sorted(rows, key=SORT_KEYS[sort], reverse=True)
+    if as_json:
+        print_json({"sessions": [_row_data(row) for row in rows[:limit]]})
+    elif rows:
+        ids = _short_ids([row.id for row in found.rows()])
+        print_table(COLUMNS, ([ids[row.id], *_cells(row)] for row in rows[:limit]))
+    elif listed:
+        print_notices(["no session matches"])
+    else:
+        hint = (
+            f"for {folder}; --all lists every folder's"
+            if folder
+            else "at all; `skribbl doctor` shows where skribbl looks"
+        )
+        print_notices([f"no sessions found {hint}"])
+
+
+def _short_ids(ids: list[str]) -> dict[str, str]:
+    """The start of each id that is enough to name it. Ids that begin with a time share a long one."""
+    from itertools import pairwise
+    from os.path import commonprefix
+
+    lengths = dict.fromkeys(ids, SHORTEST_ID)
+    for pair in pairwise(sorted(lengths)):
+        lengths |= {one: max(lengths[one], len(commonprefix(pair)) + 1) for one in pair}
+    return {one: one[:length] for one, length in lengths.items()}
+
+
+def _cells(row: "SessionRow") -> list[str]:
+    from skribbl.history.report_outline import LEVEL_MARKS
+    from skribbl.session.snapshot import LEVEL_WORDS
+
+    counts = {"▲": row.findings.alarms, "●": row.findings.warnings} if row.findings else {}
+    return [
+        row.agent,
+        row.project_name,
+        row.branch,
+        row.title,
+        row.status if row.running else short_duration(time.time() - row.modified).partition(" ")[0],
+        short_duration(row.active_seconds) if row.active_seconds else "",
+        short_tokens(row.peak) if row.peak else "",
+        money(row.dollars) if row.dollars is not None or row.dollars_floor else "",
+        " ".join(f"{mark}{number}" for mark, number in counts.items() if number),
+        f"{LEVEL_MARKS[row.verdict]} {LEVEL_WORDS[row.verdict]}" if row.verdict else "unreadable",
+    ]
+
+
+def _row_data(row: "SessionRow") -> dict[str, object]:
+    from skribbl.history.report_data import moment
+
+    return {
+        "agent": row.agent,
+        "session_id": row.id,
+        "transcript": str(row.transcript),
+        "title": row.title,
+        "project": row.project,
+        "branch": row.branch,
+        "model": row.model,
+        "started": moment(row.started),
+        "modified": moment(row.modified),
+        "active_seconds": None if row.active_seconds is None else round(row.active_seconds),
+        "status": row.status,
+        "running": row.running,
+        "verdict": row.verdict,
+        "reason": row.reason,
+        "context": {
+            "tokens": None if row.fill_estimated else row.fill,
+            "limit": row.limit,
+            "estimated_tokens": row.fill if row.fill_estimated else None,
+            "peak": row.peak,
+        },
+        "cost_usd": None if row.dollars is None else round(row.dollars, 6),
+        "cost_is_floor": row.dollars_floor,
+        "prompts": row.prompts,
+        "compactions": row.compactions,
+        "findings": msgspec.to_builtins(row.findings),
+    }

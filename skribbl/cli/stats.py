@@ -1,0 +1,94 @@
+"""`skribbl stats`"""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from skribbl.cli.options import agent_option, json_option
+from skribbl.cli.output import Column, one_line, print_json, print_notices, print_table, print_wrapped, progress_bar
+from skribbl.text import count, short_tokens
+
+if TYPE_CHECKING:
+    from skribbl.history.rates import Rate
+    from skribbl.history.stats import ModelStats
+
+CHART_WIDTH = 26
+FEWEST_CHARTED = 3  # sessions
+TITLES = {"slips": "Slips", "repeats": "Repeated calls", "findings": "Findings"}
+LEGEND = (
+    "Rates are per 100 tool calls of the main agent. Each chart starts at 0: ◆ is the rate, and ━ its 95% interval. "
+    "The last two rows are of compacted sessions, before and after their first compaction."
+)
+
+
+@click.command()
+@agent_option
+@json_option
+def stats(agent: str | None, as_json: bool) -> None:
+    """Chart how your own sessions change as they fill, and suggest a warning line if the data supports one.
+
+    \b
+    Examples:
+      skribbl stats
+      skribbl stats --agent codex --json
+    """
+    from skribbl.history.sessions import SessionList
+    from skribbl.history.stats import history_stats
+    from skribbl.session.settings import load_config
+
+    found = SessionList(load_config(), agent)
+    with progress_bar() as on_progress:
+        found.refresh(on_progress)
+    print_notices(found.troubles())
+    courses = found.courses()
+    models = history_stats(courses)
+    if as_json:
+        print_json({"sessions": len(courses), "models": models})
+    elif models:
+        for model in models:
+            _print_model(model)
+        print_wrapped(LEGEND, dim=True)
+    else:
+        print_notices(["no session has tool calls and a reported fill, so there is nothing to chart"])
+
+
+def _print_model(model: "ModelStats") -> None:
+    size = f"{count(model.sessions, 'session')}, {count(model.calls, 'tool call')}"
+    click.echo(f"{click.style(one_line(model.model), bold=True)}  {size}\n")
+    rows = {f"{short_tokens(band.from_tokens)}-{short_tokens(band.to_tokens)}": band.rates for band in model.bands}
+    rows |= {"before compaction": model.before_compaction, "after compaction": model.after_compaction}
+    for measure, title in TITLES.items() if model.sessions >= FEWEST_CHARTED else ():
+        _print_chart(title, {label: rates[measure] for label, rates in rows.items() if rates[measure].calls})
+    print_wrapped(model.conclusion)
+    if model.suggestion:
+        print_wrapped(f"To use it, set warn_at = {model.suggestion.warn_at} under [context] in config.toml.")
+    click.echo()
+
+
+def _print_chart(title: str, rates: dict[str, "Rate"]) -> None:
+    # One thin row with a vast interval must not squash the others.
+    highest = max(rate.rate or 0 for rate in rates.values())
+    top = min(max(rate.high or rate.rate or 0 for rate in rates.values()), 2 * highest or 1) or 1
+    columns = (
+        Column(title),
+        Column("Count", right=True),
+        Column("Sessions", right=True, spare=3),
+        Column("Rate", right=True),
+        Column("Interval", right=True, spare=1),
+        Column(f"0{top * 100:>{CHART_WIDTH - 1}.1f}", spare=2),
+    )
+    print_table(columns, ([label, *_figures(rate), _plot(rate, top)] for label, rate in rates.items()))
+    click.echo()
+
+
+def _figures(rate: "Rate") -> list[str]:
+    interval = "" if rate.low is None or rate.high is None else f"{rate.low * 100:.1f}-{rate.high * 100:.1f}"
+    return [f"{rate.events:,}/{rate.calls:,}", f"{rate.sessions:,}", f"{(rate.rate or 0) * 100:.1f}", interval]
+
+
+def _plot(rate: "Rate", top: float) -> str:
+    low, middle, high = (round((value or 0) / top * (CHART_WIDTH - 1)) for value in (rate.low, rate.rate, rate.high))
+    cells = ["━" if low <= at <= high and rate.high else "·" for at in range(CHART_WIDTH)]
+    cells[-1] = "▸" if high >= CHART_WIDTH else cells[-1]
+    cells[middle] = "◆"
+    return "".join(cells)

@@ -1,0 +1,81 @@
+"""`skribbl usage`"""
+
+from datetime import date, timedelta
+from typing import TYPE_CHECKING
+
+import click
+
+from skribbl.cli.options import agent_option, json_option
+from skribbl.cli.output import Column, print_json, print_notices, print_table, print_wrapped, progress_bar
+from skribbl.text import money
+
+if TYPE_CHECKING:
+    from skribbl.history.usage import Totals
+
+FIGURES = (
+    Column("Replies", right=True, spare=2),
+    Column("Input", right=True),
+    Column("Cache read", right=True, spare=1),
+    Column("Cache write", right=True, spare=1),
+    Column("Output", right=True),
+    Column("Cost", right=True),
+)
+
+
+def _parse_day(context: click.Context, parameter: click.Parameter, text: str | None) -> date | None:
+    try:
+        if text and text.endswith("d") and text[:-1].isdigit():
+            return date.today() - timedelta(days=int(text[:-1]))
+        return None if text is None else date.fromisoformat(text)
+    except (ValueError, OverflowError):
+        raise click.BadParameter(f"{text!r} is neither a date like 2026-03-01 nor a number of days like 7d") from None
+
+
+@click.command()
+@click.option("--by", type=click.Choice(["day", "project", "model", "agent"]), default="day", show_default=True)
+@click.option("--since", metavar="DATE", callback=_parse_day, help="From this local day on: 2026-03-01, or 7d ago.")
+@agent_option
+@json_option
+def usage(by: str, since: date | None, agent: str | None, as_json: bool) -> None:
+    """Total the tokens and spend of your whole history.
+
+    \b
+    Examples:
+      skribbl usage                         by local day
+      skribbl usage --by model --since 7d
+      skribbl usage --by project --json
+    """
+    from skribbl.history.usage import tally_data, total_usage
+    from skribbl.session.settings import load_config
+
+    with progress_bar() as on_progress:
+        totals = total_usage(load_config(), by, since, agent, on_progress)
+    print_notices(totals.troubles)
+    if as_json:
+        rows = [{by: name or None, **tally_data(tally)} for name, tally in totals.rows.items()]
+        overall = tally_data(totals.overall) | {"unpriced_models": totals.unpriced_models}
+        print_json({"by": by, "since": since, "rows": rows, "totals": overall})
+    elif totals.rows:
+        _print_totals(totals, by)
+    else:
+        print_notices(
+            [f"no usage since {since}" if since else "no usage found; `skribbl doctor` shows where skribbl looks"]
+        )
+
+
+def _print_totals(totals: "Totals", by: str) -> None:
+    from skribbl.history.usage import dollars, is_floor
+
+    rows = []
+    for name, tally in [*totals.rows.items(), ("Total", totals.overall)]:
+        counts = tally.replies, tally.input, tally.cache_read, tally.cache_write, tally.output
+        cost = "≥" * (is_floor(tally) and dollars(tally) is not None) + money(dollars(tally))
+        rows.append([name or "unknown", *(f"{number:,}" for number in counts), cost])
+    print_table([Column(by.title(), shrinks=True), *FIGURES], rows, total=True)
+    remarks = ["Costs are at list price."]
+    if totals.unpriced_models:
+        remarks.append(f"No price is known for {', '.join(totals.unpriced_models)}: see [prices] in config.toml.")
+    if totals.overall.partial:
+        remarks.append("Where a transcript did not count all of a reply's output, ≥ marks the cost as a floor.")
+    click.echo()
+    print_wrapped(" ".join(remarks), dim=True)

@@ -1,0 +1,180 @@
+"""Reports in words, arranged so that they can be set as terminal text or as Markdown."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from skribbl.events import MAIN
+from skribbl.history.report_data import FindingData, Report
+from skribbl.session.snapshot import LEVEL_WORDS
+from skribbl.signals.base import SEVERITIES
+from skribbl.text import clip, count, money, short_duration, short_tokens
+
+UNKNOWN = "unknown"
+LEVEL_MARKS = {"healthy": "✓", "look": "●", "handoff": "▲"}
+SEVERITY_MARKS = {"note": "·", "warning": "●", "alarm": "▲"}
+STATE_MARKS = {"done": "✓", "broken": "✗", "unsure": "?"}
+CHECK_WORDS = {"pass": "passed", "fail": "failed", "pending": "still running", "unknown": "result unknown"}
+
+
+class Item(NamedTuple):
+    mark: str
+    text: str
+    details: Sequence[str] = ()
+
+
+class Section(NamedTuple):
+    title: str
+    items: list[Item]
+
+
+class Outline(NamedTuple):
+    title: str
+    heads: list[str]  # of the table's columns; none for a single session
+    table: list[list[str]]
+    sections: list[Section]
+
+
+def outline(reports: Sequence[Report]) -> Outline:
+    if len(reports) > 1:
+        return _comparison(reports)
+    report = reports[0]
+    table = [[label, _joined(figure(report), remark(report) if remark else "")] for label, figure, remark in MEASURES]
+    sections = [
+        Section("Findings", [_finding(finding) for finding in report.findings]),
+        Section("State", [Item(STATE_MARKS[one.mark], _joined(one.text, one.status)) for one in report.state]),
+        Section("Limits of this report", [Item("·", text) for text in _caveats(report)]),
+    ]
+    title = report.title or f"Session {report.session_id}"
+    return Outline(title, [], [row for row in table if row[1]], [section for section in sections if section.items])
+
+
+def _comparison(reports: Sequence[Report]) -> Outline:
+    names = [str(number) for number in range(1, len(reports) + 1)]
+    table = [[label, *(figure(report) for report in reports)] for label, figure, _ in MEASURES]
+    sections = [
+        Section(
+            f"Session {name}: {clip(report.title or report.session_id, 70)}",
+            [
+                Item(LEVEL_MARKS[report.verdict], _joined(LEVEL_WORDS[report.verdict], report.reason)),
+                *(_finding(finding, brief=True) for finding in report.findings),
+                *(Item("·", text) for text in _caveats(report)),
+            ],
+        )
+        for name, report in zip(names, reports, strict=True)
+    ]
+    heads = ["", *(f"Session {name}" for name in names)]
+    return Outline(f"{len(reports)} sessions side by side", heads, table, sections)
+
+
+def _finding(finding: FindingData, *, brief: bool = False) -> Item:
+    standing = "dismissed" if finding.dismissed else "open" if finding.open else "cleared"
+    place = f"line {finding.line}" + ("" if finding.source == MAIN else f" of subagent {finding.source}")
+    details = [f"{finding.signal}: {finding.severity}, {standing}, {place}"]
+    if not brief:
+        details += (f"line {line}: {text}" for line, text in zip(finding.evidence, finding.excerpts, strict=True))
+        cost = finding.cost
+        took = [
+            short_duration(cost.seconds) if cost.seconds else "",
+            f"{short_tokens(cost.tokens)} tokens" if cost.tokens else "",
+            money(cost.cost_usd) if cost.cost_usd else "",
+        ]
+        details += [f"Took {', '.join(filter(None, took))}."] * any(took) + [finding.advice] * bool(finding.advice)
+    return Item(SEVERITY_MARKS[finding.severity], finding.message, details)
+
+
+def _caveats(report: Report) -> Iterator[str]:
+    if report.gaps:
+        yield report.gaps
+    if report.context.estimated_tokens:
+        yield "The transcript reports no fill at its end, so the figure marked ~ is an estimate."
+    if report.unpriced_models:
+        yield f"No price is known for {', '.join(report.unpriced_models)}. Set one under [prices] in config.toml."
+    elif report.cost_is_floor:
+        yield "The output of some replies was not fully counted, so the true cost is higher."
+    if report.skipped_lines:
+        lines = ", ".join(map(str, report.first_skipped_lines))
+        more = ", …" if report.skipped_lines > len(report.first_skipped_lines) else ""
+        yield f"{count(report.skipped_lines, 'damaged line')} skipped" + (f": {lines}{more}" if lines else ".")
+    yield from report.troubles
+
+
+def _joined(*parts: str) -> str:
+    return " · ".join(filter(None, parts))
+
+
+def _context(report: Report) -> str:
+    context = report.context
+    known = context.tokens if context.tokens is not None else context.estimated_tokens
+    fill = UNKNOWN if known is None else "~" * (context.tokens is None) + short_tokens(known)
+    return f"{fill} of {'~' * context.limit_guessed}{short_tokens(context.limit)}" if context.limit else fill
+
+
+def _token_kinds(report: Report) -> str:
+    if not (usage := report.usage):
+        return ""
+    kinds = {"input": usage.input, "cache read": usage.cache_read, "cache write": usage.cache_write}
+    return ", ".join(f"{short_tokens(tokens)} {kind}" for kind, tokens in (kinds | {"output": usage.output}).items())
+
+
+def _cost(report: Report) -> str:
+    floor = "at least " if report.cost_is_floor and report.cost_usd is not None else ""
+    return floor + money(report.cost_usd) if report.usage else UNKNOWN
+
+
+def _loops(report: Report) -> str:
+    loops = report.loops
+    if not loops.count:
+        return "none"
+    share = f" ({loops.cost_usd / report.cost_usd:.0%})" if loops.cost_usd and report.cost_usd else ""
+    return f"{loops.count}, cost {UNKNOWN if loops.cost_usd is None else money(loops.cost_usd)}{share}"
+
+
+def _of_calls(number: int, report: Report) -> str:
+    calls = report.work.tool_calls
+    return f"{number:,} ({number / calls:.1%})" if number and calls else f"{number:,}"
+
+
+def _last_check(report: Report) -> str:
+    check = report.last_check
+    return CHECK_WORDS[check.status] + ", edited since" * check.edited_since if check else "none run"
+
+
+def _check_remark(report: Report) -> str:
+    check = report.last_check
+    return _joined(clip(check.command, 80), check.summary, f"line {check.line}") if check else ""
+
+
+def _findings(report: Report) -> str:
+    counts = Counter(finding.severity for finding in report.findings)
+    return ", ".join(count(counts[name], name) for name in reversed(SEVERITIES) if counts[name]) or "none"
+
+
+Wording = Callable[[Report], str]
+
+# A label, a figure short enough to stand beside others, and what a report on one session adds to it.
+MEASURES: tuple[tuple[str, Wording, Wording | None], ...] = (
+    ("Verdict", lambda r: f"{LEVEL_MARKS[r.verdict]} {LEVEL_WORDS[r.verdict]}", lambda r: r.reason),
+    ("Session", lambda r: r.session_id, None),
+    ("Project", lambda r: r.project.replace("\\", "/").rstrip("/").rpartition("/")[2], lambda r: r.branch),
+    ("Agent", lambda r: r.agent, None),
+    ("Model", lambda r: r.model, None),
+    ("Started", lambda r: f"{r.started.astimezone():%Y-%m-%d %H:%M}" if r.started else "", None),
+    ("Active time", lambda r: short_duration(r.active_seconds) if r.started else UNKNOWN, None),
+    ("Context", _context, lambda r: f"limit: {r.context.limit_origin or UNKNOWN}"),
+    ("Peak fill", lambda r: short_tokens(r.context.peak) if r.context.peak else UNKNOWN, None),
+    ("Compactions", lambda r: f"{r.compactions:,}", None),
+    ("Tokens", lambda r: short_tokens(r.usage.total) if r.usage else UNKNOWN, _token_kinds),
+    ("Cost", _cost, None),
+    ("Prompts", lambda r: f"{r.prompts:,}", None),
+    ("Iterations", lambda r: UNKNOWN if r.replies is None else count(r.replies, "model call"), None),
+    ("Tool calls", lambda r: f"{r.work.tool_calls:,}", lambda r: count(r.work.edits, "edit")),
+    ("Subagents", lambda r: f"{r.subagents:,}", None),
+    ("Slips", lambda r: _of_calls(r.work.slips, r), None),
+    ("Repeated calls", lambda r: _of_calls(r.work.repeated_calls, r), None),
+    ("Revisited errors", lambda r: _of_calls(r.work.revisited_errors, r), None),
+    ("Checks", lambda r: f"{r.work.checks:,} run, {r.work.failed_checks:,} failed", None),
+    ("Last check", _last_check, _check_remark),
+    ("Loops", _loops, None),
+    ("Findings", _findings, None),
+)

@@ -1,0 +1,47 @@
+"""How much work a session did, and how much of it was done twice."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from skribbl.agents.base import Part
+from skribbl.events import Event, ToolCall
+from skribbl.session.stream import Stream
+from skribbl.sources.base import Record
+from skribbl.state.actions import Action
+from skribbl.state.ledger import Entry
+
+
+class Work(Struct):
+    """Over every stream, turns that were undone included: they were paid for too."""
+
+    tool_calls: int = 0
+    edits: int = 0
+    checks: int = 0  # calls that ran tests, a build, a linter or a type checker
+    failed_checks: int = 0
+    slips: int = 0
+    repeated_calls: int = 0
+    revisited_errors: int = 0  # calls that showed an error that had shown before
+
+
+class WorkCounter:
+    def __init__(self) -> None:
+        self.work = Work()
+
+    def see(self, part: Part, record: Record, event: Event, entries: Sequence[Entry], stream: Stream) -> None:
+        work, ledger = self.work, stream.state.ledger
+        actions = [entry for entry in entries if isinstance(entry, Action)]
+        work.tool_calls += isinstance(event, ToolCall)
+        for action in actions:
+            work.edits += len(action.changes)
+            work.slips += action.slip
+            work.repeated_calls += action.repeated
+        if actions:  # the ledger already stands after the last of them
+            problem = ledger.problem_shown_by(actions[-1])
+            work.revisited_errors += bool(problem and problem.first != problem.last)
+            outcomes = {run.status for run in ledger.checks.runs if run.at is actions[-1].at} - {"pending"}
+            work.checks += bool(outcomes)
+            work.failed_checks += "fail" in outcomes
+
+    def restart(self) -> None:
+        self.work = Work()
