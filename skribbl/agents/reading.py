@@ -58,7 +58,7 @@ class Reader:
         for event in events:
             event.line = record.line
             event.stream = event.stream or self.part.stream
-            _clean_fields(event)
+            clean_fields(event)
         return events
 
     def _parse_damaged(self, record: Record, only: tuple[type[Event], ...], error: Exception) -> list[Event]:
@@ -78,7 +78,7 @@ class Reader:
         return events
 
 
-def _clean_fields(item: Struct) -> None:
+def clean_fields(item: Struct) -> None:
     """This is the one door through which a transcript's text enters."""
     texts, lists = _text_fields(type(item))
     for name in texts:
@@ -87,7 +87,7 @@ def _clean_fields(item: Struct) -> None:
             msgspec.structs.force_setattr(item, name, cleaned)
     for name in lists:
         for inner in getattr(item, name):
-            _clean_fields(inner)
+            clean_fields(inner)
 
 
 @cache
