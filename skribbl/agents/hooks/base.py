@@ -44,8 +44,10 @@ class HookEvent(Struct):
     name: str  # the client's own
     occasion: Occasion
     transcript: Transcript
+    session_id: str
     folder: str  # the project
     stream: str | None = MAIN  # None if the client does not say which agent is acting
+    of_subagent: bool = False  # the transcript is a subagent's own, and says little of the work as a whole
     call: ToolCall | None = None  # that is about to run
     steps: tuple[Step, ...] = ()
     said: str = ""  # the turn's final message
@@ -79,6 +81,11 @@ class Dialect(ABC):
     @abstractmethod
     def read(self, name: str, payload: Given) -> HookEvent | None:
         """The event with this name, which is one of `hooks`. None if it is no concern of the guard's."""
+
+    def bare_event(self, name: str, payload: Given, transcript: Transcript) -> HookEvent:
+        """What every client says in the same way."""
+        session_id, folder = text_in(payload, "session_id"), text_in(payload, "cwd")
+        return HookEvent(name, self.hooks[name].occasion, transcript, session_id, folder)
 
     @abstractmethod
     def write(self, event: HookEvent, reply: HookReply) -> str:

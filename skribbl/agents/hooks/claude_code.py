@@ -46,8 +46,8 @@ class ClaudeCodeHooks(Dialect):
     after_setup = "It takes effect at once, in running sessions too."
 
     def read(self, name: str, payload: Given) -> HookEvent | None:
-        folder = os.environ.get("CLAUDE_PROJECT_DIR") or text_in(payload, "cwd")
-        event = HookEvent(name, self.hooks[name].occasion, self._transcript(payload), folder)
+        event = self.bare_event(name, payload, self._transcript(payload))
+        event.folder = os.environ.get("CLAUDE_PROJECT_DIR") or event.folder
         event.stream = text_in(payload, "agent_id") or MAIN
         if event.stream == MAIN:
             event.gauges = _gauges(text_in(payload, "model"), payload)

@@ -18,16 +18,17 @@ class CodexHooks(Dialect):
     hooks = {
         "SessionStart": Hook("start", ("context", "notice")),
         "UserPromptSubmit": Hook("prompt", ("context", "notice")),
-        "PreToolUse": Hook("before-tool", ("notice", "deny")),  # a reply that also asks to halt is thrown away
+        "PreToolUse": Hook("before-tool", ("context", "notice", "deny")),  # one that also halts is thrown away
         "PostToolUse": Hook("after-tool", ("context", "notice")),
-        "PreCompact": Hook("before-compaction"),
+        "PreCompact": Hook("before-compaction", ("notice",)),
         "Stop": Hook("stop", ("notice", "send_back")),
     }
     after_setup = "Codex runs a hook only once you have trusted it: start Codex and review them with /hooks."
 
     def read(self, name: str, payload: Given) -> HookEvent | None:
         transcript = Transcript(self.agent, required(payload, "transcript_path"))
-        event = HookEvent(name, self.hooks[name].occasion, transcript, text_in(payload, "cwd"))
+        event = self.bare_event(name, payload, transcript)
+        event.of_subagent = bool(payload.get("agent_id"))
         match name:
             case "SessionStart" if payload.get("source") == "compact":
                 event.occasion = "after-compaction"

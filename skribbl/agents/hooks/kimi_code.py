@@ -32,7 +32,7 @@ class KimiCodeHooks(Dialect):
         if name == "SessionStart" and payload.get("source") != "startup":
             return None
         transcript = self._find(required(payload, "session_id"))
-        event = HookEvent(name, self.hooks[name].occasion, transcript, text_in(payload, "cwd"))
+        event = self.bare_event(name, payload, transcript)
         if event.occasion not in ("start", "prompt"):
             event.stream = None
         if name == "PreToolUse":

@@ -1,0 +1,63 @@
+"""What the guard remembers of one session from one hook to the next."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from skribbl.agents.base import Transcript
+from skribbl.agents.hooks.base import Step
+from skribbl.handoff.notes_file import locked
+from skribbl.session.checkpoint import KEPT_SECONDS
+from skribbl.session.sidecar import storage_key
+from skribbl.storage import cache_dir, make_private_dir, write_atomic
+
+
+class Unseen(Struct):
+    """A step that a hook reported, and the transcript did not have yet."""
+
+    stream: str
+    time: float
+    step: Step
+
+
+class Memory(Struct):
+    unseen: list[Unseen] = []
+    prompted_at: dict[str, int] = {}  # the line that each stream had reached when the user last spoke
+    warned: dict[str, list[str]] = {}  # the loops that each stream was told of
+    stopped: dict[str, dict[str, str]] = {}  # the loops that it was stopped in, and what became of the note
+    handed_off: int | None = None  # the context, counted in compactions, in which the user was told to restart
+    # Not every event's reply can carry these, so they wait for one that can.
+    held_context: str = ""
+    held_notice: str = ""
+
+
+@contextmanager
+def remembering(transcript: Transcript) -> Iterator[Memory]:
+    """Hooks run in parallel, so they take turns. What was changed is kept even if the hook then gives up."""
+    folder = cache_dir() / "guard" / storage_key(transcript)
+    if not folder.exists():
+        _forget_old_sessions(folder.parent)
+    path = make_private_dir(folder) / "memory"
+    with locked(folder):
+        try:
+            memory = msgspec.msgpack.decode(path.read_bytes(), type=Memory)
+        except (OSError, ValueError, RecursionError):
+            memory = Memory()
+        before = msgspec.msgpack.encode(memory)
+        try:
+            yield memory
+        finally:
+            if (after := msgspec.msgpack.encode(memory)) != before:
+                write_atomic(path, after, durable=False)
+
+
+def _forget_old_sessions(root: Path) -> None:
+    with suppress(OSError):
+        for folder in root.iterdir():
+            if folder.stat().st_mtime < time.time() - KEPT_SECONDS:
+                shutil.rmtree(folder)

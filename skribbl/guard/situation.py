@@ -1,0 +1,58 @@
+"""All that one hook has to go by."""
+
+from contextlib import chdir, nullcontext
+from functools import cached_property
+from pathlib import Path
+
+from skribbl.agents.hooks.base import Channel, HookEvent
+from skribbl.errors import SkribblError
+from skribbl.events import MAIN
+from skribbl.guard.memory import Memory
+from skribbl.session.observing import take_snapshot
+from skribbl.session.session import Session
+from skribbl.session.snapshot import Snapshot
+from skribbl.session.stream import Stream
+
+
+class Situation:
+    def __init__(
+        self, event: HookEvent, channels: tuple[Channel, ...], session: Session, memory: Memory, now: float
+    ) -> None:
+        self.event = event
+        self.channels = channels
+        self.session = session
+        self.memory = memory
+        self.settings = session.config.guard
+        self._now = now
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return take_snapshot(self.session, self._now)
+
+    @cached_property
+    def stream(self) -> Stream | None:
+        """Whose step this is. Where the client does not say, it is known only while one agent alone is at work."""
+        streams = self.session.streams
+        if self.event.stream is not None:
+            return streams.get(self.event.stream)
+        clocks = {name: stream.state.clock for name, stream in streams.items() if name != MAIN}
+        busy = [streams[name] for name, clock in clocks.items() if clock.working]
+        if any(call.kind == "delegate" for call in streams[MAIN].state.ledger.calls.open.values()):
+            return busy[0] if len(busy) == 1 else None
+        return None if busy else streams[MAIN]
+
+    @property
+    def is_main(self) -> bool:
+        return self.stream is self.session.main and not self.event.of_subagent
+
+    def write_note(self) -> str:
+        """Write NOTES.md, and say in a sentence where it is or why it is not."""
+        from skribbl.handoff.saving import hand_off
+
+        folder = Path(self.event.folder)
+        try:
+            with chdir(folder) if folder.is_dir() else nullcontext():  # a hook starts wherever the agent has gone
+                written = hand_off(self.snapshot, self.session.config)
+        except SkribblError as error:
+            return f"The handoff note could not be written: {error}."
+        return " ".join([f"The state of the work is in {written.path}.", *written.notices])

@@ -1,0 +1,72 @@
+"""`skribbl statusline`: the verdict, fill, spend and top finding on one line."""
+
+import os
+import time
+import unicodedata
+from collections.abc import Sequence
+
+from skribbl.agents.hooks.base import read_payload
+from skribbl.agents.hooks.claude_code import DIALECT
+from skribbl.errors import SkribblError
+from skribbl.events import Fill
+from skribbl.guard.following import follow, pass_on
+from skribbl.redact import redact
+from skribbl.session.observing import take_snapshot
+from skribbl.session.settings import load_config
+from skribbl.session.snapshot import LEVEL_WORDS, ContextView, Level, Snapshot
+from skribbl.text import clip, money, short_tokens
+
+STYLES: dict[Level, tuple[str, int]] = {"healthy": ("✓", 32), "look": ("●", 33), "handoff": ("▲", 31)}  # ANSI colours
+SEPARATOR = " · "
+USUAL_WIDTH = 80
+MARGIN = 4  # the client indents the line
+LEAST_REASON = 12
+
+
+def status_line(arguments: Sequence[str], data: bytes) -> str:
+    if arguments:
+        raise SkribblError("expected no arguments")
+    transcript, gauges = DIALECT.read_status(read_payload(data))
+    pass_on(transcript, gauges)
+    if not gauges.fill and not transcript.path.exists():  # nothing has been said yet
+        return ""
+    session = follow(transcript, load_config())
+    if gauges.fill:
+        session.apply(Fill(gauges.fill, line=session.main.state.clock.line))
+    columns = os.environ.get("COLUMNS", "")
+    width = int(columns) if columns.isdecimal() and int(columns) else USUAL_WIDTH
+    return render(take_snapshot(session, time.time()), width - MARGIN, colour=not os.environ.get("NO_COLOR")) + "\n"
+
+
+def render(snapshot: Snapshot, width: int, *, colour: bool) -> str:
+    """As the width shrinks, the reason is cut and dropped, then the spend, then the fill."""
+    verdict, spend = snapshot.verdict, snapshot.spend
+    mark, code = STYLES[verdict.level]
+    head, rest = _fit(f"{mark} {LEVEL_WORDS[verdict.level]}", max(width, 1)), ""
+    cost = money(spend.dollars) + "+" * spend.is_floor if spend.dollars is not None else ""
+    for part in filter(None, (_fill(snapshot.context), cost)):
+        if len(head + rest + SEPARATOR + part) > width:
+            break
+        rest += SEPARATOR + part
+    top = next((view.finding.message for view in snapshot.findings if view.active), "")
+    reason = top if verdict.level == "healthy" else verdict.reason
+    if reason and (room := width - len(head + rest + SEPARATOR)) >= LEAST_REASON:
+        rest += SEPARATOR + _fit(redact(reason), room)
+    return f"\x1b[{code}m{head}\x1b[0m{rest}" if colour else head + rest
+
+
+def _fill(context: ContextView) -> str:
+    if context.tokens is None:
+        return ""
+    limit = f"/{'~' * context.limit.guessed}{short_tokens(context.limit.tokens)}" if context.limit else ""
+    return "~" * context.estimated + short_tokens(context.tokens) + limit
+
+
+def _fit(text: str, cells: int) -> str:
+    """A wide character takes two cells."""
+    cuts = (clip(text, length) for length in range(min(cells, len(text)), 0, -1))
+    return next((cut for cut in cuts if _cells(cut) <= cells), "")
+
+
+def _cells(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
