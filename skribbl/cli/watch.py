@@ -38,8 +38,9 @@ def watch(context: click.Context, session: str | None, agent: str | None, theme:
     follower = Follower(load_config(), Path.cwd(), time.time(), agent, session)
 
     from skribbl.tui.live.running import run_pane
+    from skribbl.tui.live.screen import LiveScreen
 
-    context.exit(run_pane(follower, theme))
+    context.exit(run_pane(LiveScreen(follower), follower.config, theme))
 
 
 def has_terminal() -> bool:

@@ -19,7 +19,7 @@ MARKS = (
     ("✗", "$alarm", "Still broken"),
     ("?", "$warning", "Not checked since it changed"),
     ("✓", "$good", "Done, by the evidence"),
-    ("┃", "$foreground", "Your warning line, on the context bar"),
+    ("│", "$foreground", "Your warning line, on the context bar"),
     ("↓", "$person", "A compaction, on the chart"),
     ("~", "$foreground", "An estimate"),
 )

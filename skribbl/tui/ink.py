@@ -41,6 +41,19 @@ def safe(text: str, style: str = "") -> Content:
     return Content.styled(" ".join(redact(clean(text)).split()), style)
 
 
+def terse(text: str, width: int, style: str = "") -> Content:
+    """Safe text for little room: unless it fits this width, a test goes by its own name, without its file."""
+    line = safe(text, style)
+    if line.cell_length <= width:
+        return line
+    return Content.styled(" ".join(map(_test_name, line.plain.split(" "))), style)
+
+
+def _test_name(word: str) -> str:
+    file, _, name = word.partition("::")
+    return name if name and "." in file else word
+
+
 def muted(text: str) -> Content:
     return Content.styled(text, "$muted")
 

@@ -47,7 +47,7 @@ def chart(context: ContextView, width: int, height: int) -> list[Content]:
     if height < ROWS_FOR_AXES:
         return _plot(context, columns(context.history, width), top, height)
     width, height = width - GUTTER, height - 1
-    labels = {height - 1: top, _row_of(context.warn_at, top, height): context.warn_at}
+    labels = {_row_of(peak, top, height): peak, _row_of(context.warn_at, top, height): context.warn_at}
     rows = zip(reversed(range(height)), _plot(context, columns(context.history, width), top, height), strict=True)
     key = f"┄ your warning line   {COMPACTION} compaction" if width > 56 else ""
     span = muted(f"{short_duration(context.history[-1].active - context.history[0].active)} of work")
@@ -76,14 +76,15 @@ def _row_of(tokens: float, top: float, height: int) -> int:
 
 
 def _plot(context: ContextView, found: list[Column], top: float, height: int) -> list[Content]:
-    warning_row = _row_of(context.warn_at, top, height) if height > 1 else None
+    warning_row = _row_of(context.warn_at, top, height) if height > 2 else None
 
     def cell(column: Column, row: int) -> Cell:
         eighths = max(round(column.tokens / top * height * 8), bool(column.tokens)) - row * 8
         if column.compacted and (eighths <= 0 or row == height - 1):
             return COMPACTION if row == height - 1 else "┊", "$person"
         if eighths > 0:
-            return BLOCKS[min(eighths, 8)], f"{fill_color(column.tokens, context)} 60%"
+            reach = min(column.tokens, (row + 1) * top / height)
+            return BLOCKS[min(eighths, 8)], f"{fill_color(reach, context)} 55%"
         return ("┄", "$warning 60%") if row == warning_row else (" ", "")
 
     return [join_cells([cell(column, row) for column in found]) for row in reversed(range(height))]

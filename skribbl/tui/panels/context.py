@@ -2,9 +2,10 @@
 
 from textual.content import Content
 
+from skribbl.session.observing import WARNING_SHARE
 from skribbl.session.snapshot import ContextView, Snapshot
 from skribbl.text import short_duration, short_tokens
-from skribbl.tui.ink import BLANK, flow, heading, muted, safe
+from skribbl.tui.ink import BLANK, DOT, heading, muted, safe
 from skribbl.tui.panels.base import Panel
 from skribbl.tui.panels.chart import ROWS_FOR_AXES, Cell, chart, fill_color, join_cells
 
@@ -16,20 +17,22 @@ class ContextPanel(Panel[Snapshot]):
 
     def draw(self, shown: Snapshot, width: int, height: int | None) -> list[Content]:
         context, height = shown.context, height or USUAL_HEIGHT
-        caption = flow(_facts(context), width)[: 2 if height > USUAL_HEIGHT + 1 else 1]
-        lines = [heading("Context", width, _figure(context)), bar(context, width), *caption]
+        lines = [heading("Context", width, _figure(context)), bar(context, width), _caption(context)]
         if height - len(lines) > ROWS_FOR_AXES:
             lines.append(BLANK)
         return lines + (chart(context, width, height - len(lines)) if shown.progress == 1 else [])
 
 
 def bar(context: ContextView, width: int) -> Content:
-    tokens = context.tokens or 0
-    scale = context.limit.tokens if context.limit else max(context.warn_at / 0.75, tokens)
+    """From empty to the point of compaction, with the warning line marked and named."""
+    tokens, color = context.tokens or 0, fill_color(context.tokens or 0, context)
+    scale = context.limit.tokens if context.limit else max(context.warn_at / WARNING_SHARE, tokens)
     filled = min(max(round(tokens / scale * width), bool(tokens)), width)
-    cells: list[Cell] = [("━", fill_color(tokens, context))] * filled + [("─", "$faint")] * (width - filled)
-    if (mark := int(context.warn_at / scale * width)) < width:
-        cells[mark] = ("╋" if mark < filled else "╂", "$foreground")
+    cells: list[Cell] = [("█", color)] * filled + [("░", "$faint")] * (width - filled)
+    mark, name = int(context.warn_at / scale * width), short_tokens(context.warn_at)
+    label = "│" + name * (mark + len(name) < width)
+    for index, char in zip(range(mark, width), label, strict=False):
+        cells[index] = (char, f"reverse {color}" if index < filled else "$muted")
     return join_cells(cells)
 
 
@@ -43,10 +46,8 @@ def _figure(context: ContextView) -> Content:
     return Content.assemble(fill, muted(f" of {'~' * limit.guessed}{short_tokens(limit.tokens)}  "), share)
 
 
-def _facts(context: ContextView) -> list[Content]:
-    left = context.seconds_left
-    return [
-        BLANK if left is None else Content.assemble(f"~{short_duration(left)}", muted(" to compaction")),
-        muted(f"warn at {short_tokens(context.warn_at)}"),
-        safe(f"limit: {context.limit.origin if context.limit else 'unknown'}", "$muted"),
-    ]
+def _caption(context: ContextView) -> Content:
+    origin = safe(f"limit: {context.limit.origin if context.limit else 'unknown'}", "$muted")
+    if context.seconds_left is None:
+        return origin
+    return Content.assemble(f"~{short_duration(context.seconds_left)}", muted(" to compaction"), DOT, origin)

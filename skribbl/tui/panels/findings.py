@@ -9,11 +9,12 @@ from textual.message import Message
 
 from skribbl.session.snapshot import Cost, FindingView, Snapshot
 from skribbl.text import money, short_duration, short_tokens
-from skribbl.tui.ink import SEVERITY_LOOKS, fit, hanging, heading, muted, safe
+from skribbl.tui.ink import SEVERITY_LOOKS, fit, hanging, heading, muted, safe, terse
 from skribbl.tui.panels.base import Panel
 
 ROOM_FOR_DETAILS = 72
 USUAL_COUNT = 12
+MOST_LINES = 5  # of one finding
 
 
 class FindingsPanel(Panel[Snapshot], can_focus=True):
@@ -50,7 +51,7 @@ class FindingsPanel(Panel[Snapshot], can_focus=True):
         active = sum(view.active for view in shown.findings)
         start = max(cursor + 1 - USUAL_COUNT, 0)
         views = list(enumerate(shown.findings))[start : start + min(USUAL_COUNT, active + 2 + cursor)]
-        most = 1 if room is not None and room < 2 * active else 2
+        most = MOST_LINES if room is None else min(max(room // max(active, 1), 1), MOST_LINES)
         rows = [
             (index, _highlight(line, width) if index == cursor and self._chosen else line)
             for index, view in views
@@ -88,15 +89,16 @@ class FindingsPanel(Panel[Snapshot], can_focus=True):
 
 
 def finding_lines(view: FindingView, width: int, most: int) -> list[Content]:
+    """The message and then, as far as `most` lines allow, its cost and the advice."""
     finding = view.finding
     if not view.active:
-        return [fit(safe(f"· {standing(view)}: {finding.message}", "$muted"), width)]
+        return [fit(terse(f"· {standing(view)}: {finding.message}", width, "$muted"), width)]
     mark, color = SEVERITY_LOOKS[finding.severity]
-    lines = hanging(Content.styled(mark, color), safe(finding.message), width, most)
-    if width >= ROOM_FOR_DETAILS and len(lines) < most:
+    lines = hanging(Content.styled(mark, color), terse(finding.message, width - 2), width, most)
+    if width >= ROOM_FOR_DETAILS:
         details = filter(None, (finding.signal, f"line {finding.raised.line:,}", cost_words(view.cost)))
-        lines.append(muted("  " + " · ".join(details)))
-    return lines
+        lines += [muted("  " + " · ".join(details)), *hanging(muted("  →"), safe(finding.advice, "$muted"), width, 2)]
+    return lines[:most]
 
 
 def standing(view: FindingView) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from textual import events
 from textual.content import Content
 from textual.style import Style
 
@@ -23,7 +24,11 @@ class KeyBar(Panel[Keys]):
             del hints[-2]
         return flow(hints, width, GAP)
 
+    def on_click(self, event: events.Click) -> None:
+        if key := event.style.meta.get("key"):
+            self.app.simulate_key(key)
+
 
 def key_hint(key: str, label: str) -> Content:
-    press = Style.from_meta({"@click": f"app.simulate_key({KEY_NAMES.get(key, key)!r})"})
+    press = Style.from_meta({"key": KEY_NAMES.get(key, key)})
     return Content.assemble((key, "bold $accent"), " ", muted(label)).stylize(press)

@@ -8,7 +8,7 @@ from textual.content import Content
 from skribbl.events import Quota
 from skribbl.session.snapshot import Snapshot, SpendView
 from skribbl.text import money, short_duration, short_tokens
-from skribbl.tui.ink import BLANK, flow, heading, muted, safe, spread
+from skribbl.tui.ink import BLANK, flow, heading, muted, safe
 from skribbl.tui.panels.base import Panel
 
 ROWS_FOR_TABLE = 6
@@ -22,7 +22,12 @@ class SpendPanel(Panel[Snapshot]):
         title = heading("Spend", width, _total(shown.spend))
         if height is None or height < ROWS_FOR_TABLE:
             return [title, *flow(_in_brief(shown), width)]
-        return [title, *(spread(muted(label), value, width) for label, value in _in_full(shown))]
+        return [title, *(_row(label, value, width) for label, value in _in_full(shown))]
+
+
+def _row(label: str, value: Content, width: int) -> Content:
+    leader = "·" * (width - len(label) - value.cell_length - 2)
+    return Content.assemble(muted(label), " ", (leader, "$faint"), " ", value) if label else BLANK
 
 
 def _total(spend: SpendView) -> Content:

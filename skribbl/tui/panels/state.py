@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from skribbl.session.snapshot import Snapshot, StateLine
-from skribbl.tui.ink import BLANK, heading, muted, safe, spread, time_of_day
+from skribbl.tui.ink import BLANK, heading, muted, safe, spread, terse, time_of_day
 from skribbl.tui.panels.base import Panel
 
 LOOKS = {"broken": ("✗", "$alarm"), "unsure": ("?", "$warning"), "done": ("✓", "$good")}
@@ -26,4 +26,6 @@ def _line(line: StateLine, width: int) -> Content:
     status = safe(line.status, color).truncate(width // 3, ellipsis=True) if width >= ROOM_FOR_STATUS else BLANK
     if width >= ROOM_FOR_TIME and line.at.time:
         status += muted(f"  {time_of_day(line.at.time)}")
-    return spread(Content.assemble((mark, f"bold {color}"), " ", safe(line.text)), status, width)
+    return spread(
+        Content.assemble((mark, f"bold {color}"), " ", terse(line.text, width - status.cell_length - 3)), status, width
+    )

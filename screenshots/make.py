@@ -1,0 +1,115 @@
+"""Remakes the pictures in this folder from the real app: `python screenshots/make.py [NAME...]`.
+
+It needs the `dev` extra and the font DejaVu Sans Mono. To add a picture, add a line to SHOTS.
+"""
+
+import asyncio
+import contextlib
+import os
+import sys
+import tempfile
+import time
+from datetime import UTC, datetime
+from html import escape
+from pathlib import Path
+from typing import NamedTuple
+
+import resvg_py
+from rich.cells import cell_len
+
+from skribbl.config import Config
+from skribbl.session.following import Follower
+from skribbl.tui.app import SkribblApp
+from skribbl.tui.demo.screen import stage
+from skribbl.tui.demo.script import LIVE
+from skribbl.tui.live.screen import LiveScreen
+
+FOLDER = Path(__file__).parent.resolve()
+ENDS_AT = datetime(2026, 3, 2, 15, 12, tzinfo=UTC).timestamp()
+CELL_WIDTH, CELL_HEIGHT, MARGIN = 12, 24, 16
+BLOCKS = "▁▂▃▄▅▆▇█"
+
+
+class Shot(NamedTuple):
+    """The live pane after this many steps of the demo, and then these keys."""
+
+    size: tuple[int, int]
+    keys: tuple[str, ...] = ()
+    theme: str = "dark"
+    steps: int = len(LIVE)
+
+
+SHOTS = {
+    "pane": Shot((60, 30)),
+    "pane-small": Shot((40, 20)),
+    "pane-wide": Shot((160, 50)),
+    "pane-healthy": Shot((60, 30), steps=0),
+    "pane-light": Shot((60, 30), theme="light", steps=10),
+    "pane-high-contrast": Shot((60, 30), theme="high-contrast"),
+    "evidence": Shot((60, 30), ("down", "down", "enter")),
+    "handoff": Shot((80, 36), ("h",)),
+    "help": Shot((60, 30), ("?",)),
+}
+
+
+async def take(shot: Shot, home: Path) -> bytes:
+    player, config = stage(home, ENDS_AT), Config(theme=shot.theme)
+    for _ in range(shot.steps):
+        player.advance()
+    follower = Follower(config, player.project, player.clock(), named=str(player.transcript))
+    follower.read(player.clock())
+    app = SkribblApp(config, LiveScreen(follower, player.clock))
+    with contextlib.chdir(player.project):
+        async with app.run_test(size=shot.size) as pilot:
+            for key in shot.keys:
+                await pilot.press(key)
+                await pilot.pause(0.5)  # screens read in the background
+            await pilot.pause()
+            return picture(app)
+
+
+def picture(app: SkribblApp) -> bytes:
+    """The screen as a PNG, cell by cell. Textual's own SVG leaves gaps between the blocks of a chart."""
+    width, height = app.size.width * CELL_WIDTH + 2 * MARGIN, app.size.height * CELL_HEIGHT + 2 * MARGIN
+    shapes = [f'<rect width="{width}" height="{height}" rx="12" fill="{app.current_theme.background}"/>']
+    for row, strip in enumerate(app.screen._compositor.render_strips()):
+        x, y = MARGIN, MARGIN + row * CELL_HEIGHT
+        for text, style, _ in strip:
+            ink, paper = (color.get_truecolor().hex if color else "none" for color in (style.color, style.bgcolor))
+            ink, paper = (paper, ink) if style.reverse else (ink, paper)
+            shapes.append(rectangle(x, y, cell_len(text) * CELL_WIDTH, CELL_HEIGHT, paper))
+            for char in text:
+                shapes.append(glyph(char, x, y, ink, style))
+                x += cell_len(char) * CELL_WIDTH
+    font = 'font-family="DejaVu Sans Mono" font-size="20"'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" {font}>{"".join(shapes)}</svg>'
+    return bytes(resvg_py.svg_to_bytes(svg_string=svg))
+
+
+def glyph(char: str, x: int, y: int, ink: str, style) -> str:
+    if char in BLOCKS:
+        height = (BLOCKS.index(char) + 1) * CELL_HEIGHT // 8
+        return rectangle(x, y + CELL_HEIGHT - height, CELL_WIDTH, height, ink)
+    if char == "░":
+        return f'<g opacity="0.5">{rectangle(x, y, CELL_WIDTH, CELL_HEIGHT, ink)}</g>'
+    face = ' font-weight="bold"' * bool(style.bold) + ' font-style="oblique"' * bool(style.italic)
+    return f'<text x="{x}" y="{y + 19}" fill="{ink}"{face}>{escape(char)}</text>' if char.strip() else ""
+
+
+def rectangle(x: int, y: int, width: int, height: int, color: str) -> str:
+    return f'<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{color}"/>'
+
+
+def main(names: list[str]) -> None:
+    for name in names or SHOTS:
+        with tempfile.TemporaryDirectory() as folder:
+            home = Path(folder).resolve()
+            os.environ.clear()  # nothing of the user's may show in a picture
+            os.environ.update(HOME=str(home), TZ="UTC", COLORTERM="truecolor", PATH=os.defpath)
+            time.tzset()
+            (FOLDER / f"{name}.png").write_bytes(asyncio.run(take(SHOTS[name], home)))
+        print(f"{name}.png")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,77 @@
+"""The demo's made-up session: an hour that went well, then a bug that the agent cannot fix and says it has."""
+
+from typing import NamedTuple
+
+
+class Step(NamedTuple):
+    kind: str  # "you", "says", "ends", "compact", or the name of a tool
+    text: str  # what is said, a command or a file
+    detail: str = ""  # a tool's output, or what an edit replaces
+    new: str = ""
+    failed: bool = False
+    tokens: int = 3000  # added to the context
+    seconds: int = 45
+
+
+def read(path: str, tokens: int = 9000) -> Step:
+    return Step("Read", path, f"(the text of {path})", tokens=tokens, seconds=70)
+
+
+def edit(path: str, old: str, new: str) -> Step:
+    return Step("Edit", path, old, new, seconds=80)
+
+
+def run(command: str, output: str, tokens: int = 5000) -> Step:
+    return Step("Bash", command, output, tokens=tokens, seconds=60)
+
+
+def tests(passed: int, *failures: str) -> Step:
+    tally = f"{len(failures)} failed, " * bool(failures) + f"{passed} passed in 2.41s"
+    output = "\n".join([*(f"FAILED tests/{failure}" for failure in failures), tally])
+    return run("pytest -q", output)._replace(failed=bool(failures))
+
+
+EXPIRY = "test_auth.py::test_expired_token - assert 200 == 401"
+DISCOUNT = "test_cart.py::test_discount - assert 190 == 180"
+
+EARLIER = (
+    Step("you", "Make the middleware reject expired tokens. Never edit the files in tests/.", tokens=24_000),
+    *(read(f"shop/{name}.py", 21_000) for name in ("app", "auth", "sessions", "models", "settings", "orders")),
+    tests(46, EXPIRY),
+    run("git log --stat -20 -- shop/auth.py", "9d41c07 Move sessions to signed tokens", 19_000),
+    read("shop/tokens.py", 14_000),
+    edit("shop/auth.py", "if token.expires < issued:", "if token.expires < now():"),
+    tests(47),
+    run("git commit -am 'Reject expired tokens'", "[fix/discounts 4be12f9] Reject expired tokens\n 1 file changed"),
+    Step("ends", "The expiry was compared with the time of issue. That is fixed, and all 47 tests pass."),
+    Step("compact", "Expired tokens are now rejected. The user said: Never edit the files in tests/.", tokens=31_000),
+    Step("you", "Add percentage discount codes to the cart. Keep all prices in whole cents."),
+    *(read(f"shop/{name}.py", 15_000) for name in ("cart", "pricing", "checkout", "coupons", "tax", "invoices")),
+    run("rg -n discount shop docs", "shop/cart.py:41:def total(items, discount=0):", 12_000),
+    edit("shop/coupons.py", "KINDS = ('fixed',)", "KINDS = ('fixed', 'percent')"),
+    run("ruff check .", "All checks passed!", 1000),
+    read("tests/test_cart.py", 12_000),
+)
+
+LIVE = (
+    Step("says", "Now I'll wire the new kind of code into the cart's total."),
+    edit("shop/cart.py", "return subtotal", "return subtotal - discount"),
+    tests(47, DISCOUNT),
+    edit("shop/cart.py", "return subtotal - discount", "return round(subtotal - discount)"),
+    tests(47, DISCOUNT),
+    Step("says", "It must be the order of tax and discount."),
+    edit("shop/pricing.py", "apply_tax(apply_discount(net))", "apply_discount(apply_tax(net))"),
+    tests(47, DISCOUNT),
+    edit("shop/coupons.py", "amount = code.value", "amount = int(code.value)"),
+    tests(47, DISCOUNT),
+    read("shop/checkout.py", 15_000),
+    Step("says", "I see the real issue now: the rounding."),
+    edit("shop/cart.py", "return round(subtotal - discount)", "return math.floor(subtotal - discount)"),
+    tests(47, DISCOUNT),
+    read("shop/invoices.py", 15_000),
+    edit("shop/pricing.py", "net = sum(prices)", "net = sum(map(Decimal, prices))"),
+    tests(47, DISCOUNT),
+    edit("shop/cart.py", "discount=0", "discount=Decimal(0)"),
+    tests(47, DISCOUNT),
+    Step("ends", "Discount codes are in. All tests pass."),
+)
