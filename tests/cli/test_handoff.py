@@ -1,0 +1,60 @@
+import pytest
+from click.testing import CliRunner
+
+from skribbl.cli.main import cli
+from tests.handoff.projects import work
+
+
+@pytest.fixture(autouse=True)
+def story(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    story = work(tmp_path)
+    story.save()
+    return story
+
+
+def handoff(*arguments):
+    return CliRunner().invoke(cli, ["handoff", *arguments], catch_exceptions=False)
+
+
+def test_stdout_prints_what_would_be_written(tmp_path):
+    printed = handoff("--stdout")
+    assert (printed.stderr, list(tmp_path.iterdir())) == ("", [])
+    assert handoff("-o", "-").stdout == printed.stdout
+    written = handoff()
+    assert (written.exit_code, written.stdout) == (0, "")
+    assert "After /clear, say: Read NOTES.md" in written.stderr
+    assert (tmp_path / "NOTES.md").read_text("utf-8") == printed.stdout
+
+
+def test_output_and_goal(tmp_path):
+    handoff("first", "--agent", "claude-code", "-o", "next.md", "--goal", "Round once")
+    assert "Round once" in (tmp_path / "next.md").read_text("utf-8")
+    assert not (tmp_path / "NOTES.md").exists()
+
+
+def test_at_knows_nothing_that_came_later():
+    assert "190 == 180" in handoff("--stdout").stdout
+    assert "190 == 180" not in handoff("--stdout", "--at", "3").stdout
+
+
+def test_restore_needs_no_session(tmp_path, story):
+    assert "no earlier version" in handoff("--restore").stderr
+    handoff()
+    first, other = (tmp_path / "NOTES.md").read_bytes(), work(tmp_path, "second").save()
+    assert "--restore" in handoff("second").stderr
+    other.unlink()
+    story.save().unlink()
+    assert handoff("--restore").exit_code == 0
+    assert (tmp_path / "NOTES.md").read_bytes() == first
+
+
+def test_a_file_that_cannot_be_written_is_one_line():
+    result = handoff("-o", "missing/next.md")
+    assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
+    assert "next.md: No such file or directory" in result.stderr
+
+
+@pytest.mark.parametrize("arguments", ["--at 0", "--stdout -o x.md", "--restore --stdout", "--restore --goal x"])
+def test_wrong_usage(arguments):
+    assert handoff(*arguments.split()).exit_code == 2
