@@ -1,0 +1,41 @@
+import sys
+from pathlib import Path
+
+import click
+
+from skribbl.cli.options import agent_option, find_transcript, session_argument
+from skribbl.cli.watch import has_terminal
+from skribbl.errors import SkribblError
+
+
+@click.command()
+@session_argument
+@agent_option
+@click.option("--at", "line", type=click.IntRange(min=1), metavar="LINE", help="Start at this line of the transcript.")
+@click.pass_context
+def review(context: click.Context, session: str | None, agent: str | None, line: int | None) -> None:
+    """Browse past and running sessions, or step through one.
+
+    \b
+    Examples:
+      skribbl review                  the list of sessions
+      skribbl review 3ee1ca7a         one session, by its id
+      skribbl review log.jsonl --at 938
+    """
+    from skribbl.session.settings import load_config
+
+    config = load_config()
+    transcript = find_transcript(session, agent, config) if session or line else None
+    if not has_terminal():
+        raise SkribblError(f"review needs a terminal; `skribbl {'report' if transcript else 'sessions'}` prints text")
+
+    from skribbl.tui.app import SkribblApp
+    from skribbl.tui.live.running import SWITCH_SECONDS
+    from skribbl.tui.review.screen import ReviewScreen
+    from skribbl.tui.sessions.screen import SessionsScreen
+
+    screen = ReviewScreen(transcript, config, line) if transcript else SessionsScreen(config, Path.cwd(), agent)
+    app = SkribblApp(config, screen)
+    sys.setswitchinterval(SWITCH_SECONDS)
+    app.run()
+    context.exit(app.return_code or 0)

@@ -1,0 +1,113 @@
+"""A session as it stood at any place, read on from the closest of a few saved states."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from threading import Lock
+from typing import NamedTuple
+
+import msgspec
+
+from skribbl.agents.base import Transcript
+from skribbl.agents.reading import Reader
+from skribbl.config import Config
+from skribbl.errors import SkribblError, reason
+from skribbl.events import MAIN, Event
+from skribbl.session.session import Saved, Session
+from skribbl.sources.base import RewrittenError
+from skribbl.state.ledger import Entry
+
+MIN_GAP = 200  # lines between two saved states
+MAX_SPREAD = 32  # states along the whole transcript; each grows with the session
+MAX_RECENT = 6  # states near where the cursor has lately been
+
+Position = dict[str, int]  # by part, the last line that is read
+
+
+class Waypoint(NamedTuple):
+    position: Position
+    state: bytes
+
+
+class Replay:
+    def __init__(self, transcript: Transcript, config: Config) -> None:
+        self._transcript, self._config = transcript, config
+        self._spread: list[Waypoint] = []
+        self._recent = deque[Waypoint](maxlen=MAX_RECENT)
+        self._gap = MIN_GAP
+        self._lock = Lock()
+
+    def passing(self, session: Session) -> None:
+        """Save the state of a session that is being read, if it has come far enough since the last time."""
+        if session.readers[MAIN].cursor.line - (self._spread[-1].position[MAIN] if self._spread else 0) < self._gap:
+            return
+        self._spread.append(_waypoint(session))
+        if len(self._spread) > MAX_SPREAD:
+            self._spread, self._gap = self._spread[::2], self._gap * 2
+
+    def to(self, target: Position, part: str, run_up: Position) -> tuple[Session, list[tuple[Event, list[Entry]]]]:
+        """The session at the target, and the events of the last record that `part` gave.
+
+        If `run_up` is far from every saved state, the state there is saved on the way.
+        """
+        before = target | {part: target[part] - 1}
+        with self._lock, reading(self._transcript):
+            usable = (point for point in (*self._spread, *self._recent) if _is_within(point.position, before))
+            start = max(usable, key=lambda point: sum(point.position.values()), default=None)
+            session = self._restore(start)
+            if _is_within(run_up, before) and _lines_to(session, run_up) >= MIN_GAP:
+                _advance(session, run_up)
+                self._recent.append(_waypoint(session))
+            events = _advance(session, target).get(part)
+        if not events or events[0][0].line != target[part]:
+            raise _changed(self._transcript)
+        return session, events
+
+    def _restore(self, start: Waypoint | None) -> Session:
+        saved = msgspec.msgpack.decode(start.state, type=Saved) if start else None
+        session = Session(self._transcript, self._config, saved=saved)
+        for part in session.agent.parts(self._transcript):
+            session.readers[part.name] = Reader(part, saved.bookmarks.get(part.name) if saved else None)
+        session.caught_up = True
+        return session
+
+
+@contextmanager
+def reading(transcript: Transcript) -> Iterator[None]:
+    """Turns the failures of reading a transcript once more into errors for people."""
+    try:
+        yield
+    except RewrittenError:
+        raise _changed(transcript) from None
+    except OSError as error:
+        raise SkribblError(f"{error.filename or transcript}: {reason(error)}") from None
+
+
+def _changed(transcript: Transcript) -> SkribblError:
+    return SkribblError(f"{transcript}: was rewritten since it was read; open it again")
+
+
+def _advance(session: Session, target: Position) -> dict[str, list[tuple[Event, list[Entry]]]]:
+    """Unlike `Session.catch_up`, this never takes a record past the target, so the session can go on later."""
+    last = {}
+    for name, reader in session.readers.items():
+        if reader.cursor.line < target.get(name, 0):
+            with closing(reader.read()) as records:
+                for record, events in records:
+                    last[name] = [(event, session.apply(event)) for event in events]
+                    if record.line >= target[name]:
+                        break
+    return last
+
+
+def _waypoint(session: Session) -> Waypoint:
+    position = {name: reader.cursor.line for name, reader in session.readers.items()}
+    return Waypoint(position, msgspec.msgpack.encode(session.saved()))
+
+
+def _is_within(position: Position, limit: Position) -> bool:
+    return all(line <= limit.get(name, 0) for name, line in position.items())
+
+
+def _lines_to(session: Session, target: Position) -> int:
+    return sum(max(target.get(name, 0) - reader.cursor.line, 0) for name, reader in session.readers.items())

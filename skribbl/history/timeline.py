@@ -1,0 +1,201 @@
+"""A whole session as positions and one-line descriptions, for stepping through it."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from itertools import accumulate
+
+from skribbl.agents.base import Part, Transcript
+from skribbl.agents.reading import Reader
+from skribbl.config import Config
+from skribbl.errors import SkribblError
+from skribbl.events import MAIN, Compaction, Event, Prompt, Reply, Summary, ToolCall, ToolResult, Usage
+from skribbl.history.details import Detail, action_detail, event_detail, finding_detail
+from skribbl.history.replay import Position, Replay, reading
+from skribbl.history.subagents import Subagents
+from skribbl.history.track import Mark, Spot, Step, Track
+from skribbl.session.observing import take_snapshot
+from skribbl.session.session import Session
+from skribbl.session.snapshot import Snapshot
+from skribbl.session.stream import Stream
+from skribbl.signals.base import Finding
+from skribbl.sources.base import Record
+from skribbl.state.actions import Action
+from skribbl.state.context import context_text
+from skribbl.state.feed import WIDTH, Activity, describe_action, describe_event
+from skribbl.state.ledger import Entry
+from skribbl.text import clip, count
+
+RUN_UP = 80  # steps; a state is saved this far before the cursor, so that stepping back is as quick as stepping on
+
+
+class Timeline:
+    """An observer. `load` fills it on one thread; others may look at its tracks and ask for states meanwhile."""
+
+    def __init__(self, transcript: Transcript, config: Config) -> None:
+        self.transcript = transcript
+        self._session = Session(transcript, config, self)
+        self.restart()
+
+    def restart(self) -> None:
+        self.tracks = {MAIN: Track(MAIN)}
+        self.final: Snapshot | None = None  # once all is read
+        self._subagents = Subagents()
+        self._replay = Replay(self.transcript, self._session.config)
+        self._spot = Spot("", 0, 0)
+        self._findings: dict[str, dict[str, Finding]] = {}  # by stream, as last seen
+        self._reached: dict[str, list[tuple[float, int]]] = {}  # by part: each time, and its last line
+        self._side_charges: dict[str, tuple[float, int]] = {}  # time and cost of subagents' replies
+        self._side_spend: list[tuple[float, int]] = []
+
+    @property
+    def progress(self) -> float:
+        return self._session.progress
+
+    @property
+    def notices(self) -> list[str]:
+        """What a reader should know is missing from the story."""
+        skipped = self.final.skipped if self.final else 0
+        notices = [*self._session.troubles.values(), skipped and f"{count(skipped, 'damaged line')} skipped."]
+        return [notice for notice in (*notices, not self.tracks[MAIN].steps and "Nothing has happened yet.") if notice]
+
+    def load(self, stop: Callable[[], bool] = lambda: False) -> None:
+        """Read the transcript. `stop` is asked after each record."""
+        session = self._session
+
+        def after_record() -> bool:
+            if self._spot.part == MAIN:
+                self._replay.passing(session)
+            return stop()
+
+        session.catch_up(after_record)
+        if MAIN in session.troubles and not self.tracks[MAIN].steps:
+            raise SkribblError(session.troubles[MAIN])
+        self._subagents.link(self.tracks)
+        charges = sorted(self._side_charges.values())
+        self._side_spend = list(accumulate(charges, lambda total, charge: (charge[0], total[1] + charge[1])))
+        self.final = _snapshot(session) if session.caught_up else None
+
+    def see(self, part: Part, record: Record, event: Event, entries: Sequence[Entry], stream: Stream) -> None:
+        same_record = (self._spot.part, self._spot.line) == (part.name, record.line)
+        spot = self._spot = Spot(part.name, record.line, self._spot.event + 1 if same_record else 0)
+        self._note_time(spot, event.time or 0)
+        clock = stream.state.clock
+        if isinstance(event, Usage) and stream.name != MAIN:
+            self._side_charges[event.id] = (event.time or 0, clock.last_reply[2])
+        for activity, mark, action, finding in self._happenings(event, entries, stream):
+            step = Step(spot, activity, clock.active, stream.state.context.tokens, clock.cost, mark, action, finding)
+            track = self.tracks.get(stream.name) or self.tracks.setdefault(stream.name, Track(stream.name))
+            track.add(step)
+            self._subagents.notice(track, step, event, None if action is None else entries[action])
+
+    def cost_at(self, track: Track, step: Step) -> int:
+        """Nanodollars spent by this step. The main stream also pays for its subagents."""
+        paid = bisect_right(self._side_spend, step.activity.time or 0, key=lambda charge: charge[0])
+        return step.cost + (self._side_spend[paid - 1][1] if paid and track.stream == MAIN else 0)
+
+    def snapshot_at(self, track: Track, index: int) -> Snapshot:
+        """The state just after a step. In a subagent's track, it is the subagent's own."""
+        if self.final and track.stream == MAIN and index >= len(track.steps) - 1:
+            return self.final
+        session, _ = self._replay_to(track, index)
+        session.last_line = track.steps[index].spot.line
+        session.streams = session.streams if track.stream == MAIN else {MAIN: session.streams[track.stream]}
+        return _snapshot(session)
+
+    def detail(self, track: Track, index: int) -> Detail:
+        """A step in full, read back from the file."""
+        step = track.steps[index]
+        if step.finding:
+            return finding_detail(step.finding)
+        event, entries = self._replay_to(track, index)[1][step.spot.event]
+        entry = None if step.action is None else entries[step.action]
+        return action_detail(entry) if isinstance(entry, Action) else event_detail(event, step.activity)
+
+    def search(self, track: Track, query: str, stop: Callable[[], bool] = lambda: False) -> list[int]:
+        """The steps whose description, or whose full text, output or diff, holds these words in any case."""
+        query, hits = query.casefold(), set[Spot]()
+        names = {step.spot.part for step in track.steps}
+        with reading(self.transcript):
+            for part in self._session.agent.parts(self.transcript):
+                if part.name in names:
+                    hits.update(_matches(part, query, stop))
+        return [
+            index
+            for index, step in enumerate(track.steps)
+            if (step.spot in hits and not step.finding) or query in _description(step.activity).casefold()
+        ]
+
+    def _happenings(
+        self, event: Event, entries: Sequence[Entry], stream: Stream
+    ) -> Iterator[tuple[Activity, Mark | None, int | None, Finding | None]]:
+        if activity := _describe(event):
+            mark: Mark | None = "compaction" if isinstance(event, Compaction) else None
+            yield activity, "prompt" if isinstance(event, Prompt) else mark, None, None
+        for number, entry in enumerate(entries):
+            if isinstance(entry, Action):
+                yield describe_action(entry), _check_mark(entry), number, None
+        known, findings = self._findings.get(stream.name, {}), stream.state.findings
+        if entries and findings != known:
+            self._findings[stream.name] = dict(findings)
+            for key, finding in findings.items():
+                if key not in known or finding.rank > known[key].rank:
+                    activity = Activity(event.line, stream.state.clock.latest, "", finding.message, finding.signal)
+                    yield activity, finding.severity, None, finding
+
+    def _note_time(self, spot: Spot, time: float) -> None:
+        reached = self._reached.setdefault(spot.part, [])
+        if reached and time <= reached[-1][0]:
+            reached[-1] = (reached[-1][0], spot.line)
+        else:
+            reached.append((time, spot.line))
+
+    def _replay_to(self, track: Track, index: int) -> tuple[Session, list[tuple[Event, list[Entry]]]]:
+        run_up = self._position(track, max(index - RUN_UP, 0))
+        return self._replay.to(self._position(track, index), track.steps[index].spot.part, run_up)
+
+    def _position(self, track: Track, index: int) -> Position:
+        """Other parts have lines of their own, so they are read up to the step's time."""
+        step, position = track.steps[index], {}
+        for part, reached in list(self._reached.items()) if track.stream == MAIN else ():
+            if passed := bisect_right(reached, step.activity.time or 0, key=lambda entry: entry[0]):
+                position[part] = reached[passed - 1][1]
+        return position | {step.spot.part: step.spot.line}
+
+
+def _snapshot(session: Session) -> Snapshot:
+    return take_snapshot(session, session.main.state.clock.latest or 0)
+
+
+def _describe(event: Event) -> Activity | None:
+    """A review also shows what the live feed leaves out."""
+    if isinstance(event, Summary) or (isinstance(event, Reply) and event.thinking):
+        verb = "recap" if isinstance(event, Summary) else "think"
+        return Activity(event.line, event.time, verb, clip(event.text, WIDTH))
+    return describe_event(event)
+
+
+def _description(activity: Activity) -> str:
+    return f"{activity.text} {activity.result}"
+
+
+def _check_mark(action: Action) -> Mark | None:
+    command, outcome = action.command, action.outcome
+    if not (command and outcome and (command.checks or (outcome.kind and not command.looks_only))):
+        return None
+    return "pass" if action.verdict == "pass" else "fail" if action.verdict == "fail" else None
+
+
+def _matches(part: Part, query: str, stop: Callable[[], bool]) -> Iterator[Spot]:
+    """A call is shown where its result came, so a match in the call counts there."""
+    calls = set()
+    with closing(Reader(part).read()) as records:
+        for record, events in records:
+            for number, event in enumerate(events):
+                found = query in (getattr(event, "output", "") or context_text(event)).casefold()
+                if found and isinstance(event, ToolCall):
+                    calls.add(event.id)
+                elif found or (isinstance(event, ToolResult) and event.id in calls):
+                    yield Spot(part.name, record.line, number)
+            if stop():
+                return

@@ -1,0 +1,106 @@
+"""One stream's story: a line for each thing that happened, and its course over time."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Literal
+
+from msgspec import Struct
+
+from skribbl.signals.base import Finding
+from skribbl.state.feed import Activity
+
+Mark = Literal["prompt", "compaction", "pass", "fail", "note", "warning", "alarm"]
+FINDING_MARKS: tuple[Mark, ...] = ("note", "warning", "alarm")
+
+
+class Spot(Struct, frozen=True, gc=False):
+    """Where an event is kept, to read it back from there."""
+
+    part: str
+    line: int
+    event: int  # one record can hold several
+
+
+class Step(Struct, gc=False):
+    spot: Spot
+    activity: Activity
+    active: float  # seconds of work since the stream began
+    fill: int
+    cost: int  # nanodollars that this stream has spent so far
+    mark: Mark | None = None
+    action: int | None = None  # which of the event's entries; a poll that sees a job end makes two
+    finding: Finding | None = None  # as it stood then
+    subagent: str = ""  # the stream that this call started
+
+
+class Column(Struct, frozen=True):
+    """A stretch of time on a chart."""
+
+    first: int  # index of its first step; of the next one, if it has none
+    end: int
+    fill: int  # at its highest
+    cost: int  # by its end
+    marks: frozenset[Mark]
+
+
+class Track:
+    """It only grows, so a screen may draw it while a worker is still reading."""
+
+    def __init__(self, stream: str) -> None:
+        self.stream = stream
+        self.steps: list[Step] = []
+        self._fills: list[int] = []
+        self._marked: dict[Mark, list[int]] = defaultdict(list)
+
+    @property
+    def title(self) -> str:
+        """The first prompt, which for a subagent is its brief."""
+        return self.steps[min(self._marked.get("prompt", [0]))].activity.text if self.steps else ""
+
+    def add(self, step: Step) -> None:
+        self._fills.append(step.fill)
+        self.steps.append(step)
+        if step.mark:
+            self._marked[step.mark].append(len(self.steps) - 1)
+
+    def marked(self, *marks: Mark) -> list[int]:
+        return sorted(index for mark in marks for index in self._marked.get(mark, ()))
+
+    def index_at(self, line: int) -> int:
+        """The first step on this line, or else the last one before it."""
+        index = bisect_left(self.steps, line, key=lambda step: step.spot.line)
+        return index if index < len(self.steps) and self.steps[index].spot.line == line else max(index - 1, 0)
+
+    def index_of(self, finding: Finding) -> int:
+        """Where a finding reached its highest severity."""
+        raised = ((index, self.steps[index].finding) for index in reversed(self.marked(*FINDING_MARKS)))
+        return next((index for index, then in raised if then and then.id == finding.id), 0)
+
+    def columns(self, width: int, cost_of: Callable[[Step], int]) -> list[Column]:
+        """Equal stretches of working time, or of steps where the transcript has no times."""
+        steps, length = self.steps, len(self.steps)
+        if not length or width < 1:
+            return []
+        if duration := steps[length - 1].active:
+            times = (duration * column / width for column in range(1, width))
+            edges = [bisect_left(steps, time, hi=length, key=lambda step: step.active) for time in times]
+        else:
+            edges = [-(-length * column // width) for column in range(1, width)]
+        marked = list(self._marked.items())
+        return [
+            Column(
+                first,
+                end,
+                max(self._fills[first:end], default=self._fills[end - 1]),
+                cost_of(steps[end - 1]),
+                frozenset(mark for mark, at in marked if bisect_left(at, first) < bisect_left(at, end)),
+            )
+            for first, end in pairwise([0, *edges, length])
+        ]
+
+
+def neighbour(indices: Sequence[int], index: int, direction: int) -> int:
+    """The closest of these sorted indices after (1) or before (-1) this one, going round at the ends."""
+    return indices[(bisect_right(indices, index) if direction > 0 else bisect_left(indices, index) - 1) % len(indices)]

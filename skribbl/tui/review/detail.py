@@ -1,0 +1,85 @@
+"""One step in full: a message, a call's output or its diff."""
+
+from collections.abc import Iterator
+
+from rich.cells import cell_len, chop_cells
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.screen import Screen
+
+from skribbl.history.details import Detail, Line, Role
+from skribbl.history.track import Step
+from skribbl.text import count
+from skribbl.tui.clipboard import copy
+from skribbl.tui.ink import DOT, muted, safe, time_of_day
+from skribbl.tui.panels.keys import KeyBar
+from skribbl.tui.review.background import off_thread
+from skribbl.tui.review.bars import Title, TitleBar
+from skribbl.tui.review.rows import Rows
+
+STYLES: dict[Role, str] = {
+    "heading": "bold $accent",
+    "text": "",
+    "command": "bold",
+    "added": "$good",
+    "removed": "$alarm",
+    "aside": "$muted",
+}
+
+
+class DetailScreen(Screen[None]):
+    DEFAULT_CSS = """
+    DetailScreen TitleBar { background: $surface; }
+    DetailScreen Rows { margin: 1 0 0 1; }
+    """
+    BINDINGS = [
+        Binding("k", "scroll(-1)", "Scroll", show=False),
+        Binding("j", "scroll(1)", "Scroll", show=False),
+        Binding("y", "copy", "Copy all of it"),
+        Binding("escape,q,enter", "dismiss", "Back"),
+    ]
+
+    def __init__(self, step: Step, detail: Detail) -> None:
+        super().__init__()
+        self._step, self._detail = step, detail
+        self._wrapped: Detail = []
+
+    def compose(self) -> ComposeResult:
+        activity = self._step.activity
+        kind = self._step.finding.severity if self._step.finding else activity.verb
+        facts = (safe(kind, "bold"), safe(activity.result), muted(time_of_day(activity.time)))
+        yield TitleBar(Title(DOT.join(filter(None, facts)), muted(f"line {activity.line:,}")))
+        yield Rows(self._draw)
+        yield KeyBar([("↑↓", "scroll"), ("y", "copy"), ("esc", "back")])
+
+    def on_resize(self) -> None:
+        self._wrap(max(self.size.width - 3, 2))
+
+    def action_scroll(self, lines: int) -> None:
+        self.query_one(Rows).scroll_relative(y=lines, animate=False)
+
+    def action_copy(self) -> None:
+        copy(self.app, "\n".join(line.text for line in self._detail))
+        self.notify(count(len(self._detail), "line"), title="Copied")
+
+    @work(exclusive=True)
+    async def _wrap(self, width: int) -> None:
+        self._wrapped = await off_thread(lambda _: [part for line in self._detail for part in _broken(line, width)])
+        self.query_one(Rows).show(len(self._wrapped))
+
+    def _draw(self, index: int, width: int) -> list[Content]:
+        role, text = self._wrapped[index]
+        return [Content.styled(text, STYLES[role])]
+
+
+def _broken(line: Line, width: int) -> Iterator[Line]:
+    """Between words where it can be, with the indentation kept. A line may be megabytes long."""
+    text, start = line.text.expandtabs(4), 0
+    while cell_len(rest := text[start : start + width + 1]) > width:
+        head = chop_cells(rest, width)[0]
+        head = head[: head.rfind(" ") + 1] if head.rfind(" ") > width // 2 else head
+        yield Line(line.role, head)
+        start += max(len(head), 1)
+    yield Line(line.role, text[start:])
