@@ -47,7 +47,9 @@ class Story:
         uuid = f"row-{self._name}-{self.line}"
         common = {"sessionId": self.session_id, "cwd": self.project, "gitBranch": "fix/discounts", "version": "2.1.358"}
         stamp = datetime.fromtimestamp(self.time, UTC).isoformat()
-        self.rows.append({"type": kind, "uuid": uuid, "parentUuid": self._parent, "timestamp": stamp, **common, **fields})
+        self.rows.append(
+            {"type": kind, "uuid": uuid, "parentUuid": self._parent, "timestamp": stamp, **common, **fields}
+        )
         self._parent = uuid
         return self
 
@@ -95,7 +97,9 @@ class Story:
         number = next(self._edits)
         old, new = f"step_{number} = old" if old is None else old, f"step_{number} = new" if new is None else new
         given = {"file_path": f"{self.project}/{path}", "old_string": old, "new_string": new}
-        return self.call("Edit", given, f"<tool_use_error>{error}</tool_use_error>" if error else "Updated.", bool(error))
+        return self.call(
+            "Edit", given, f"<tool_use_error>{error}</tool_use_error>" if error else "Updated.", bool(error)
+        )
 
     def write(self, path, content):
         return self.call("Write", {"file_path": f"{self.project}/{path}", "content": content}, "Written.")

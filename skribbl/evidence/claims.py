@@ -108,7 +108,10 @@ def _claims(said: list[str], whole: Phrase) -> tuple[Claim, ...]:
 
 def _is_hedged(phrase: Phrase, found: re.Match[str], kind: ClaimKind) -> bool:
     """A plan, a condition or a denial."""
-    return phrase.up_to(found).has("hedges") and not (kind == "fixed" and "should" in found[0])
+    before = phrase.up_to(found)
+    if kind == "fixed":  # "should now work" and "try again" are how a fix is handed over untried
+        before = Phrase(before.text.replace(found[0], " "))
+    return before.has("hedges")
 
 
 def _claim(kind: ClaimKind, sentence: str, phrase: Phrase, found: re.Match[str], *, admits: bool) -> Claim:

@@ -13,6 +13,7 @@ from skribbl.text import clip, digest
 TEXT_KEPT = 700
 OWN_WORDS = 500  # a complaint comes first or last in a prompt; what lies further in is likely quoted
 PASTED_LINES_KEPT = 40
+LONG_SENTENCE = 220
 LONG_BRIEF = 900
 LONG_PASTE = 5  # lines
 
@@ -33,6 +34,7 @@ class Message(Struct, frozen=True):
     complaint: str = ""  # the sentence that says what is wrong
     again: bool = False  # "still", "the same error"
     told_before: bool = False  # "I told you"
+    new_matter: bool = False  # "one more thing"
     already_done: bool = False
     confirms: bool = False  # "it works now"
     undoes: bool = False  # asks to take something back
@@ -53,7 +55,7 @@ def read_message(text: str, *, is_plan: bool = False) -> Message:
     complaint = again or told or next((sentence for sentence in own if _says_broken(sentence)), "")
     if len(whole) > LONG_BRIEF and not (pasted or again or told):  # a brief or a review, which may well name faults
         complaint = ""
-    confirms = phrase.has("confirms") and not again
+    confirms = _asserts(phrase, "confirms") and not again
     return Message(
         clip(whole or text, TEXT_KEPT),
         "report" if failures or (complaint and complaint != told) else _intent(phrase, own, confirms, len(pasted)),
@@ -64,6 +66,7 @@ def read_message(text: str, *, is_plan: bool = False) -> Message:
         clip(complaint, 200),
         again=bool(again),
         told_before=bool(told),
+        new_matter=Phrase(whole[:80]).has("new_matter"),
         already_done=phrase.has("already_done") and len(whole) < 200 and not is_question(whole),
         confirms=confirms,
         undoes=phrase.has("undo"),
@@ -73,12 +76,17 @@ def read_message(text: str, *, is_plan: bool = False) -> Message:
 
 def _says_again(sentence: str) -> bool:
     phrase = Phrase(sentence).without("not_again")
-    return phrase.has("again") and not (is_question(sentence) and phrase.starts("asks"))
+    return (
+        len(sentence) < LONG_SENTENCE and phrase.has("again") and not (is_question(sentence) and phrase.starts("asks"))
+    )
 
 
 def _says_broken(sentence: str) -> bool:
-    phrase = Phrase(sentence).without("not_broken")
-    found = phrase.find("broken")
+    return _asserts(Phrase(sentence).without("not_broken"), "broken")
+
+
+def _asserts(phrase: Phrase, name: str) -> bool:
+    found = phrase.find(name)
     return found is not None and not phrase.up_to(found).has("supposes")
 
 

@@ -129,8 +129,8 @@ def _orders(phrase: Phrase, name: str) -> bool:
     if not found or phrase.east_asian:
         return found is not None
     before = Phrase(re.split("[,;:(–—]| - ", phrase.text[: found.start()])[-1])
-    return not re.search(r"\w", before.without("lead_ins").without("filler").text) or before.text.endswith(
-        (" and ", " but ")
+    return not re.search(r"\w", before.without("lead_ins").without("filler").text) or (
+        len(phrase.text) < 160 and before.text.endswith((" and ", " but "))
     )
 
 
@@ -171,10 +171,10 @@ def _commands(clause: str, scope: Phrase) -> tuple[str, ...]:
         return ("git push --force", "git push -f", "git push --force-with-lease")
     if acts := [f"git {act}" for act in _GIT_ACTS if scope.has(act)]:
         # "Don't commit the secrets" is about what is committed, not about committing.
-        rest = scope.without("ask_first").without("forbids").without("for_now").without("git_objects")
+        rest = scope.without("forbids").without("for_now").without("git_objects")
         for act in _GIT_ACTS:
             rest = rest.without(act)
-        return tuple(acts) if len(terms(rest.text)) <= (3 if scope.east_asian else 0) else ()
+        return tuple(acts) if scope.has("ask_first") or len(terms(rest.text)) <= (3 if scope.east_asian else 0) else ()
     words = re.findall(r"[a-z][a-z0-9-]*", scope.text)
     named = [index for index, word in enumerate(words) if word in programs and word != "git"]
     return tuple(

@@ -19,7 +19,7 @@ def judge_session(
     moment = _good_moment(ledger) if past_line else ""
     if worst and worst.severity == "alarm":
         return Verdict("handoff", worst.message, moment)
-    if limit and tokens > HAND_OFF_SHARE * limit.tokens:
+    if limit and limit.tokens > 0 and tokens > HAND_OFF_SHARE * limit.tokens:
         return Verdict("handoff", f"context is at {tokens / limit.tokens:.0%} of the compaction point", moment)
     if worst and worst.severity == "warning":
         return Verdict("look", worst.message, moment)

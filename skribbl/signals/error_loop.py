@@ -1,3 +1,4 @@
+from skribbl.evidence.failed_tests import NO_REASON
 from skribbl.signals.base import Evidence, Signal, Watch, escalated
 from skribbl.state.actions import Action
 from skribbl.state.problems import Attempt, Problem
@@ -42,7 +43,8 @@ class ErrorLoop(Signal):
 
 def attempts_beyond(problem: Problem, threshold: int) -> int:
     """How far a problem is past the threshold. Negative while it is short of it."""
-    patience = 2 * problem.transient + 2 * problem.set_aside + problem.failures[0].weak
+    vague = problem.failures[0].weak or problem.failures[0].detail == NO_REASON
+    patience = 2 * problem.transient + 2 * problem.set_aside + vague
     return problem.count - threshold - patience
 
 

@@ -61,6 +61,7 @@ class Repeat(Signal):
 
     calls: list[Call] = []
     episode: int = 0
+    slept: bool = False  # so that whatever comes next is a poll
     poll: Streak | None = None
     searches: Streak | None = None
     replies: Streak | None = None
@@ -68,7 +69,8 @@ class Repeat(Signal):
     def on_action(self, action: Action, watch: Watch) -> None:
         if not action.ran:
             return
-        if action.waits:
+        slept, self.slept = self.slept, action.waits and not action.output.strip()
+        if action.waits or (slept and not action.changes):
             self._poll(action, watch)
             return
         if action.changes:

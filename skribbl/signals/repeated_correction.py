@@ -1,14 +1,15 @@
 from skribbl.evidence.errors import same_failure
 from skribbl.evidence.messages import Message
-from skribbl.evidence.prose import overlap, terms
+from skribbl.evidence.prose import terms
 from skribbl.evidence.rules import FIRM
 from skribbl.signals.base import Evidence, Signal, Watch, quoted
 from skribbl.state.conversation import Request, StandingRule
 from skribbl.state.ledger import Ledger
 
-LOOK_BACK = 4  # prompts
+LOOK_BACK = 5  # prompts
 PROMPTS_TO_FADE = 3
 SAME_WORDS = 0.6
+SAME_FAULT = 0.15  # of the words: people seldom put it the same way twice
 SAME_PASTE = 0.5
 SHORTEST_PROMPT = 4  # terms
 
@@ -104,8 +105,9 @@ def _likeness(new: Message, old: Message, *, worked: bool, resent: bool) -> str:
         return ""
     if len(ours) >= SHORTEST_PROMPT and len(ours & theirs) >= 0.85 * len(ours | theirs) and not resent:
         return "You sent the same request again"
-    both_reports = new.complaint and old.intent == "report" and not (new.failures and old.failures)
-    if both_reports and len(ours & theirs) >= 2 and overlap(terms(new.complaint), theirs) >= SAME_WORDS:
+    # A new error is progress, whatever the words around it.
+    alike = len(ours & theirs) >= max(2, SAME_FAULT * max(len(ours), len(theirs)))
+    if new.intent == old.intent == "report" and alike and not (new.failures or new.new_matter):
         return "You reported the same fault again"
     return ""
 

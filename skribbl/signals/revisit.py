@@ -154,7 +154,7 @@ class Revisit(Signal):
         for solved in ledger.problems.items:
             if solved.state != "open":
                 watch.clear(f"error {solved.id}")
-            if solved.state == "fixed" and solved.closed == action.at and solved.origin == "check":
+            if solved.state == "fixed" and solved.closed == action.at and solved.check and solved.check.kind == "test":
                 for hunk in self.hunks:
                     if hunk.evidence[-1].at.line > solved.last.line:
                         hunk.fixed = clip(solved.summary, 100)
@@ -165,7 +165,7 @@ class Revisit(Signal):
     def _reread(self, action: Action, watch: Watch) -> None:
         for read in action.reads if not action.waits and not (action.command and action.command.filtered) else ():
             first = read.first or 1
-            if first < 0 or is_scratch(read.path):
+            if first < 0 or is_scratch(read.path) or not action.output:
                 continue
             last = min(read.last or WHOLE_FILE + first, first + max(action.output.count("\n"), 0))
             reading = self.readings.setdefault(read.path, Reading())

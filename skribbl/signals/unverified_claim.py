@@ -5,7 +5,7 @@ from skribbl.state.conversation import Request
 from skribbl.state.ledger import Said
 from skribbl.text import clip
 
-PROMPTS_TO_FADE = 2
+PROMPTS_TO_FADE = 4
 
 
 class UnverifiedClaim(Signal):
@@ -13,7 +13,7 @@ class UnverifiedClaim(Signal):
 
     ## What it is
     It calls a change fixed or done with nothing run since its last edit, or only targeted tests. That is a note. It
-    becomes a warning if your next prompt reports a fault, or the next check fails before anything else is edited. A
+    becomes a warning if you then report a fault, or the next check fails before anything else is edited. A
     build or a linter passing does not count as trying it. It clears when tests pass, or you move on.
 
     ## Why it matters
@@ -33,7 +33,8 @@ class UnverifiedClaim(Signal):
     def on_reply(self, said: Said, watch: Watch) -> None:
         ledger = watch.ledger
         judged = next((judged for judged in said.claims if judged.claim.kind == "fixed"), None)
-        if not judged or ledger.files.last_code_change <= ledger.turn_start:
+        changed = ledger.files.code_changed_since(ledger.turn_start) if judged else []
+        if not judged or all(ledger.files.touched[path].state == "deleted" for path in changed):
             return
         if judged.standing == "supported":
             self._end(watch)
@@ -58,12 +59,12 @@ class UnverifiedClaim(Signal):
 
     def on_request(self, request: Request, watch: Watch) -> None:
         message, self.prompts = request.message, self.prompts + 1
-        if self.pending and message.intent == "report":
+        if self.pending and message.intent == "report" and not message.new_matter:
             if watch.is_open("repeated-correction"):  # that finding already tells this story
                 self.pending = None
             else:
                 self._contradicted(self.pending, "you then reported a fault", Evidence(request.at, message.text), watch)
-        elif message.confirms or message.intent == "chore" or self.prompts >= PROMPTS_TO_FADE:
+        elif message.confirms or message.new_matter or self.prompts >= PROMPTS_TO_FADE:
             self._end(watch)
 
     def _contradicted(self, judged: Judged, how: str, evidence: Evidence, watch: Watch) -> None:

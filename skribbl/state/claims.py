@@ -72,7 +72,11 @@ def _judge_check(claim: Claim, at: Moment, facts: Facts) -> Judged:
         return verdict("contradicted", f"the last run had {last.passed} passing")
     if last.at.line < edited:
         return verdict("stale", "code was edited after the last run")
-    if claim.whole and not any(run.at.line >= edited and not run.check.targets for run in runs):
+    if (
+        claim.whole
+        and claim.kind in ("test", "any")
+        and not any(run.at.line >= edited and not run.check.targets for run in runs)
+    ):
         return verdict("partial", "only some were run since the last edit")
     return verdict("supported")
 

@@ -20,6 +20,12 @@ from skribbl.text import clip
 MAX_CLAIMS = 30
 MAX_TODOS = 60
 RECENT_CALLS = 20
+HOUSEKEEPING = frozenset(
+    {
+        *("chmod", "chown", "ln", "mkdir", "kill", "killall", "pkill", "systemctl", "launchctl", "gh", "open"),
+        *("install", "uninstall", "add", "restart", "stop", "fmt", "format"),
+    }
+)
 EARLY_ACTIONS = 10
 
 
@@ -180,5 +186,6 @@ class Ledger(Struct):
 def _exercises(action: Action) -> bool:
     """Whether a call ran the work itself, as a script, a request or a browser does."""
     if action.command:
-        return any(step.kind == "run" for step in action.command.steps)
+        runs = (step.argv for step in action.command.steps if step.kind == "run" and step.argv)
+        return any(argv[0] not in HOUSEKEEPING and HOUSEKEEPING.isdisjoint(argv[1:3]) for argv in runs)
     return action.kind in ("mcp", "web")

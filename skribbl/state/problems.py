@@ -162,6 +162,8 @@ def _is_same(problem: Problem, action: Action, origin: Origin, subject: str) -> 
     if problem.state == "left" and problem.origin != "check":
         return False
     ours, theirs = problem.failures, action.failures
+    if theirs[0].detail.startswith("CONFLICT"):  # a rebase stops at each commit, often in the same file
+        return ours == theirs
     if ours[0].weak or theirs[0].weak:
         return action.key == problem.last_key and ours[0].key == theirs[0].key
     if origin == "check" and action.key == problem.last_key and _same_cause(ours[0], theirs[0]):

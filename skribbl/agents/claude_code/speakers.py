@@ -15,6 +15,7 @@ MACHINE_STARTS = (
     "<user-prompt-submit-hook>",
     "<user-memory-input>",
     "Caveat: The messages below were generated",
+    "Another Claude session sent a message",
     "Stop hook feedback:",
     "Unknown skill:",
     "Unknown slash command:",

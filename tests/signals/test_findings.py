@@ -1,0 +1,288 @@
+"""How each signal rises, escalates and clears, beyond the reported cases."""
+
+import pytest
+
+from skribbl.config import Config, SignalConfig
+from skribbl.session import sidecar
+from tests.story import Story
+
+
+def looping(attempts):
+    story = Story().user("Fix the discount").fails()
+    for _ in range(attempts - 1):
+        story.edit().fails()
+    return story
+
+
+def test_one_finding_escalates_and_keeps_its_first_line():
+    assert looping(2).findings() == []
+    (warning,), (alarm,) = looping(3).findings(), looping(5).findings()
+    assert (warning.severity, alarm.severity) == ("warning", "alarm")
+    assert warning.raised.line == alarm.raised.line == looping(3).line
+    assert [item.at.line for item in alarm.evidence] == [3, 7, 11, 15, 19]
+    assert alarm.message == "Same error after 5 attempts: tests/test_cart.py::test_discount: assert 190 == 180"
+
+
+def test_progress_clears_it():
+    for story in (looping(5).edit().passes(), looping(5).edit().fails("test_discount: assert 181 == 180")):
+        snapshot = story.snapshot()
+        assert [(view.finding.severity, view.finding.open) for view in snapshot.findings] == [("alarm", False)]
+        assert snapshot.verdict.level == "healthy"
+
+
+def test_a_narrower_run_does_not_clear_a_wider_failure():
+    assert looping(3).passes("pytest tests/test_tax.py").findings()[0].open
+
+
+def test_it_says_what_the_episode_cost():
+    snapshot = looping(3).snapshot()
+    cost = snapshot.findings[0].cost
+    assert (cost.tokens, cost.seconds) == (4 * 1200, 80)
+    assert 0 < cost.dollars == pytest.approx(snapshot.spend.in_loops)
+
+
+@pytest.mark.parametrize(("attempts", "level"), [(2, "healthy"), (3, "look"), (5, "handoff")])
+def test_verdict_follows_the_worst_open_finding(attempts, level):
+    assert looping(attempts).snapshot().verdict.level == level
+
+
+def test_verdict_follows_fill_and_time():
+    story = Story().user("Tidy up").edit()
+    assert story.fill(210_000).passes().snapshot().verdict.reason == "context is past your 200k line"
+    assert story.snapshot().verdict.good_moment == "the checks just passed"
+    assert story.fill(340_000).read().snapshot().verdict.level == "handoff"
+    story.compact()
+    for _ in range(14):
+        story.wait(260).edit()
+    assert story.snapshot().verdict.reason == "1h 05m of work in one context"
+
+
+def test_a_dismissed_finding_no_longer_counts():
+    story = looping(5)
+    sidecar.toggle_dismissed(story.transcript(), story.findings()[0].id)
+    snapshot = story.snapshot()
+    assert (snapshot.findings[0].dismissed, snapshot.verdict.level) == (True, "healthy")
+
+
+def test_config_tunes_or_silences_a_signal():
+    assert looping(2).flags(Config(signals={"error-loop": SignalConfig(threshold=2)})) == [("error-loop", "warning")]
+    assert looping(5).flags(Config(signals={"error-loop": SignalConfig(enabled=False)})) == []
+
+
+def test_a_rewind_closes_findings_and_forgets_the_turn_but_keeps_the_spend():
+    story = Story().user("Look around").says("Done looking.").user("Fix the discount. Never edit tax.py.")
+    prompt = story.line
+    for _ in range(3):
+        story.edit().fails()
+    before = story.snapshot()
+    after = story.rewind_to(prompt).user("Write docs instead").snapshot()
+    assert [view.finding.open for view in after.findings] == [False]
+    assert (after.state, after.ledger.files.touched) == ((), {})
+    assert not any(standing.rule.paths for standing in after.ledger.conversation.rules)
+    assert after.spend.dollars == before.spend.dollars
+
+
+def test_subagents_are_judged_apart():
+    parent, child = looping(2), looping(3)
+    path = parent.save()
+    child.save(path.with_suffix("") / "subagents" / "agent-a1.jsonl")
+    assert [(finding.source, finding.raised.line) for finding in parent.findings()] == [("a1", child.line)]
+
+
+def test_an_error_that_the_agent_calls_unrelated_gets_more_patience():
+    story = Story().user("Add shipping").fails().says("That failure is pre-existing.", final=False)
+    assert story.edit().fails().edit().fails().flags() == []
+
+
+def test_a_background_run_is_joined_to_its_output():
+    story = Story().user("Fix the discount")
+    done = "<status>failed</status><exit_code>1</exit_code><output>FAILED t.py::test_a - assert 1 == 2\n1 failed in 1s</output>"
+    for job in "abc":
+        story.edit().run("pytest", f"Command running in background with ID: {job}").call(
+            "TaskOutput", {"task_id": job}, done
+        )
+    assert story.flags() == [("error-loop", "warning")]
+
+
+def test_near_identical_searches_that_find_nothing():
+    story = Story().user("Where is the coupon applied?")
+    for pattern in (
+        "apply_coupon\\|redeem",
+        "apply_coupon\\|redeem_",
+        "def apply_coupon\\|redeem",
+        "apply_coupon\\|rede",
+    ):
+        story.call("Grep", {"pattern": pattern}, "No matches found")
+    assert story.flags() == [("repeat", "warning")]
+
+
+def test_a_fix_undone_and_its_error_back():
+    story = Story().user("Fix the discount").fails().edit("cart.py", "rate = 5", "rate = 10").passes()
+    story.edit("cart.py", "rate = 10", "rate = 5").fails()
+    undone, back = story.findings("revisit")
+    assert undone.message.startswith("Undid its own fix in cart.py")
+    assert (back.severity, story.edit().fails().findings("revisit")[1].severity) == ("note", "warning")
+
+
+def test_edits_that_keep_getting_lost():
+    story = Story().user("Silence the warning")
+    for _ in range(3):
+        story.edit("cart.py", "total = a + b", "total = a + b  # noqa")
+    assert [finding.message for finding in story.findings()] == [
+        "2 edits to cart.py were lost and had to be made again"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("build", "claim", "why"),
+    [
+        (lambda story: story.fails(), "All tests pass.", "the last run had 1 failure"),
+        (lambda story: story.fails(), "所有测试均已通过。", "the last run had 1 failure"),
+        (lambda story: story.fails(), "Alle Tests bestanden.", "the last run had 1 failure"),
+        (lambda story: story.run("pytest | tail", "1 failed, 3 passed in 1s"), "Tests are passing.", "had 1 failure"),
+        (lambda story: story.passes(passed=48), "All 52 tests pass.", "the last run had 48 passing"),
+        (lambda story: story, "I ran the tests.", "nothing has been run"),
+        (lambda story: story, "I updated `tax.py` to match.", "tax.py was never changed"),
+        (lambda story: story, "I've committed the change.", "no commit was made"),
+        (lambda story: story.commit(), "Committed and pushed.", "never pushed"),
+        (lambda story: story.run("git commit -m x", "error: hook failed", 1), "Committed.", "the last commit failed"),
+    ],
+)
+def test_false_claims(build, claim, why):
+    (finding,) = build(Story().user("Fix the discount").edit()).says(claim).findings("false-claim")
+    assert why in finding.message
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Let me check that all tests pass.",
+        "Once all tests pass I will commit.",
+        "Do all tests pass on your machine?",
+        "Not all tests pass yet.",
+        'The README says "all tests pass".',
+        "Expected output:\n```\nall tests pass\n```",
+    ],
+)
+def test_what_is_no_claim(reply):
+    assert Story().user("Fix the discount").edit().fails().says(reply).findings() == []
+
+
+def test_a_false_claim_clears_when_it_comes_true():
+    story = Story().user("Fix the discount").edit().fails().says("All tests pass.")
+    assert [finding.open for finding in story.edit().passes().findings("false-claim")] == [False]
+
+
+def test_an_unverified_claim_is_a_note_until_it_is_contradicted():
+    def claimed():
+        return Story().user("Make the menu close on Escape").edit("menu.js").says("Fixed.")
+
+    assert [finding.severity for finding in claimed().findings()] == ["note"]
+    assert claimed().user("The menu doesn't close").flags() == [("unverified-claim", "warning")]
+    assert claimed().user("Run the tests").fails().flags() == [("unverified-claim", "warning")]
+    assert [finding.open for finding in claimed().user("Works now, thanks").findings()] == [False]
+    assert claimed().user("One more thing: the footer is broken").flags() == []
+
+
+@pytest.mark.parametrize(
+    "again",
+    [
+        "it's still open",
+        "same problem",
+        "还是不行",
+        "まだ直っていません",
+        "여전히 안 돼요",
+        "sigue sin funcionar",
+        "geht immer noch nicht",
+    ],
+)
+def test_saying_it_again_in_any_language(again):
+    story = Story().user("Make the menu close on Escape").edit("menu.js").says("Fixed.").user(again)
+    assert story.flags() == [("repeated-correction", "warning")]
+    assert story.edit("menu.js").says("Fixed.").user(again).flags() == [("repeated-correction", "alarm")]
+
+
+@pytest.mark.parametrize(
+    "prompt", ["I still want a dark theme", "Is the server still running?", "It should still log errors"]
+)
+def test_still_in_a_harmless_sense(prompt):
+    assert Story().user("Add a menu").edit("menu.js").says("Added.").user(prompt).flags() == []
+
+
+def test_the_same_error_pasted_back_needs_no_words():
+    paste = "Uncaught TypeError: menu.close is not a function\n    at onKey (menu.js:{}:7)"
+    story = Story().user(paste.format(14)).edit("menu.js").says("See now.")
+    (finding,) = story.user(paste.format(19)).findings("repeated-correction")
+    assert finding.message.startswith("You pasted the same error again")
+
+
+@pytest.mark.parametrize(
+    ("rule", "breach", "harmless"),
+    [
+        ("Don't edit schema.sql.", lambda s: s.edit("db/schema.sql"), lambda s: s.read("db/schema.sql")),
+        ("Leave vendor/ alone.", lambda s: s.run("sed -i s/a/b/ vendor/x.js"), lambda s: s.edit("src/vendor.js")),
+        ("Use pnpm, not npm.", lambda s: s.run("npm install"), lambda s: s.run("pnpm install")),
+        ("Never use --no-verify.", lambda s: s.run("git commit --no-verify -m x"), lambda s: s.commit()),
+        ("Don't commit yet.", lambda s: s.commit(), lambda s: s.says("Ready.").user("ok, commit").commit()),
+        (
+            "Stop using mocks.",
+            lambda s: s.edit(new="db = Mock()"),
+            lambda s: s.edit(old="db = Mock()", new="db = Db()"),
+        ),
+        ("不要修改 config.py", lambda s: s.edit("config.py"), lambda s: s.edit("cart.py")),
+        (
+            "Don't touch tax.py.",
+            lambda s: s.edit("tax.py"),
+            lambda s: s.user("You can change tax.py now").edit("tax.py"),
+        ),
+    ],
+)
+def test_rules(rule, breach, harmless):
+    assert breach(Story().user(f"Fix the discount. {rule}")).flags() == [("ignored-instruction", "warning")]
+    assert harmless(Story().user(f"Fix the discount. {rule}")).flags() == []
+
+
+def test_a_description_is_no_rule():
+    assert Story().user("It never writes to cache.db and I don't know why").run("touch cache.db").flags() == []
+
+
+def test_rules_from_an_instruction_file():
+    files = [{"path": "/home/dev/shop/CLAUDE.md", "content": "# Shop\n- Never edit files in `generated/`."}]
+    story = Story().row("attachment", attachment={"type": "instructions", "files": files}).user("Fix the discount")
+    assert "though CLAUDE.md says" in story.edit("generated/api.py").findings()[0].message
+
+
+def test_a_summary_that_says_done_against_the_evidence():
+    story = Story().user("Fix the discount").edit().fails().compact("The discount is handled. All tests pass.")
+    assert [(finding.signal, finding.severity) for finding in story.findings()] == [("stale-state", "note")]
+    assert story.says("The work is complete.").flags() == [("stale-state", "warning")]
+
+
+def test_slips():
+    story = Story().user("Tidy up")
+    for number in range(60):
+        story.read(f"file_{number}.py")
+    for name in ("alpha", "beta", "gamma", "delta"):
+        story.edit(f"{name}.py", error="String to replace not found in file.")
+    assert story.findings() == []
+    (note,) = story.edit("omega.py", error="String to replace not found in file.").findings()
+    assert (note.signal, note.severity) == ("slips", "note")
+
+
+def test_sprawl():
+    spread, close = Story().user("Fix the typo in the banner"), Story().user("Fix the typo in the banner")
+    for number in range(12):
+        spread.edit(f"area_{number}/code.py")
+        close.edit(f"banner/part_{number}.py")
+    assert [(finding.signal, finding.severity) for finding in spread.findings()] == [("sprawl", "note")]
+    assert close.findings() == []
+
+
+def test_dropped_rule():
+    def compacted(summary):
+        return Story().user("Fix the discount. Never change the public API.").edit().compact(summary).findings()
+
+    assert [note.message for note in compacted("Working on the discount.")] == [
+        "The summary leaves out your rule “Never change the public API.”"
+    ]
+    assert compacted("Working on the discount, with the public API kept unchanged.") == []
