@@ -1,24 +1,19 @@
 """A session saved in the cache, so that the next process reads only what is new."""
 
-import os
 import time
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 import msgspec
 
-import skribbl
 from skribbl.agents.base import Transcript
 from skribbl.config import Config
 from skribbl.session.session import Saved, Session
 from skribbl.session.sidecar import storage_key
-from skribbl.state.prices import price_version
+from skribbl.session.version import analysis_version
 from skribbl.storage import cache_dir, write_cache
-from skribbl.text import digest
 
 KEPT_SECONDS = 30 * 86400
-FOLDING_PACKAGES = ("agents", "evidence", "state", "signals", "session")
 
 
 def resume(transcript: Transcript, config: Config) -> Session:
@@ -37,26 +32,6 @@ def save(session: Session) -> bool:
     if not path.exists():
         _prune(path.parent)
     return write_cache(path, f"{analysis_version(session.config)}\n".encode() + msgspec.msgpack.encode(session.saved()))
-
-
-def analysis_version(config: Config) -> str:
-    """Changes with anything that would make the same transcript fold differently."""
-    settings = msgspec.msgpack.encode([config.signals, config.prices], order="sorted")
-    return f"{_code_version():x}-{price_version()}-{digest(settings):x}"
-
-
-@cache
-def _code_version() -> int:
-    """An install from a git URL can change the code and keep the version number."""
-    root = Path(skribbl.__file__).parent
-    times = [
-        Path(folder, name).stat().st_mtime_ns
-        for package in FOLDING_PACKAGES
-        for folder, _, names in os.walk(root / package)
-        for name in names
-        if not name.endswith(".pyc")
-    ]
-    return digest(f"{skribbl.__version__} {max(times, default=0)}")
 
 
 def _path(transcript: Transcript) -> Path:

@@ -1,0 +1,34 @@
+"""Telling whether something that was cached still holds. Nothing heavy is imported, for the sake of quick commands."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+import skribbl
+from skribbl.config import Config
+from skribbl.state.prices import price_version
+from skribbl.text import digest
+
+FOLDING_PACKAGES = ("agents", "evidence", "state", "signals", "session")
+
+
+def analysis_version(config: Config) -> str:
+    """Changes with anything that would make the same transcript fold differently."""
+    settings = msgspec.msgpack.encode([config.signals, config.prices], order="sorted")
+    return f"{_code_version():x}-{price_version()}-{digest(settings):x}"
+
+
+@cache
+def _code_version() -> int:
+    """An install from a git URL can change the code and keep the version number."""
+    root = Path(skribbl.__file__).parent
+    times = [
+        Path(folder, name).stat().st_mtime_ns
+        for package in FOLDING_PACKAGES
+        for folder, _, names in os.walk(root / package)
+        for name in names
+        if not name.endswith(".pyc")
+    ]
+    return digest(f"{skribbl.__version__} {max(times, default=0)}")
