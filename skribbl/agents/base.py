@@ -77,6 +77,14 @@ class Parser(Struct, kw_only=True):
     def parse(self, record: Record) -> Iterable[Event]:
         raise NotImplementedError
 
+    def parse_spend(self, record: Record) -> Iterable[Event]:
+        """Called in place of `parse`, for a whole file, when only its usage and its first folder are wanted.
+
+        A parser may skip the work for the rest, and should add the usage that a fork copied from another session:
+        a total over all sessions counts each id once, and the other session may be gone.
+        """
+        return self.parse(record)
+
     def count_unknown(self, kind: object) -> None:
         name = str(kind)[:60]
         if name in self.unknown or len(self.unknown) < 50:

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from skribbl.agents.base import Parser, Part
-from skribbl.events import Event
+from skribbl.events import About, Event, Usage
 from skribbl.sources.base import Cursor, Record
 from skribbl.sources.repair import salvage
 from skribbl.text import clean
@@ -17,6 +17,7 @@ from skribbl.text import clean
 # What a record of the wrong shape can make a parser raise.
 MALFORMED = (ValueError, TypeError, AttributeError, LookupError, ArithmeticError, RecursionError)
 SKIPPED_LINES_KEPT = 20
+SPEND = (Usage, About)  # asked for these alone, a parser takes its short cut: see `Parser.parse_spend`
 
 
 class Bookmark(Struct):
@@ -54,11 +55,13 @@ class Reader:
                 yield record, events
 
     def _parse(self, record: Record, only: tuple[type[Event], ...]) -> list[Event]:
-        events = [event for event in self.parser.parse(record) if isinstance(event, only)]
-        for event in events:
-            event.line = record.line
-            event.stream = event.stream or self.part.stream
-            clean_fields(event)
+        events = []
+        for event in self.parser.parse_spend(record) if only is SPEND else self.parser.parse(record):
+            if isinstance(event, only):
+                event.line = record.line
+                event.stream = event.stream or self.part.stream
+                clean_fields(event)
+                events.append(event)
         return events
 
     def _parse_damaged(self, record: Record, only: tuple[type[Event], ...], error: Exception) -> list[Event]:
@@ -83,7 +86,8 @@ def clean_fields(item: Struct) -> None:
     texts, lists = _text_fields(type(item))
     for name in texts:
         text = getattr(item, name)
-        if text != "" and (cleaned := clean(text)) is not text:
+        # Most fields are short names, for which this test is far quicker than a call.
+        if not (len(text) < 80 and text.isprintable()) and (cleaned := clean(text)) is not text:
             msgspec.structs.force_setattr(item, name, cleaned)
     for name in lists:
         for inner in getattr(item, name):

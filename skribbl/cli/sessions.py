@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable
+from itertools import pairwise
+from os.path import commonprefix
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -105,12 +107,11 @@ def sessions(
 
 def _short_ids(ids: list[str]) -> dict[str, str]:
     """The start of each id that is enough to name it. Ids that begin with a time share a long one."""
-    from itertools import pairwise
-    from os.path import commonprefix
 
     lengths = dict.fromkeys(ids, SHORTEST_ID)
     for pair in pairwise(sorted(lengths)):
-        lengths |= {one: max(lengths[one], len(commonprefix(pair)) + 1) for one in pair}
+        shared = len(commonprefix(pair))  # noqa: RUF071 - these are not paths
+        lengths |= {one: max(lengths[one], shared + 1) for one in pair}
     return {one: one[:length] for one, length in lengths.items()}
 
 

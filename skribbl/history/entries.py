@@ -72,10 +72,9 @@ class Task(NamedTuple):
 
     def failed(self, error: Exception) -> tuple[Entry, bytes]:
         transcript = self.listing.transcript
-        trouble = str(error) if isinstance(error, SkribblError) else f"{transcript}: {reason(error)}"
         files = (transcript.location,)
         stamp, size, _ = survey(self.listing, files)
-        return Entry(transcript, files, stamp, size, troubles=(trouble,)), b""
+        return Entry(transcript, files, stamp, size, troubles=(trouble_with(transcript, error),)), b""
 
     def _read(self) -> tuple[Entry, bytes]:
         transcript = self.listing.transcript
@@ -115,6 +114,10 @@ def survey(listing: Listing, files: Iterable[str]) -> Survey:
         with suppress(OSError):
             marks.append(Database(transcript.path, frozenset()).settled_stamp() or now)
     return Survey(digest(f"{settled} {marks}"), size, settled)
+
+
+def trouble_with(place: Path | Transcript, error: Exception) -> str:
+    return str(error) if isinstance(error, SkribblError) else f"{place}: {reason(error)}"
 
 
 def _has_new_files(entry: Entry) -> bool:

@@ -12,7 +12,7 @@ from skribbl.agents.base import Listing, Transcript
 from skribbl.config import Config
 from skribbl.history.entries import Entry, Fold, Task, unread_bytes
 from skribbl.history.store import Store
-from skribbl.session.checkpoint import analysis_version
+from skribbl.session.version import analysis_version
 from skribbl.text import count, digest
 
 PARALLEL_BYTES = 8 << 20  # less is read sooner than processes start

@@ -1,15 +1,17 @@
 """Spend over the whole history, with each reply counted once however many files repeat it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from datetime import date
 from functools import cache
 from typing import Any, NamedTuple
 
+from msgspec.structs import astuple
+
 from skribbl.agents.base import Transcript
 from skribbl.agents.finding import Finder
 from skribbl.config import Config
-from skribbl.history.charges import CHARGES, Bill
+from skribbl.history.charges import CHARGES, PERIOD_MINUTES, Bill
 from skribbl.history.index import Index, Progress
 from skribbl.redact import redact
 from skribbl.state.prices import NANO
@@ -40,16 +42,17 @@ def total_usage(
     listings = finder.everywhere()
     index.update(listings, on_progress)
     oldest_first = (listing.transcript for listing in reversed(listings))
-    groups = _grouped((one, index.summaries[one]) for one in oldest_first if one in index.summaries)
-    groups = {group: tally for group, tally in groups.items() if not since or group.day >= since.isoformat()}
-    shown: Callable[[str], str] = str if by in ("day", "agent") else cache(redact)
+    bills = {one: index.summaries[one] for one in oldest_first if one in index.summaries}
+    _drop_copies(list(bills.values()))
+    groups = {group: tally for group, tally in _grouped(bills).items() if not since or group.day >= since.isoformat()}
+    shown = cache(redact) if by in ("project", "model") else str
     rows: dict[str, list[Tally]] = defaultdict(list)
     for group, tally in groups.items():
         rows[shown(getattr(group, by))].append(tally)
     totalled = sorted(((name, _sum(tallies)) for name, tallies in rows.items()), key=lambda row: row[0])
     return Totals(
         dict(totalled if by == "day" else sorted(totalled, key=lambda row: -row[1].cost)),
-        _sum(list(groups.values())),
+        _sum(groups.values()),
         sorted(map(redact, {group.model or "unknown model" for group, tally in groups.items() if tally.unpriced})),
         [*(f"{root}: {why}" for root, why in finder.troubles.items()), *index.troubles(listings)],
     )
@@ -74,33 +77,34 @@ def tally_data(tally: Tally) -> dict[str, Any]:
     }
 
 
-def _grouped(bills: Iterable[tuple[Transcript, Bill]]) -> dict[Group, Tally]:
+def _drop_copies(bills: list[Bill]) -> None:
     """Of a reply's copies the largest stands, and of equal ones the first."""
-    standing: dict[int, Charge] = {}
-    owned = []
-    for transcript, bill in bills:
-        repeated = standing.keys() & bill.charges.keys()
-        standing |= bill.charges | {
-            key: standing[key] for key in repeated if standing[key].rank >= bill.charges[key].rank
-        }
-        owned.append((transcript.agent, bill))
-    local_day = cache(_local_day)
-    groups: dict[Group, Tally] = defaultdict(Tally)
-    for agent, bill in owned:
-        tallies: dict[tuple[str, str], list[Charge]] = defaultdict(list)
-        for key, charge in bill.charges.items():
-            if standing[key] is charge:
-                tallies[local_day(charge.minute), charge.model].append(charge)
-        for (day, model), charges in tallies.items():
-            tally = groups[Group(day, bill.project, model, agent)]
-            for charge in charges:
-                tally.add(charge, 1)
-    return groups
+    seen: set[int] = set()
+    repeated: set[int] = set()
+    for bill in bills:
+        repeated |= seen.intersection(bill.replies)
+        seen.update(bill.replies)
+    copies: dict[int, list[tuple[Charge, Bill]]] = defaultdict(list)
+    for bill in bills:
+        if shared := repeated.intersection(bill.replies):
+            charges = bill.charges()
+            for reply in shared:
+                copies[reply].append((charges[reply], bill))
+    for rivals in copies.values():
+        for charge, bill in sorted(rivals, key=lambda rival: rival[0].rank, reverse=True)[1:]:
+            bill.count(charge, -1)
 
 
-def _local_day(minute: int) -> str:
-    return date.fromtimestamp(minute * 60).isoformat() if minute else ""
+def _grouped(bills: dict[Transcript, Bill]) -> dict[Group, Tally]:
+    groups: dict[Group, list[Tally]] = defaultdict(list)
+    for transcript, bill in bills.items():
+        for period, models in bill.tallies.items():
+            day = date.fromtimestamp(period * PERIOD_MINUTES * 60).isoformat() if period else ""
+            for model, tally in models.items():
+                if tally.replies:
+                    groups[Group(day, bill.project, model, transcript.agent)].append(tally)
+    return {group: _sum(tallies) for group, tallies in groups.items()}
 
 
-def _sum(tallies: list[Tally]) -> Tally:
-    return Tally(*(sum(getattr(tally, name) for tally in tallies) for name in Tally.__struct_fields__))
+def _sum(tallies: Iterable[Tally]) -> Tally:
+    return Tally(*map(sum, zip(*map(astuple, tallies), strict=True)))

@@ -12,7 +12,7 @@ from skribbl.agents.claude_code.speakers import user_text_events
 from skribbl.agents.claude_code.tasks import TaskList
 from skribbl.agents.claude_code.tools import JOB_FIELDS, STOP_TOOLS, tool_call, tool_result
 from skribbl.agents.claude_code.turns import Turns
-from skribbl.agents.claude_code.usage import context_tokens, usage_events
+from skribbl.agents.claude_code.usage import context_tokens, reply_usage, usage_events
 from skribbl.agents.claude_code.window import LARGE_WINDOW, stated_window
 from skribbl.events import (
     About,
@@ -55,15 +55,19 @@ class ClaudeCodeParser(Parser):
                 self.count_unknown(row.type or "(no type)")
             return ()
         if row.type != "progress" and row.uuid and not self._is_new(row.uuid):
-            return self._spend(row, row.message) if row.type == "assistant" and row.message else ()
+            return _timed(list(_own_spend(row)), row) if row.type == "assistant" else ()
         stream = self._inline_stream(row) if row.is_sidechain and not self.subagent else ""
         events = [*self._place(row, stream), *self._events(row, record.line, stream)]
         if row.type in rows.CONVERSATION_TYPES and _is_copy(row) and not (stream or self.subagent):
             events.append(Inherited())
-        time = parse_time(row.timestamp) if events else None
-        for event in events:
-            event.time, event.stream = time, event.stream or stream
-        return events
+        return _timed(events, row, stream)
+
+    def parse_spend(self, record: Record) -> Iterable[Event]:
+        row = rows.decode_row(record.data)
+        events: Iterable[Event] = self._side_spend(row) if row.type == "attachment" else reply_usage(row)
+        if not (self.place and self.place[1]) and (self.subagent or not row.is_sidechain):
+            events = [*self._place(row, ""), *events]
+        return _timed(list(events), row) if events else ()
 
     def _events(self, row: Row, line: int, stream: str) -> Iterable[Event]:
         turns = Turns() if stream else self.turns
@@ -74,7 +78,7 @@ class ClaudeCodeParser(Parser):
         if row.type == "attachment" and row.attachment:
             return self._attachment(row, row.attachment, turns, line)
         if row.type == "progress":
-            return _nested_spend(row)
+            return _own_spend(row)
         if row.type == "system":
             return self._system(row, turns)
         return self._queue(row) if row.type == "queue-operation" else self._title(row)
@@ -88,7 +92,7 @@ class ClaudeCodeParser(Parser):
             yield from turns.never_delivered()
         if message.model and not stream:
             yield from self._switch(row.requested_model, message.model)
-        yield from self._spend(row, message)
+        yield from _own_spend(row)
         said = [event for block in message.blocks for event in self._said(block, message.id or "")]
         if message.usage and (tokens := context_tokens(message.usage)) and (said or not _has_substance(message)):
             yield Fill(tokens)
@@ -96,11 +100,6 @@ class ClaudeCodeParser(Parser):
         turns.working = message.stop_reason != "end_turn"
         if not turns.working and any(isinstance(event, Reply) and not event.thinking for event in said):
             yield TurnEnd()
-
-    def _spend(self, row: Row, message: Message) -> Iterator[Event]:
-        if message.usage and message.model != "<synthetic>" and not _is_copy(row):
-            reply_id = message.id or row.request_id or row.uuid or f"{row.session_id}/{row.timestamp}/{message.usage}"
-            yield from usage_events(reply_id, message.model or "", message.usage, len(text_of(message.content)))
 
     def _said(self, block: Block, reply_id: str) -> Iterator[Event]:
         if text := block.text or block.thinking:
@@ -168,7 +167,11 @@ class ClaudeCodeParser(Parser):
             yield from (Injected("rules", file["content"], file.get("path", "")) for file in attachment.files or ())
         elif attachment.type == "nested_memory" and attachment.content:
             yield Injected("rules", msgspec.json.decode(attachment.content)["content"], attachment.path or "")
-        elif attachment.type == "model_call":
+        else:
+            yield from self._side_spend(row)
+
+    def _side_spend(self, row: Row) -> Iterator[Event]:
+        if (attachment := row.attachment) and attachment.type == "model_call":
             self.side_model = str((attachment.sent or {}).get("model") or self.side_model)
             if attachment.came and attachment.came.get("usage"):
                 tokens = msgspec.convert(attachment.came["usage"], Tokens)
@@ -234,13 +237,15 @@ def _has_substance(message: Message) -> bool:
     return any(block.text or block.thinking or block.type == "tool_use" for block in message.blocks)
 
 
-def _nested_spend(row: Row) -> Iterator[Event]:
-    """Some releases keep a subagent's replies only inside the parent's progress rows."""
-    nested = row.data.message.message if row.data and isinstance(row.data.message, rows.NestedRow) else None
-    if nested and nested.id and nested.usage and nested.model != "<synthetic>" and not _is_copy(row):
-        for usage in usage_events(nested.id, nested.model or "", nested.usage):
-            usage.stream = "subagents"  # not the subagent's own stream, which its file alone feeds
-            yield usage
+def _own_spend(row: Row) -> Iterable[Event]:
+    return () if _is_copy(row) else reply_usage(row)
+
+
+def _timed(events: list[Event], row: Row, stream: str = "") -> list[Event]:
+    time = parse_time(row.timestamp) if events else None
+    for event in events:
+        event.time, event.stream = time, event.stream or stream
+    return events
 
 
 def _remember(recent: dict[str, str], key: str, value: str) -> None:

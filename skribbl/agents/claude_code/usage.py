@@ -1,11 +1,21 @@
 """Token counts, from the several places where Claude Code keeps them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from skribbl.agents.claude_code.rows import Tokens
+from skribbl.agents.claude_code.rows import NestedRow, Row, Tokens, text_of
 from skribbl.events import Usage
 
 US_SURCHARGE = 1.1
+
+
+def reply_usage(row: Row) -> Iterable[Usage]:
+    """Of the reply in this row, if it holds one."""
+    if row.type == "assistant" and (message := row.message) and message.usage and message.model != "<synthetic>":
+        reply_id = message.id or row.request_id or row.uuid or f"{row.session_id}/{row.timestamp}/{message.usage}"
+        return usage_events(reply_id, message.model or "", message.usage, len(text_of(message.content)))
+    if row.type == "progress" and row.data and isinstance(row.data.message, NestedRow):
+        return _nested_usage(row.data.message)
+    return ()
 
 
 def usage_events(reply_id: str, model: str, tokens: Tokens, written: int = 0) -> Iterator[Usage]:
@@ -22,6 +32,14 @@ def context_tokens(tokens: Tokens) -> int:
     """The totals add up a reply's iterations, but the context is what the last one saw."""
     steps = [step for step in tokens.iterations or () if step.type == "message"]
     return (steps[-1] if steps else tokens).prompt
+
+
+def _nested_usage(row: NestedRow) -> Iterator[Usage]:
+    """Some releases keep a subagent's replies only inside the parent's progress rows."""
+    if (nested := row.message) and nested.id and nested.usage and nested.model != "<synthetic>":
+        for usage in usage_events(nested.id, nested.model or "", nested.usage):
+            usage.stream = "subagents"  # not the subagent's own stream, which its file alone feeds
+            yield usage
 
 
 def _usage(reply_id: str, model: str, tokens: Tokens) -> Usage:
