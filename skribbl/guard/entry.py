@@ -7,8 +7,9 @@ from collections.abc import Sequence
 def run(argv: Sequence[str]) -> None:
     try:
         answer = _answer(argv, sys.stdin.buffer.read())
-        sys.stdout.buffer.write(answer.encode("utf-8", "replace"))
-        sys.stdout.buffer.flush()
+        # What sys.stdout fails to write it tries again at exit, and Python then exits 120.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+            output.write(answer.encode("utf-8", "replace"))
     except BaseException as error:  # even a broken install or an interrupt must not reach the agent
         _log(argv, error)
 

@@ -97,7 +97,7 @@ def _is_from_person(prompt: str) -> bool:
 
 def _call(given: Given, batch: str) -> ToolCall:
     return tool_call(
-        required(given, "tool_use_id"), text_in(given, "tool_name"), given_in(given.get("tool_input")), batch
+        required(given, "tool_use_id"), text_in(given, "tool_name"), dict(given_in(given.get("tool_input"))), batch
     )
 
 

@@ -1,12 +1,16 @@
 """Hooks in a TOML file, as Kimi Code keeps them: a `[[hooks]]` table each. A key that it does not know breaks it."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Array
 
 from skribbl.agents.hooks.layout import TIMEOUT_SECONDS, Installed, Layout, program_in
+
+_TABLE_START = re.compile(r"^(?=\[)", re.MULTILINE)
 
 
 class TomlLayout(Layout):
@@ -24,16 +28,21 @@ class TomlLayout(Layout):
         return text + (tables.replace("\n", "\r\n") if "\r\n" in text else tables)
 
     def remove(self, text: str, original: str) -> str:
-        before, program = _load(original), next(map(program_in, self.inspect(text).commands.values()), [])
-        if text == self.add(original, program, status_line=False):
-            return original
-        document = _load(text)
-        hooks = document.get("hooks", [])
-        for index in reversed(range(len(hooks))):
-            if program_in(hooks[index].get("command")):
-                del hooks[index]
+        document = _load("".join(map(_unless_ours, _TABLE_START.split(text))))
+        inline = document.get("hooks", [])
+        for index in reversed(range(len(inline))):
+            if program_in(inline[index].get("command")):
+                del inline[index]
         stripped = document.as_string()
-        return original if stripped.split() == before.as_string().split() else stripped
+        return original if stripped.split() == original.split() else stripped
+
+
+def _unless_ours(table: str) -> str:
+    """Of a table of the guard's only the comments stay. They are about what follows, and tomlkit would drop them."""
+    with suppress(ValueError):
+        if table.startswith("[[hooks]]") and program_in(_load(table).unwrap()["hooks"][0].get("command")):
+            return "".join(line for line in table.splitlines(keepends=True) if line.lstrip().startswith("#"))
+    return table
 
 
 def _load(text: str) -> tomlkit.TOMLDocument:
