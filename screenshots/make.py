@@ -91,7 +91,7 @@ def glyph(char: str, x: int, y: int, ink: str, style) -> str:
         height = (BLOCKS.index(char) + 1) * CELL_HEIGHT // 8
         return rectangle(x, y + CELL_HEIGHT - height, CELL_WIDTH, height, ink)
     if char == "░":
-        return f'<g opacity="0.5">{rectangle(x, y, CELL_WIDTH, CELL_HEIGHT, ink)}</g>'
+        return f'<g opacity="0.25">{rectangle(x, y, CELL_WIDTH, CELL_HEIGHT, ink)}</g>'
     face = ' font-weight="bold"' * bool(style.bold) + ' font-style="oblique"' * bool(style.italic)
     return f'<text x="{x}" y="{y + 19}" fill="{ink}"{face}>{escape(char)}</text>' if char.strip() else ""
 

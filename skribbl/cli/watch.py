@@ -1,5 +1,8 @@
+import gc
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -29,19 +32,31 @@ def watch(context: click.Context, session: str | None, agent: str | None, theme:
     if not has_terminal():
         from skribbl.cli.report import report
 
-        context.invoke(report, session=session, agent=agent)
+        context.invoke(report, sessions=(session,) if session else (), agent=agent)
         return
+    with _no_garbage_collection():
+        from skribbl.session.following import Follower
+        from skribbl.session.settings import load_config
 
-    from skribbl.session.following import Follower
-    from skribbl.session.settings import load_config
+        follower = Follower(load_config(), Path.cwd(), time.time(), agent, session)  # fails before Textual has loaded
 
-    follower = Follower(load_config(), Path.cwd(), time.time(), agent, session)
+        from skribbl.tui.live.running import run_pane
+        from skribbl.tui.live.screen import LiveScreen
 
-    from skribbl.tui.live.running import run_pane
-    from skribbl.tui.live.screen import LiveScreen
-
-    context.exit(run_pane(LiveScreen(follower), follower.config, theme))
+        screen = LiveScreen(follower)
+    context.exit(run_pane(screen, follower.config, theme))
 
 
 def has_terminal() -> bool:
     return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """What is imported stays for good, and searching it for garbage only delays the first frame."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -81,13 +81,14 @@ class Follower:
 
     def look_around(self, now: float) -> None:
         """Search the folder's sessions, and attach or move on if it is time. Meant for every few seconds."""
-        if not (self._tail and self._succession):
+        if not self._tail:
             try:
                 self._find_first(now)
             except SkribblError as error:
                 self._trouble = "" if isinstance(error, EmptyTranscriptError) else str(error)
             return
-        succession, snapshot, listings = self._succession, self._tail.snapshot, self._listings()
+        snapshot, listings = self._tail.snapshot, self._listings()
+        succession = self._succession = self._succession or Succession(snapshot.transcript, listings)
         succession.see(listings)
         successor = succession.successor()
         if self._named:
@@ -120,7 +121,7 @@ class Follower:
 
     def _find_first(self, now: float) -> None:
         if self._named:
-            self._attach(self._finder.resolve(self._named, self.folder), self._listings(), now)
+            self._tail = Tail(self._finder.resolve(self._named, self.folder), self.config, now)
         elif listings := self._listings():
             self._attach(listings[0].transcript, listings, now)
 

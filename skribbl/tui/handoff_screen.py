@@ -24,7 +24,7 @@ from skribbl.tui.panels.notices import Notice, NoticesPanel
 
 
 class NotePanel(Panel[str]):
-    """The note line for line, as the next agent will read it."""
+    """The note, line for line. Of its Markdown only headings, bullets and code are drawn, so nothing can be a link."""
 
     def draw(self, shown: str, width: int, height: int | None) -> list[Content]:
         lines: list[Content] = []
@@ -32,10 +32,18 @@ class NotePanel(Panel[str]):
             if line.startswith("#"):
                 lines += [BLANK] * bool(lines and lines[-1]) + wrap(safe(line.lstrip("# "), "bold $accent"), width)
             elif line.startswith("- "):
-                lines += hanging(Content.styled("•", "$muted"), safe(line[2:]), width)
+                lines += hanging(Content.styled("•", "$muted"), _with_code(line[2:]), width)
             elif not line.startswith("<!--"):
-                lines += wrap(safe(line), width)
+                lines += wrap(_with_code(line), width)
         return lines
+
+
+def _with_code(line: str) -> Content:
+    """What stands between backticks gets a colour in their place."""
+    parts = safe(line).plain.split("`")
+    if len(parts) % 2 == 0:
+        return safe(line)
+    return Content.assemble(*((part, "$person" * (index % 2)) for index, part in enumerate(parts)))
 
 
 class HandoffScreen(Screen[None]):

@@ -31,6 +31,7 @@ TONE_STYLES: dict[Tone, str] = {
     "person": "$person",
     "notice": "$warning",
 }
+LONG_FOLDERS = 16  # characters
 BLANK = Content()
 DOT = Content.styled(" · ", "$muted")
 
@@ -42,16 +43,21 @@ def safe(text: str, style: str = "") -> Content:
 
 
 def terse(text: str, width: int, style: str = "") -> Content:
-    """Safe text for little room: unless it fits this width, a test goes by its own name, without its file."""
+    """Safe text for little room: unless it fits this width, a test loses its file, and a long path its folders."""
     line = safe(text, style)
     if line.cell_length <= width:
         return line
-    return Content.styled(" ".join(map(_test_name, line.plain.split(" "))), style)
+    return Content.styled(" ".join(map(_short_name, line.plain.split(" "))), style)
 
 
-def _test_name(word: str) -> str:
-    file, _, name = word.partition("::")
-    return name if name and "." in file else word
+def _short_name(word: str) -> str:
+    file, _, test = word.partition("::")
+    if test and "." in file:
+        return test
+    folders, _, name = word.rpartition("/")
+    return (
+        f"…/{name}" if name and len(folders) > LONG_FOLDERS and folders[0] not in "“(" and ":" not in folders else word
+    )
 
 
 def muted(text: str) -> Content:

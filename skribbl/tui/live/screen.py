@@ -35,6 +35,7 @@ from skribbl.tui.panels.state import StatePanel
 from skribbl.tui.panels.verdict import VerdictPanel
 
 FIRST_SLICE_SECONDS = 0.1  # most sessions are read in this time, and their first frame is whole
+TICK_SECONDS = 15
 WAITING_KEYS = (("s", "sessions"), ("q", "quit"), ("?", "help"))
 WATCHING_KEYS = (
     ("h", "handoff"),
@@ -70,7 +71,9 @@ class LiveScreen(Screen[None]):
     def __init__(self, follower: Follower, clock: Callable[[], float] = time.time) -> None:
         """From its first frame on, only the watcher's thread touches the follower."""
         super().__init__()
-        follower.read(clock(), for_at_most(FIRST_SLICE_SECONDS))
+        if isinstance(follower.sight, Watching) and follower.sight.snapshot.progress < 1:
+            has_fill = follower.sight.snapshot.context.measured
+            follower.read(clock(), for_at_most(0 if has_fill else FIRST_SLICE_SECONDS))
         self.sight = follower.sight
         self._clock, self._config = clock, follower.config
         self._scope = (follower.folder, follower.agent)
@@ -99,6 +102,7 @@ class LiveScreen(Screen[None]):
     def on_mount(self) -> None:
         self._notifier = Notifier(self._config.notify, self.app.write_to_terminal, self._complain)
         self._show(self.sight)
+        self.set_interval(TICK_SECONDS, self._tick)
         self.call_after_refresh(self.run_worker, self._watcher.run, thread=True)
 
     def on_unmount(self) -> None:
@@ -115,6 +119,7 @@ class LiveScreen(Screen[None]):
             self.query_one(KeyBar).show(WAITING_KEYS)
             return
         snapshot = sight.snapshot
+        self.query_one("#story").display = snapshot.progress == 1  # until then it would be some earlier hour's
         for panel in self._panels:
             panel.show(snapshot)
         self.query_one(HeaderPanel).show(Timed(snapshot, self._clock()))
@@ -126,6 +131,12 @@ class LiveScreen(Screen[None]):
             self.set_focus(self.query_one(FindingsPanel), scroll_visible=False)
         if snapshot.progress == 1:
             self._react(snapshot)
+
+    def _tick(self) -> None:
+        """Time alone changes how long a session has been idle, and frees a notification that was held back."""
+        if self.snapshot:
+            self.query_one(HeaderPanel).show(Timed(self.snapshot, self._clock()))
+            self._notifier.see(self.snapshot, self._clock())
 
     def _react(self, snapshot: Snapshot) -> None:
         self._notifier.see(snapshot, self._clock())

@@ -8,12 +8,14 @@ from skribbl.session.following import Follower, Sight, Waiting
 from skribbl.sources.waking import Waker
 
 POLL_SECONDS = 0.5  # for file systems that send no events
-SLICE_SECONDS = 0.25  # of reading, between two reports
+POLL_SECONDS_AT_REST = 1
+SLICE_SECONDS = 0.5  # of reading, between two reports
 BREATH_SECONDS = 0.02  # leaves the interpreter to the screen, and gathers a burst of lines into one frame
 RESCAN_SECONDS = 3
 RESCAN_SECONDS_WAITING = 1
 MOST_RESCAN_SECONDS = 20
-RESCAN_SHARE = 0.001  # of one core: a search that takes longer is made less often
+RESCAN_SHARE = 0.0005  # of one core: a search that takes longer is made less often
+RESCAN_SHARE_WAITING = 0.005
 
 Order = Callable[[Follower, float], None]
 
@@ -64,14 +66,15 @@ class Watcher:
             if isinstance(sight, Waiting):
                 arrived = self._waker.wait(RESCAN_SECONDS_WAITING) or bool(follower.folders)
             else:
-                arrived = self._waker.wait(POLL_SECONDS if sight.snapshot.progress == 1 else 0)
+                pause = POLL_SECONDS if sight.snapshot.status == "working" else POLL_SECONDS_AT_REST
+                arrived = self._waker.wait(pause if sight.snapshot.progress == 1 else 0)
 
     def _look_around(self) -> float:
         """Returns when to do so again."""
         began = time.thread_time()
         self._follower.look_around(self._clock())
         if isinstance(self._follower.sight, Waiting):
-            pause = max((time.thread_time() - began) / RESCAN_SHARE / 5, RESCAN_SECONDS_WAITING)
+            pause = max((time.thread_time() - began) / RESCAN_SHARE_WAITING, RESCAN_SECONDS_WAITING)
         else:
             pause = max((time.thread_time() - began) / RESCAN_SHARE, RESCAN_SECONDS)
         return time.monotonic() + min(pause, MOST_RESCAN_SECONDS)

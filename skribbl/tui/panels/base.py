@@ -1,12 +1,19 @@
-"""A widget that draws a value as lines of text, and repaints only when they change."""
+"""A widget that draws a value as lines of text, and repaints only the lines that change."""
 
+from functools import lru_cache
+from itertools import zip_longest
 from typing import Generic, TypeVar
 
-from textual.content import Content
-from textual.geometry import Size
+from textual.content import Content, Span
+from textual.geometry import Region, Size
+from textual.strip import Strip
+from textual.style import Style
+from textual.visual import Visual
 from textual.widget import Widget
 
-from skribbl.tui.ink import fit
+from skribbl.tui.ink import BLANK, fit
+
+STRIPS_KEPT = 128
 
 Shown = TypeVar("Shown")
 
@@ -16,6 +23,7 @@ class Panel(Widget, Generic[Shown]):
     ALLOW_SELECT = False
 
     def __init__(self, shown: Shown | None = None, *, id: str | None = None) -> None:
+        self._strip = lru_cache(STRIPS_KEPT)(self._make_strip)
         super().__init__(id=id)
         self.shown = shown
         self._drawn: dict[tuple[int, int | None], list[Content]] = {}
@@ -30,24 +38,34 @@ class Panel(Widget, Generic[Shown]):
 
     def redraw(self) -> None:
         before, self._drawn = self._drawn, {}
-        after = {room: self._lines(*room) for room in before if room[0] == self.size.width}
-        if not after or any(len(lines) != len(before[room]) for room, lines in after.items() if room[1] is None):
+        whole = (self.size.width, None)
+        if self._grows and (whole not in before or len(before[whole]) != len(self._lines(*whole))):
             self.refresh(layout=True)
-        elif not all(_same(lines, before[room]) for room, lines in after.items()):
+        elif self.room not in before:
             self.refresh()
-
-    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return len(self._lines(width, None))
+        else:
+            for row, (old, new) in enumerate(zip_longest(before[self.room], self._lines(*self.room), fillvalue=BLANK)):
+                if not new.is_same(old):
+                    self.refresh(Region(0, row, self.size.width, 1))
 
     @property
     def room(self) -> tuple[int, int | None]:
         """The width and height to draw for: no height if the panel grows with its lines, and they all fit."""
         width, height = self.size
-        grows = self.styles.height is not None and self.styles.height.is_auto
-        return width, None if grows and len(self._lines(width, None)) <= height else height
+        return width, None if self._grows and len(self._lines(width, None)) <= height else height
 
-    def render(self) -> Content:
-        return Content("\n").join(self._lines(*self.room))
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._lines(width, None))
+
+    def render_line(self, y: int) -> Strip:
+        width, height = self.room
+        lines = self._lines(width, height)
+        line = lines[y] if y < len(lines) else BLANK
+        return self._strip(line.plain, tuple(line.spans), width, self.visual_style, self.app.theme)
+
+    @property
+    def _grows(self) -> bool:
+        return self.styles.height is not None and self.styles.height.is_auto
 
     def _lines(self, width: int, height: int | None) -> list[Content]:
         if (width, height) not in self._drawn:
@@ -55,6 +73,7 @@ class Panel(Widget, Generic[Shown]):
             self._drawn[width, height] = [fit(line, width) for line in lines[:height]]
         return self._drawn[width, height]
 
-
-def _same(these: list[Content], those: list[Content]) -> bool:
-    return len(these) == len(those) and all(map(Content.is_same, these, those))
+    def _make_strip(self, text: str, spans: tuple[Span, ...], width: int, style: Style, _theme: str) -> Strip:
+        """Everything that the look of a line depends on is an argument, so that it can be cached."""
+        strips = Visual.to_strips(self, Content(text, list(spans)), width, 1, style, pad=True)
+        return strips[0] if strips else Strip.blank(width, style.rich_style)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from textual.content import Content
@@ -14,6 +15,7 @@ from skribbl.tui.ink import muted, spread
 
 BLOCKS = " ▁▂▃▄▅▆▇█"
 COMPACTION = "↓"
+SHADE = "55%"  # the bar above the chart is the brighter
 HEADROOM = 1.15
 SHORTEST_SPAN = 300  # seconds: a young session grows from the left
 ROWS_FOR_AXES = 6
@@ -34,8 +36,8 @@ def fill_color(tokens: float, context: ContextView) -> str:
 
 
 def join_cells(cells: Sequence[Cell]) -> Content:
-    runs = groupby(cells, key=lambda cell: cell[1])
-    return Content.assemble(*(("".join(char for char, _ in run), style) for style, run in runs))
+    runs = groupby(cells, key=itemgetter(1))
+    return Content.assemble(*(("".join(map(itemgetter(0), run)), style) for style, run in runs))
 
 
 def chart(context: ContextView, width: int, height: int) -> list[Content]:
@@ -76,15 +78,21 @@ def _row_of(tokens: float, top: float, height: int) -> int:
 
 
 def _plot(context: ContextView, found: list[Column], top: float, height: int) -> list[Content]:
+    """The part of a column that lies past a threshold takes that threshold's colour."""
     warning_row = _row_of(context.warn_at, top, height) if height > 2 else None
-
-    def cell(column: Column, row: int) -> Cell:
-        eighths = max(round(column.tokens / top * height * 8), bool(column.tokens)) - row * 8
-        if column.compacted and (eighths <= 0 or row == height - 1):
-            return COMPACTION if row == height - 1 else "┊", "$person"
-        if eighths > 0:
-            reach = min(column.tokens, (row + 1) * top / height)
-            return BLOCKS[min(eighths, 8)], f"{fill_color(reach, context)} 55%"
-        return ("┄", "$warning 60%") if row == warning_row else (" ", "")
-
-    return [join_cells([cell(column, row) for column in found]) for row in reversed(range(height))]
+    heights = [max(round(column.tokens / top * height * 8), bool(column.tokens)) for column in found]
+    colors = [f"{fill_color(column.tokens, context)} {SHADE}" for column in found]
+    lines = []
+    for row in reversed(range(height)):
+        floor, ceiling = row * 8, (row + 1) * top / height
+        full = f"{fill_color(ceiling, context)} {SHADE}"
+        empty = ("┄", f"$warning {SHADE}") if row == warning_row else (" ", "")
+        cells = [
+            (BLOCKS[min(eighths - floor, 8)], full if column.tokens > ceiling else color) if eighths > floor else empty
+            for column, eighths, color in zip(found, heights, colors, strict=True)
+        ]
+        for index in (index for index, column in enumerate(found) if column.compacted):
+            if row == height - 1 or heights[index] <= floor:
+                cells[index] = (COMPACTION if row == height - 1 else "┊", "$person")
+        lines.append(join_cells(cells))
+    return lines

@@ -10,6 +10,7 @@ from skribbl.tui.panels.base import Panel
 from skribbl.tui.panels.chart import ROWS_FOR_AXES, Cell, chart, fill_color, join_cells
 
 USUAL_HEIGHT = 5
+ROOM_FOR_ORIGIN = 24
 
 
 class ContextPanel(Panel[Snapshot]):
@@ -17,7 +18,7 @@ class ContextPanel(Panel[Snapshot]):
 
     def draw(self, shown: Snapshot, width: int, height: int | None) -> list[Content]:
         context, height = shown.context, height or USUAL_HEIGHT
-        lines = [heading("Context", width, _figure(context)), bar(context, width), _caption(context)]
+        lines = [heading("Context", width, _figure(context)), bar(context, width), _caption(context, width)]
         if height - len(lines) > ROWS_FOR_AXES:
             lines.append(BLANK)
         return lines + (chart(context, width, height - len(lines)) if shown.progress == 1 else [])
@@ -28,11 +29,11 @@ def bar(context: ContextView, width: int) -> Content:
     tokens, color = context.tokens or 0, fill_color(context.tokens or 0, context)
     scale = context.limit.tokens if context.limit else max(context.warn_at / WARNING_SHARE, tokens)
     filled = min(max(round(tokens / scale * width), bool(tokens)), width)
-    cells: list[Cell] = [("█", color)] * filled + [("░", "$faint")] * (width - filled)
+    cells: list[Cell] = [("█", color)] * filled + [("░", "$faint on $surface")] * (width - filled)
     mark, name = int(context.warn_at / scale * width), short_tokens(context.warn_at)
     label = "│" + name * (mark + len(name) < width)
     for index, char in zip(range(mark, width), label, strict=False):
-        cells[index] = (char, f"reverse {color}" if index < filled else "$muted")
+        cells[index] = (char, f"reverse {color}" if index < filled else "$muted on $surface")
     return join_cells(cells)
 
 
@@ -46,8 +47,10 @@ def _figure(context: ContextView) -> Content:
     return Content.assemble(fill, muted(f" of {'~' * limit.guessed}{short_tokens(limit.tokens)}  "), share)
 
 
-def _caption(context: ContextView) -> Content:
-    origin = safe(f"limit: {context.limit.origin if context.limit else 'unknown'}", "$muted")
+def _caption(context: ContextView, width: int) -> Content:
+    origin = context.limit.origin if context.limit else "unknown"
     if context.seconds_left is None:
-        return origin
-    return Content.assemble(f"~{short_duration(context.seconds_left)}", muted(" to compaction"), DOT, origin)
+        return safe(f"limit: {origin}", "$muted")
+    pace = Content.assemble(f"~{short_duration(context.seconds_left)}", muted(" to compaction"))
+    room = width - pace.cell_length - DOT.cell_length
+    return Content.assemble(pace, DOT, safe(origin, "$muted")) if room >= min(len(origin), ROOM_FOR_ORIGIN) else pace

@@ -6,7 +6,7 @@ from textual.content import Content
 
 from skribbl.session.snapshot import Snapshot
 from skribbl.state.feed import Activity
-from skribbl.tui.ink import TONE_STYLES, heading, muted, safe, spread, time_of_day
+from skribbl.tui.ink import TONE_STYLES, fit, heading, muted, safe, spread, terse, time_of_day
 from skribbl.tui.panels.base import Panel
 
 ROOM_FOR_TIME = 46
@@ -28,5 +28,6 @@ def activity_line(activity: Activity, width: int) -> Content:
     text_style = "$muted" if activity.verb == "says" else "" if activity.result or activity.tone == "plain" else tone
     verb = Content.styled(f"{activity.verb:<6}", "bold $person" if activity.verb == "you" else "$muted")
     result = safe(activity.result.partition(",")[0] if width < ROOM_FOR_TIME else activity.result, tone)
-    left = Content.assemble(muted(time), verb, safe(activity.text, text_style))
-    return spread(left, result.truncate(max(width // 3, 1), ellipsis=True), width)
+    result = fit(result, width // 3)
+    text = terse(activity.text, width - len(time) - verb.cell_length - result.cell_length - bool(result), text_style)
+    return spread(Content.assemble(muted(time), verb, text), result, width)

@@ -14,6 +14,7 @@ from skribbl.tui.panels.base import Panel
 
 ROOM_FOR_DETAILS = 72
 USUAL_COUNT = 12
+MESSAGE_LINES = {"note": 2, "warning": 3, "alarm": 3}
 MOST_LINES = 5  # of one finding
 
 
@@ -94,7 +95,12 @@ def finding_lines(view: FindingView, width: int, most: int) -> list[Content]:
     if not view.active:
         return [fit(terse(f"· {standing(view)}: {finding.message}", width, "$muted"), width)]
     mark, color = SEVERITY_LOOKS[finding.severity]
-    lines = hanging(Content.styled(mark, color), terse(finding.message, width - 2), width, most)
+    lines = hanging(
+        Content.styled(mark, color),
+        terse(finding.message, width - 2),
+        width,
+        min(most, MESSAGE_LINES[finding.severity]),
+    )
     if width >= ROOM_FOR_DETAILS:
         details = filter(None, (finding.signal, f"line {finding.raised.line:,}", cost_words(view.cost)))
         lines += [muted("  " + " · ".join(details)), *hanging(muted("  →"), safe(finding.advice, "$muted"), width, 2)]
