@@ -35,13 +35,13 @@ KINDS: dict[Kind, tuple[str, str]] = {
     "web": ("Web pages", "Let a subagent read the pages and report back. Heaviest: {item}."),
     "mcp": ("MCP tools", "Ask these tools for less, or call them from a subagent. Heaviest: {item}."),
     "subagents": ("Subagent reports", "Ask subagents for a short report, with the details in a file."),
-    "other": ("Other tools and notices", "See what hooks and plugins add to each turn. Heaviest: {item}."),
+    "other": ("Other tools, notices", "See what hooks and plugins add to each turn. Heaviest: {item}."),
     "unseen": ("Not in the transcript", "Images, hidden reasoning and the client's reminders go only with a reset."),
 }
 STALE_TITLES: dict[Staleness, str] = {
-    "solved": "Logs of errors since solved",
-    "changed": "Reads of files since changed",
-    "reread": "Reads of files since read again",
+    "solved": "Errors since solved",
+    "changed": "Files since changed",
+    "reread": "Files since read again",
     "duplicate": "Duplicates",
     "failed": "Failed attempts",
 }
@@ -69,6 +69,8 @@ class Breakdown(Struct, frozen=True):
     context: ContextView  # if it is not `measured`, the total is the sum of the estimates
     line: int
     parts: tuple[Share, ...]  # largest first; they add up to the total
+    preloaded: int  # tokens that come before the first item
+    items: tuple[Item, ...]  # oldest first
     heaviest: tuple[Item, ...]
     stale: Share
     stale_parts: tuple[Share, ...]
@@ -99,7 +101,7 @@ def measure_window(
         for piece, size, stale in zip(pieces, sizes, staleness(pieces), strict=True)
         if size
     ]
-    items.sort(key=lambda item: -item.tokens)
+    ranked = sorted(items, key=lambda item: -item.tokens)
     by_kind = Counter[Kind]({"setup": preloaded, "unseen": total - preloaded - sum(sizes)})
     by_staleness = Counter[Staleness]()
     for item in items:
@@ -112,8 +114,10 @@ def measure_window(
         method=counts.method,
         context=context,
         line=session.main.state.clock.line,
-        parts=tuple(_part(kind, tokens, total, items) for kind, tokens in by_kind.most_common() if tokens),
-        heaviest=tuple(items[:HEAVIEST]),
+        parts=tuple(_part(kind, tokens, total, ranked) for kind, tokens in by_kind.most_common() if tokens),
+        preloaded=preloaded,
+        items=tuple(items),
+        heaviest=tuple(ranked[:HEAVIEST]),
         stale=Share("stale", "Stale", stale, STALE_REMEDY if _is_large(stale, total) else ""),
         stale_parts=tuple(Share(why, STALE_TITLES[why], tokens) for why, tokens in by_staleness.most_common()),
         trouble=counts.trouble,
@@ -126,9 +130,9 @@ def _scaled(sizes: Sequence[int], total: int) -> list[int]:
     return [end - start for start, end in pairwise(run * total // whole for run in accumulate(sizes, initial=0))]
 
 
-def _part(kind: Kind, tokens: int, total: int, items: Sequence[Item]) -> Share:
+def _part(kind: Kind, tokens: int, total: int, ranked: Sequence[Item]) -> Share:
     title, remedy = KINDS[kind]
-    heaviest = next((item.label for item in items if item.kind == kind), "")
+    heaviest = next((item.label for item in ranked if item.kind == kind), "")
     return Share(kind, title, tokens, remedy.format(item=quoted(heaviest, 50)) if _is_large(tokens, total) else "")
 
 

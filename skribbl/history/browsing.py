@@ -12,7 +12,7 @@ ATTENTION = "attention"
 
 # Each order but that of attention, by what is largest first.
 MEASURES: dict[str, Callable[[SessionRow], tuple[float, ...]]] = {
-    "newest": lambda row: (row.latest or row.modified,),
+    "newest": lambda row: (row.modified,),
     "spend": lambda row: (row.dollars or 0,),
     "peak fill": lambda row: (row.peak or 0,),
     "length": lambda row: (row.active_seconds or 0,),

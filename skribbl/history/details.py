@@ -13,7 +13,7 @@ from skribbl.state.feed import Activity
 
 MAX_COMPARED = 1500  # lines; matching them up takes quadratic time
 
-Role = Literal["heading", "text", "command", "added", "removed", "aside"]
+Role = Literal["heading", "text", "output", "command", "added", "removed", "aside"]
 
 
 class Line(NamedTuple):
@@ -42,7 +42,7 @@ def action_detail(action: Action) -> Detail:
         *([*_lines("heading", change.path), *_diff(change)] for change in changes),
         [
             Line("heading", "Output" if action.status in ("ok", "unrecorded") else f"Output ({action.status})"),
-            *(_lines("text", action.output) if action.output.strip() else [Line("aside", missing)]),
+            *(_lines("output", action.output) if action.output.strip() else [Line("aside", missing)]),
         ],
     )
 

@@ -34,13 +34,17 @@ class Replay:
         self._transcript, self._config = transcript, config
         self._spread: list[Waypoint] = []
         self._recent = deque[Waypoint](maxlen=MAX_RECENT)
-        self._gap = MIN_GAP
+        self._saved_at, self._gap = 0, MIN_GAP
         self._lock = Lock()
 
-    def passing(self, session: Session) -> None:
-        """Save the state of a session that is being read, if it has come far enough since the last time."""
-        if session.readers[MAIN].cursor.line - (self._spread[-1].position[MAIN] if self._spread else 0) < self._gap:
-            return
+    @property
+    def next_line(self) -> int:
+        """Of the main part: where a state should next be saved."""
+        return self._saved_at + self._gap
+
+    def save(self, session: Session) -> None:
+        """Keep a state from the first reading. When there are too many, every other one is dropped."""
+        self._saved_at = session.readers[MAIN].cursor.line
         self._spread.append(_waypoint(session))
         if len(self._spread) > MAX_SPREAD:
             self._spread, self._gap = self._spread[::2], self._gap * 2

@@ -61,14 +61,15 @@ class Timeline:
 
     def load(self, stop: Callable[[], bool] = lambda: False) -> None:
         """Read the transcript. `stop` is asked after each record."""
+
+        def pause() -> bool:
+            return stop() or (self._spot.part == MAIN and self._spot.line >= self._replay.next_line)
+
         session = self._session
-
-        def after_record() -> bool:
-            if self._spot.part == MAIN:
-                self._replay.passing(session)
-            return stop()
-
-        session.catch_up(after_record)
+        session.catch_up(pause)
+        while not (session.caught_up or stop()):
+            self._replay.save(session)  # only a paused session can be saved
+            session.catch_up(pause, rescan=False)
         if MAIN in session.troubles and not self.tracks[MAIN].steps:
             raise SkribblError(session.troubles[MAIN])
         self._subagents.link(self.tracks)

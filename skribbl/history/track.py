@@ -11,6 +11,8 @@ from msgspec import Struct
 from skribbl.signals.base import Finding
 from skribbl.state.feed import Activity
 
+STEP_SECONDS = 1  # each step is given this much more, or those with one timestamp or none would share a column
+
 Mark = Literal["prompt", "compaction", "pass", "fail", "note", "warning", "alarm"]
 FINDING_MARKS: tuple[Mark, ...] = ("note", "warning", "alarm")
 
@@ -40,6 +42,7 @@ class Column(Struct, frozen=True):
 
     first: int  # index of its first step; of the next one, if it has none
     end: int
+    time: float | None  # of that step
     fill: int  # at its highest
     cost: int  # by its end
     marks: frozenset[Mark]
@@ -79,20 +82,22 @@ class Track:
         return next((index for index, then in raised if then and then.id == finding.id), 0)
 
     def columns(self, width: int, cost_of: Callable[[Step], int]) -> list[Column]:
-        """Equal stretches of working time, or of steps where the transcript has no times."""
+        """Equal stretches of working time."""
         steps, length = self.steps, len(self.steps)
         if not length or width < 1:
             return []
-        if duration := steps[length - 1].active:
-            times = (duration * column / width for column in range(1, width))
-            edges = [bisect_left(steps, time, hi=length, key=lambda step: step.active) for time in times]
-        else:
-            edges = [-(-length * column // width) for column in range(1, width)]
+
+        def time_of(index: int) -> float:
+            return steps[index].active - steps[0].active + index * STEP_SECONDS
+
+        times = (time_of(length - 1) * column / width for column in range(1, width))
+        edges = [max(bisect_left(range(length), time, key=time_of), 1) for time in times]
         marked = list(self._marked.items())
         return [
             Column(
                 first,
                 end,
+                steps[min(first, length - 1)].activity.time,
                 max(self._fills[first:end], default=self._fills[end - 1]),
                 cost_of(steps[end - 1]),
                 frozenset(mark for mark, at in marked if bisect_left(at, first) < bisect_left(at, end)),

@@ -3,7 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
+from typing import NamedTuple
 
 from textual import events
 from textual.content import Content
@@ -14,12 +16,12 @@ from skribbl.history.track import Column, Mark, Track
 from skribbl.session.snapshot import ContextView
 from skribbl.state.prices import NANO
 from skribbl.text import money, short_tokens
-from skribbl.tui.ink import SEVERITY_LOOKS, muted, time_of_day
+from skribbl.tui.ink import SEVERITY_LOOKS, muted
 from skribbl.tui.panels.base import Panel
 from skribbl.tui.panels.chart import BLOCKS, COMPACTION, Cell, fill_color, join_cells
 
-GUTTER = 7
-TICK_EVERY = 16  # columns
+GUTTER = 8
+TICK_EVERY = 14  # columns
 EMPTY: Cell = (" ", "")
 MARK_LOOKS: dict[Mark, Cell] = {
     "prompt": ("◆", "$person"),
@@ -41,10 +43,10 @@ LANES: dict[int, tuple[Lane, ...]] = {
 Row = tuple[str, list[Cell]]  # a label for the gutter, and a cell for each column
 
 
-@dataclass(frozen=True)
-class Charted:
+class Charted(NamedTuple):
     timeline: Timeline
     track: Track
+    length: int  # of the track, which grows while it is read
     context: ContextView | None  # for the warning line; not known until all is read
 
 
@@ -95,7 +97,7 @@ class TimelineChart(Panel[Charted]):
 def _rows(shown: Charted, columns: Sequence[Column], height: int) -> list[Row]:
     lanes = next(lanes for least, lanes in LANES.items() if height >= least)
     below = _spend(columns, height // 6) + [_lane(columns, *lane) for lane in lanes]
-    below += [_axis(shown.track, columns)] * (height > 4)
+    below += [_axis(columns)] * (height > 4)
     return _fill(columns, shown.context, max(height - len(below), 1)) + below
 
 
@@ -107,7 +109,8 @@ def _fill(columns: Sequence[Column], context: ContextView | None, height: int) -
         if "compaction" in column.marks:
             return COMPACTION if row == height - 1 else "┊", "bold $person"
         if (block := _block(column.fill, peak, height, row)) != " ":
-            return block, f"{fill_color(column.fill, context) if context else '$accent'} 60%"
+            reach = min(column.fill, (row + 1) * peak / height)
+            return block, f"{fill_color(reach, context) if context else '$accent'} 55%"
         return ("┄", "$warning 60%") if row == warning_row else EMPTY
 
     labels = {0: "fill", height - 1: "~" * bool(context and not context.measured) + short_tokens(peak)}
@@ -133,12 +136,15 @@ def _lane(columns: Sequence[Column], label: str, marks: Sequence[Mark]) -> Row:
     return label, [next((MARK_LOOKS[mark] for mark in marks if mark in column.marks), EMPTY) for column in columns]
 
 
-def _axis(track: Track, columns: Sequence[Column]) -> Row:
+def _axis(columns: Sequence[Column]) -> Row:
     """Breaks are left out of working time, so the times of day are not evenly spaced."""
     cells: list[Cell] = [("─", "$faint")] * len(columns)
-    for place in range(0, len(columns) - len("┴ 00:00"), TICK_EVERY):
-        if time := time_of_day(track.steps[columns[place].first].activity.time):
-            cells[place : place + len(time) + 3] = [("┴", "$faint"), *((char, "$muted") for char in f" {time} ")]
+    day = None
+    for place in range(0, len(columns) - len("┴ Mon 00:00"), TICK_EVERY):
+        if time := columns[place].time:
+            moment = datetime.fromtimestamp(time)
+            label, day = f" {moment:%H:%M} " if moment.date() == day else f" {moment:%a %H:%M} ", moment.date()
+            cells[place : place + len(label) + 1] = [("┴", "$faint"), *((char, "$muted") for char in label)]
     return "", cells
 
 

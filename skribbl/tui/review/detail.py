@@ -22,6 +22,7 @@ from skribbl.tui.review.rows import Rows
 STYLES: dict[Role, str] = {
     "heading": "bold $accent",
     "text": "",
+    "output": "",
     "command": "bold",
     "added": "$good",
     "removed": "$alarm",
@@ -45,20 +46,21 @@ class DetailScreen(Screen[None]):
         super().__init__()
         self._step, self._detail = step, detail
         self._wrapped: Detail = []
+        self._rows = Rows(self._draw)
 
     def compose(self) -> ComposeResult:
         activity = self._step.activity
         kind = self._step.finding.severity if self._step.finding else activity.verb
         facts = (safe(kind, "bold"), safe(activity.result), muted(time_of_day(activity.time)))
         yield TitleBar(Title(DOT.join(filter(None, facts)), muted(f"line {activity.line:,}")))
-        yield Rows(self._draw)
+        yield self._rows
         yield KeyBar([("↑↓", "scroll"), ("y", "copy"), ("esc", "back")])
 
     def on_resize(self) -> None:
         self._wrap(max(self.size.width - 3, 2))
 
     def action_scroll(self, lines: int) -> None:
-        self.query_one(Rows).scroll_relative(y=lines, animate=False)
+        self._rows.scroll_relative(y=lines, animate=False)
 
     def action_copy(self) -> None:
         copy(self.app, "\n".join(line.text for line in self._detail))
@@ -67,7 +69,7 @@ class DetailScreen(Screen[None]):
     @work(exclusive=True)
     async def _wrap(self, width: int) -> None:
         self._wrapped = await off_thread(lambda _: [part for line in self._detail for part in _broken(line, width)])
-        self.query_one(Rows).show(len(self._wrapped))
+        self._rows.show(len(self._wrapped))
 
     def _draw(self, index: int, width: int) -> list[Content]:
         role, text = self._wrapped[index]
@@ -75,11 +77,12 @@ class DetailScreen(Screen[None]):
 
 
 def _broken(line: Line, width: int) -> Iterator[Line]:
-    """Between words where it can be, with the indentation kept. A line may be megabytes long."""
-    text, start = line.text.expandtabs(4), 0
-    while cell_len(rest := text[start : start + width + 1]) > width:
-        head = chop_cells(rest, width)[0]
-        head = head[: head.rfind(" ") + 1] if head.rfind(" ") > width // 2 else head
-        yield Line(line.role, head)
-        start += max(len(head), 1)
-    yield Line(line.role, text[start:])
+    """Between words where it can be. Code and output go on indented. A line may be megabytes long."""
+    text, start, indent = line.text.expandtabs(4), 0, ""
+    hang = 0 if line.role == "text" else min(len(text) - len(text.lstrip(" +-")) + 2, width // 3)
+    while cell_len(rest := text[start : start + width + 1]) > (room := width - len(indent)):
+        head = chop_cells(rest, room)[0]
+        head = head[: head.rfind(" ") + 1] if head.rfind(" ") > room // 2 else head
+        yield Line(line.role, indent + head)
+        start, indent = start + max(len(head), 1), " " * hang
+    yield Line(line.role, indent + text[start:])

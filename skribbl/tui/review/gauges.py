@@ -1,9 +1,13 @@
 """The state as of the cursor: the live pane's own panels, or a few lines of them where there is little room."""
 
+import asyncio
+
+from textual import work
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 
+from skribbl.history.timeline import Timeline
 from skribbl.session.snapshot import Snapshot
 from skribbl.text import money, short_tokens
 from skribbl.tui.ink import muted
@@ -13,8 +17,11 @@ from skribbl.tui.panels.findings import FindingsPanel
 from skribbl.tui.panels.spend import SpendPanel
 from skribbl.tui.panels.state import StatePanel
 from skribbl.tui.panels.verdict import VerdictPanel
+from skribbl.tui.review.background import reporting
+from skribbl.tui.review.story import Place
 
 FIGURES_WIDTH = 23
+SETTLE_SECONDS = 0.06  # longer than a key's repeat, so that no state is worked out for rows that fly past
 
 
 class MeterPanel(Panel[Snapshot]):
@@ -31,11 +38,31 @@ class MeterPanel(Panel[Snapshot]):
 
 
 class Gauges(Vertical):
-    def compose(self) -> ComposeResult:
+    def __init__(self, timeline: Timeline) -> None:
+        super().__init__()
         findings = FindingsPanel()
         findings.can_focus = False
-        yield from (VerdictPanel(), MeterPanel(), ContextPanel(), SpendPanel(), findings, StatePanel())
+        self._panels = (VerdictPanel(), MeterPanel(), ContextPanel(), SpendPanel(), findings, StatePanel())
+        self._timeline = timeline
+        self._wanted: Place | None = None
 
-    def show(self, snapshot: Snapshot) -> None:
-        for panel in self.query(Panel):
-            panel.show(snapshot)
+    def compose(self) -> ComposeResult:
+        yield from self._panels
+
+    def follow(self, place: Place) -> None:
+        idle, self._wanted = self._wanted is None, place
+        if idle:
+            self._catch_up()
+
+    @work
+    async def _catch_up(self) -> None:
+        """One state at a time is worked out, always for where the cursor is now."""
+        while place := self._wanted:
+            await asyncio.sleep(SETTLE_SECONDS)
+            if place is self._wanted and place.step:
+                with reporting(self, "Could not read the transcript again"):
+                    snapshot = await asyncio.to_thread(self._timeline.snapshot_at, *place)
+                    for panel in self._panels:
+                        panel.show(snapshot)
+            if place is self._wanted:
+                self._wanted = None

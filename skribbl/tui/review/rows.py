@@ -16,6 +16,7 @@ from textual.visual import Visual
 from skribbl.tui.ink import BLANK, fit
 
 MARGIN = 2  # rows kept in sight beyond the cursor
+VI_KEYS = {"k": "move(-1)", "j": "move(1)", "g": "edge(-1)", "G": "edge(1)"}
 
 Draw = Callable[[int, int], Sequence[Content]]  # the lines of a row, given its index and the width
 
@@ -64,12 +65,13 @@ class RowList(Rows):
     """With a cursor. A click moves it, and a click on it opens the row."""
 
     BINDINGS = [
-        Binding("up,k", "move(-1)", "Up", show=False),
-        Binding("down,j", "move(1)", "Down", show=False),
+        Binding("up", "move(-1)", "Up or down", show=False),
+        Binding("down", "move(1)", "Up or down", show=False),
         Binding("pageup", "page(-1)", "A page up or down", show=False),
         Binding("pagedown", "page(1)", "A page up or down", show=False),
-        Binding("home,g", "edge(-1)", "First", show=False),
-        Binding("end,G", "edge(1)", "Last", show=False),
+        Binding("home", "edge(-1)", "First or last", show=False),
+        Binding("end", "edge(1)", "First or last", show=False),
+        *(Binding(key, action, "As in vi", show=False) for key, action in VI_KEYS.items()),
         Binding("enter", "open", "Open", show=False),
     ]
 
@@ -128,7 +130,7 @@ class RowList(Rows):
         return index == self.cursor
 
     def _lines(self, index: int, width: int) -> Sequence[Content]:
-        lines = [fit(line, width - 1) for line in self._draw(index, width - 1)]
+        lines = [fit(line, width - 2) for line in self._draw(index, width - 2)]
         if not self._is_chosen(index):
             return [line.pad_left(1) for line in lines]
         barred = (Content.assemble(("▌", "$accent"), line) for line in lines)

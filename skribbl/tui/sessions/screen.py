@@ -81,6 +81,7 @@ class SessionsScreen(Screen[Transcript]):
         self._near_only = True
         self._progress: tuple[int, int] | None = (0, 0)  # None once the first reading is done
         self._troubles: list[str] = []
+        self._overview, self._about = OverviewPanel(), AboutPanel()
         self._list, self._search_box = RowList(self._draw), SearchBox("Search titles, prompts and files")
 
     @property
@@ -88,7 +89,7 @@ class SessionsScreen(Screen[Transcript]):
         return next(iter(self._shown[self._list.cursor :]), None)
 
     def compose(self) -> ComposeResult:
-        yield from (OverviewPanel(), self._list, AboutPanel(), self._search_box)
+        yield from (self._overview, self._list, self._about, self._search_box)
         yield KeyBar([hint for hint in KEYS if hint[0] != "w" or self.check_action("watch", ())])
 
     def on_mount(self) -> None:
@@ -103,7 +104,7 @@ class SessionsScreen(Screen[Transcript]):
         return action != "watch" or self.app.screen_stack[1] is not self  # the first is Textual's own blank one
 
     def on_row_list_moved(self) -> None:
-        self.query_one(AboutPanel).show([self._chosen] if self._chosen else [])
+        self._about.show([self._chosen] if self._chosen else [])
 
     def on_row_list_opened(self) -> None:
         if self._chosen:
@@ -230,7 +231,7 @@ class SessionsScreen(Screen[Transcript]):
         self.on_row_list_moved() if index == self._list.cursor else self._list.go_to(index)
         folder = self._folder if self._near_only and self._near else None
         overview = Overview(rows, len(self._all), folder, self._selection, self._progress, self._troubles)
-        self.query_one(OverviewPanel).show(overview)
+        self._overview.show(overview)
 
     def _draw(self, index: int, width: int) -> list[Content]:
         return (one_line if self._list.row_height == 1 else two_lines)(self._shown[index], self._clock(), width)

@@ -8,9 +8,10 @@ from textual.content import Content
 from skribbl.history.sessions import SessionRow
 from skribbl.session.snapshot import LEVEL_WORDS
 from skribbl.text import money, short_duration, short_tokens
-from skribbl.tui.ink import BLANK, DOT, LEVEL_LOOKS, SEVERITY_LOOKS, fit, flow, muted, safe, spread
+from skribbl.tui.ink import BLANK, DOT, LEVEL_LOOKS, SEVERITY_LOOKS, fit, muted, safe, spread
 
-ROOM_FOR_COLUMNS = 104
+ROOM_FOR_COLUMNS = 110
+ROOM_FOR_FIGURES = 50
 GAP = "  "
 STATUS_STYLES = {"working": "bold $accent", "waiting": "bold $person", "idle": "$muted"}
 
@@ -31,7 +32,7 @@ def _title(row: SessionRow) -> Content:
 def _age(row: SessionRow, now: float) -> Content:
     if row.running:
         return Content.styled("open" if row.status == "idle" else row.status, STATUS_STYLES[row.status])
-    return muted(f"{short_duration(now - (row.latest or row.modified)).partition(' ')[0]} ago")
+    return muted(f"{short_duration(now - row.modified).partition(' ')[0]} ago")
 
 
 def _length(row: SessionRow) -> Content:
@@ -63,7 +64,7 @@ class Column(NamedTuple):
 COLUMNS = (
     Column("Verdict", 14, lambda row, _: verdict(row)),
     Column("Project", 16, lambda row, _: safe(row.project_name, "$accent")),
-    Column("Branch", 16, lambda row, _: safe(row.branch, "$muted"), needs=120),
+    Column("Branch", 16, lambda row, _: safe(row.branch, "$muted")),
     Column("Title", 0, lambda row, _: _title(row)),
     Column("Agent", 11, lambda row, _: muted(row.agent), needs=140),
     Column("Age", 8, _age, right=True),
@@ -75,7 +76,7 @@ COLUMNS = (
 
 
 def headings(width: int) -> Content:
-    return _columns(lambda column: muted(column.heading), width)
+    return _columns(lambda column: muted(column.heading), width - 1)  # the list keeps a column for its scrollbar
 
 
 def one_line(row: SessionRow, now: float, width: int) -> list[Content]:
@@ -84,11 +85,16 @@ def one_line(row: SessionRow, now: float, width: int) -> list[Content]:
 
 def two_lines(row: SessionRow, now: float, width: int) -> list[Content]:
     place = DOT.join(filter(None, (safe(row.project_name, "$accent"), safe(row.branch, "$muted"))))
-    figures = (_findings(row), *(cell(row).stylize("$muted") for cell in (_length, _peak, _spend)))
+    widths = ((_length, 8), (_peak, 6), (_spend, 9)) if width >= ROOM_FOR_FIGURES else ((_spend, 9),)
+    figures = (_right(cell(row).stylize("$muted"), room) for cell, room in widths)
     return [
-        spread(Content.assemble(mark(row), " ", _title(row)), _age(row, now), width),
-        spread(place.pad_left(2), next(iter(flow(figures, width * 2 // 3, Content(GAP))), BLANK), width),
+        spread(Content.assemble(mark(row), " ", _title(row)), _findings(row) + _right(_age(row, now), 9), width),
+        spread(place.pad_left(2), Content().join(figures), width),
     ]
+
+
+def _right(text: Content, width: int) -> Content:
+    return text.pad_left(max(width - text.cell_length, 0))
 
 
 def _columns(cell: Callable[[Column], Content], width: int) -> Content:
@@ -98,7 +104,5 @@ def _columns(cell: Callable[[Column], Content], width: int) -> Content:
     for column in shown:
         room = column.width or rest
         text = fit(cell(column), room)
-        cells.append(
-            text.pad_left(room - text.cell_length) if column.right else text.pad_right(room - text.cell_length)
-        )
+        cells.append(_right(text, room) if column.right else text.pad_right(room - text.cell_length))
     return Content(GAP).join(cells)

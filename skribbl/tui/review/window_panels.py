@@ -1,0 +1,126 @@
+"""Panels that draw a breakdown of the window."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from textual.content import Content
+
+from skribbl.history.breakdown import KINDS, STALE_TITLES, Breakdown, Item, Share
+from skribbl.text import short_tokens
+from skribbl.tui.ink import BLANK, flow, hanging, heading, muted, safe, spread, wrap
+from skribbl.tui.panels.base import Panel
+from skribbl.tui.panels.chart import Cell, join_cells
+from skribbl.tui.review.lines import path_end
+
+ITEM_KEYS = "1234567890"
+FIGURES_WIDTH = 11
+TITLE_WIDTH = max(map(len, (*(title for title, _ in KINDS.values()), *STALE_TITLES.values()))) + 1
+METHODS = {"tiktoken": "with tiktoken", "length": "by length"}
+STALE_WORDS = {
+    "solved": "solved",
+    "changed": "changed",
+    "reread": "reread",
+    "duplicate": "repeated",
+    "failed": "failed",
+}
+
+# A theme has few colours, so kinds are drawn in groups. Whatever is not listed is a tool.
+GROUP_LOOKS: dict[str, Cell] = {
+    "overhead": ("□", "$muted"),
+    "messages": ("●", "$person"),
+    "tools": ("■", "$accent"),
+    "stale": ("×", "bold $warning"),
+    "free": ("·", "$faint"),
+}
+GROUPS: dict[str, str] = {
+    **dict.fromkeys(("setup", "unseen"), "overhead"),
+    **dict.fromkeys(("prompts", "replies", "summary"), "messages"),
+    **dict.fromkeys(map(str, STALE_TITLES), "stale"),
+}
+
+
+class MapPanel(Panel[Breakdown]):
+    """The window from its oldest token to the point of compaction, read like text."""
+
+    def draw(self, shown: Breakdown, width: int, height: int | None) -> list[Content]:
+        limit = shown.context.limit
+        across, down = max((width + 1) // 2, 1), max((height or 0) - 1, 1)
+        each = max(limit.tokens if limit else 0, shown.total) / (across * down)
+        ends = list(accumulate((item.tokens for item in shown.items), initial=shown.preloaded))
+        names = ["setup", *(item.stale or item.kind for item in shown.items), "unseen"]
+
+        def cell(place: int) -> Cell:
+            token = (place + 0.5) * each
+            sign, style = _looks(names[bisect_right(ends, token)]) if token < shown.total else GROUP_LOOKS["free"]
+            return f"{sign} ", style
+
+        rows = [join_cells([cell(row * across + column) for column in range(across)]).rstrip() for row in range(down)]
+        key = Content("  ").join(Content.assemble(looks, muted(f" {name}")) for name, looks in GROUP_LOOKS.items())
+        scale = muted(f"oldest first, ~{short_tokens(each)} tokens each")
+        return [*rows, flow([key, scale], width, Content(" " * max(width - len(key) - len(scale), 2)))[0]]
+
+
+class KindsPanel(Panel[Breakdown]):
+    def draw(self, shown: Breakdown, width: int, height: int | None) -> list[Content]:
+        return [heading("By kind", width), *_shares(shown, shown.parts, width)]
+
+
+class StalePanel(Panel[Breakdown]):
+    def draw(self, shown: Breakdown, width: int, height: int | None) -> list[Content]:
+        stale = shown.stale
+        figure = _figures(shown, stale.tokens).stylize("bold") if stale.tokens else muted("none")
+        return [heading("Stale", width, figure), *_shares(shown, shown.stale_parts, width), *_remedy(stale, width)]
+
+
+class HeaviestPanel(Panel[Breakdown]):
+    def draw(self, shown: Breakdown, width: int, height: int | None) -> list[Content]:
+        items = zip(ITEM_KEYS, shown.heaviest, strict=False)
+        return [heading("Heaviest", width), *(_item(shown, key, item, width) for key, item in items)]
+
+
+class BasisPanel(Panel[Breakdown]):
+    """How the figures were come by."""
+
+    def draw(self, shown: Breakdown, width: int, height: int | None) -> list[Content]:
+        if not shown.total:
+            return wrap(muted("Nothing is known to be in the window at this point."), width)
+        if shown.context.measured:
+            return wrap(muted(f"Estimated {METHODS[shown.method]}, and scaled to the reported total."), width)
+        return wrap(muted(f"This transcript reports no usage, so all is estimated {METHODS[shown.method]}."), width)
+
+
+def _looks(name: str) -> Cell:
+    return GROUP_LOOKS[GROUPS.get(name, "tools")]
+
+
+def _shares(breakdown: Breakdown, shares: Sequence[Share], width: int) -> Iterator[Content]:
+    """All bars are on one scale, on which the longest fills its room."""
+    room = width - TITLE_WIDTH - FIGURES_WIDTH - 1
+    longest = max(share.tokens for share in (*breakdown.parts, *breakdown.stale_parts))
+    for share in shares:
+        halves = max(round(share.tokens / longest * room * 2), 1)
+        drawn = Content.styled("━" * (halves // 2) + "╸" * (halves % 2), _looks(share.name)[1])
+        left = Content(share.title.ljust(TITLE_WIDTH)) + drawn if room > 0 else Content(share.title)
+        yield spread(left, _figures(breakdown, share.tokens), width)
+        yield from _remedy(share, width)
+
+
+def _remedy(share: Share, width: int) -> list[Content]:
+    return hanging(muted("  →"), safe(share.remedy, "$muted"), width) if share.remedy else []
+
+
+def _figures(breakdown: Breakdown, tokens: int) -> Content:
+    share = breakdown.share(tokens)
+    percent = "<1%" if share < 0.01 else f"{share:.0%}"
+    return Content.assemble(f"{'~' + short_tokens(tokens):>6}", muted(f"{percent:>5}"))
+
+
+def _item(breakdown: Breakdown, key: str, item: Item, width: int) -> Content:
+    right = (Content.styled(STALE_WORDS[item.stale], "$warning") if item.stale else BLANK) + _figures(
+        breakdown, item.tokens
+    )
+    verb, _, path = item.label.partition(" ")
+    is_file = item.kind in ("reads", "edits") and verb in ("read", "edit")
+    label = muted(f"{verb} ") + path_end(path, width - right.cell_length - 8) if is_file else safe(item.label)
+    return spread(Content.assemble((key, "bold $accent"), " ", label), right, width)
