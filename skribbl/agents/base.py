@@ -149,7 +149,12 @@ class Agent(ABC):
 
 def home_folder(variable: str, default: str) -> Path:
     """The folder that an environment variable names, or else one in the user's home."""
-    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+    return expanded(os.environ.get(variable) or str(Path.home() / default))
+
+
+def expanded(name: str) -> Path:
+    """A path that may begin with `~`."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111 - Path.expanduser raises for an unknown user
 
 
 def list_file(agent: str, path: Path, session_id: str) -> Iterator[Listing]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from skribbl.agents.base import Agent, Listing, Transcript
+from skribbl.agents.base import Agent, Listing, Transcript, expanded
 from skribbl.agents.reading import MALFORMED
 from skribbl.agents.registry import AGENT_NAMES, agent_named
 from skribbl.config import Config
@@ -23,9 +23,7 @@ class Finder:
         return [
             (agent, root)
             for agent in map(agent_named, self.agent_names)
-            for root in dict.fromkeys(
-                [*agent.roots(), *(Path(extra).expanduser() for extra in self._config.roots.get(agent.name, ()))]
-            )
+            for root in dict.fromkeys([*agent.roots(), *map(expanded, self._config.roots.get(agent.name, ()))])
         ]
 
     def everywhere(self) -> list[Listing]:
@@ -73,6 +71,8 @@ class Finder:
     def _discover(self, agent: Agent, root: Path, folder: Path | None) -> Iterator[Listing]:
         try:
             if root.exists():
+                if root.is_dir():
+                    os.scandir(root).close()  # a glob would take a forbidden folder for an empty one
                 yield from agent.discover(root, folder)
         except (OSError, SkribblError, *MALFORMED) as error:  # one damaged store must not hide the others
             self.troubles[root] = reason(error)
@@ -86,7 +86,7 @@ def project_folders(folder: Path) -> Iterator[list[Path]]:
     """
     real = folder.resolve()
     typed = Path(os.environ.get("PWD", folder))
-    typed = typed if typed.resolve() == real else folder.absolute()
+    typed = typed if os.path.realpath(typed) == str(real) else folder.absolute()
     home = Path.home().resolve()
     while True:
         yield list(dict.fromkeys([real, typed] if typed.resolve() == real else [real]))

@@ -12,7 +12,7 @@ from skribbl.agents.claude_code.speakers import user_text_events
 from skribbl.agents.claude_code.tasks import TaskList
 from skribbl.agents.claude_code.tools import JOB_FIELDS, STOP_TOOLS, tool_call, tool_result
 from skribbl.agents.claude_code.turns import Turns
-from skribbl.agents.claude_code.usage import context_tokens, reply_usage, usage_events
+from skribbl.agents.claude_code.usage import context_tokens, is_partial, reply_usage, usage_events
 from skribbl.agents.claude_code.window import LARGE_WINDOW, stated_window
 from skribbl.events import (
     About,
@@ -46,6 +46,7 @@ class ClaudeCodeParser(Parser):
     side_model: str = ""  # of the compaction call that is under way
     titled: bool = False  # by the user
     summary_due: bool = False
+    metered: tuple[str | None, Tokens | None] = (None, None)  # the last reply whose usage was given, and that usage
     command_due: bool = False
 
     def parse(self, record: Record) -> Iterable[Event]:
@@ -55,7 +56,7 @@ class ClaudeCodeParser(Parser):
                 self.count_unknown(row.type or "(no type)")
             return ()
         if row.type != "progress" and row.uuid and not self._is_new(row.uuid):
-            return _timed(list(_own_spend(row)), row) if row.type == "assistant" else ()
+            return _timed(list(self._own_spend(row)), row) if row.type == "assistant" else ()
         stream = self._inline_stream(row) if row.is_sidechain and not self.subagent else ""
         events = [*self._place(row, stream), *self._events(row, record.line, stream)]
         if row.type in rows.CONVERSATION_TYPES and _is_copy(row) and not (stream or self.subagent):
@@ -64,7 +65,7 @@ class ClaudeCodeParser(Parser):
 
     def parse_spend(self, record: Record) -> Iterable[Event]:
         row = rows.decode_row(record.data)
-        events: Iterable[Event] = self._side_spend(row) if row.type == "attachment" else reply_usage(row)
+        events: Iterable[Event] = self._side_spend(row) if row.type == "attachment" else self._spend(row)
         if not (self.place and self.place[1]) and (self.subagent or not row.is_sidechain):
             events = [*self._place(row, ""), *events]
         return _timed(list(events), row) if events else ()
@@ -78,7 +79,7 @@ class ClaudeCodeParser(Parser):
         if row.type == "attachment" and row.attachment:
             return self._attachment(row, row.attachment, turns, line)
         if row.type == "progress":
-            return _own_spend(row)
+            return self._own_spend(row)
         if row.type == "system":
             return self._system(row, turns)
         return self._queue(row) if row.type == "queue-operation" else self._title(row)
@@ -92,7 +93,7 @@ class ClaudeCodeParser(Parser):
             yield from turns.never_delivered()
         if message.model and not stream:
             yield from self._switch(row.requested_model, message.model)
-        yield from _own_spend(row)
+        yield from self._own_spend(row)
         said = [event for block in message.blocks for event in self._said(block, message.id or "")]
         if message.usage and (tokens := context_tokens(message.usage)) and (said or not _has_substance(message)):
             yield Fill(tokens)
@@ -100,6 +101,17 @@ class ClaudeCodeParser(Parser):
         turns.working = message.stop_reason != "end_turn"
         if not turns.working and any(isinstance(event, Reply) and not event.thinking for event in said):
             yield TurnEnd()
+
+    def _own_spend(self, row: Row) -> Iterable[Event]:
+        return () if _is_copy(row) else self._spend(row)
+
+    def _spend(self, row: Row) -> Iterable[Event]:
+        """Each row of a split reply repeats its usage. That is news only if the row's text shows it to be too low."""
+        if (message := row.message) and message.id and message.usage:
+            earlier, self.metered = self.metered, (message.id, message.usage)
+            if earlier == self.metered and not is_partial(message):
+                return ()
+        return reply_usage(row)
 
     def _said(self, block: Block, reply_id: str) -> Iterator[Event]:
         if text := block.text or block.thinking:
@@ -235,10 +247,6 @@ def _is_copy(row: Row) -> bool:
 
 def _has_substance(message: Message) -> bool:
     return any(block.text or block.thinking or block.type == "tool_use" for block in message.blocks)
-
-
-def _own_spend(row: Row) -> Iterable[Event]:
-    return () if _is_copy(row) else reply_usage(row)
 
 
 def _timed(events: list[Event], row: Row, stream: str = "") -> list[Event]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from skribbl.agents.claude_code.rows import NestedRow, Row, Tokens, text_of
+from skribbl.agents.claude_code.rows import Message, NestedRow, Row, Tokens, text_of
 from skribbl.events import Usage
 
 US_SURCHARGE = 1.1
@@ -12,16 +12,20 @@ def reply_usage(row: Row) -> Iterable[Usage]:
     """Of the reply in this row, if it holds one."""
     if row.type == "assistant" and (message := row.message) and message.usage and message.model != "<synthetic>":
         reply_id = message.id or row.request_id or row.uuid or f"{row.session_id}/{row.timestamp}/{message.usage}"
-        return usage_events(reply_id, message.model or "", message.usage, len(text_of(message.content)))
+        return usage_events(reply_id, message.model or "", message.usage, is_partial(message))
     if row.type == "progress" and row.data and isinstance(row.data.message, NestedRow):
         return _nested_usage(row.data.message)
     return ()
 
 
-def usage_events(reply_id: str, model: str, tokens: Tokens, written: int = 0) -> Iterator[Usage]:
-    """`written` is the length of what the reply says, which can show that its output count is a placeholder."""
+def is_partial(message: Message) -> bool:
+    """Whether the reply says so much that its output count must be a placeholder."""
+    return len(text_of(message.content)) > 200 + 20 * ((message.usage and message.usage.output_tokens) or 0)
+
+
+def usage_events(reply_id: str, model: str, tokens: Tokens, partial: bool = False) -> Iterator[Usage]:
     usage = _usage(reply_id, model, tokens)
-    usage.partial = written > 200 + 20 * usage.output
+    usage.partial = partial
     yield usage
     for index, step in enumerate(tokens.iterations or ()):
         if step.type == "advisor_message":  # left out of the totals above, and priced at its own model
