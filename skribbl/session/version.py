@@ -1,6 +1,7 @@
 """Telling whether something that was cached still holds. Nothing heavy is imported, for the sake of quick commands."""
 
 import os
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -24,11 +25,15 @@ def analysis_version(config: Config) -> str:
 def _code_version() -> int:
     """An install from a git URL can change the code and keep the version number."""
     root = Path(skribbl.__file__).parent
-    times = [
-        Path(folder, name).stat().st_mtime_ns
-        for package in FOLDING_PACKAGES
-        for folder, _, names in os.walk(root / package)
-        for name in names
-        if not name.endswith(".pyc")
-    ]
+    times = [time for package in FOLDING_PACKAGES for time in _file_times(root / package)]
     return digest(f"{skribbl.__version__} {max(times, default=0)}")
+
+
+def _file_times(folder: Path | str) -> Iterator[int]:
+    """Every hook does this, and pathlib would take several times as long."""
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if not entry.is_dir():
+                yield entry.stat().st_mtime_ns
+            elif entry.name != "__pycache__":
+                yield from _file_times(entry.path)
