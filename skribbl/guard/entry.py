@@ -1,10 +1,12 @@
 """Where `skribbl hook` and `skribbl statusline` begin. Whatever goes wrong, they exit 0 and say nothing."""
 
+import gc
 import sys
 from collections.abc import Sequence
 
 
 def run(argv: Sequence[str]) -> None:
+    gc.disable()  # the process is too short to need it
     try:
         answer = _answer(argv, sys.stdin.buffer.read())
         # What sys.stdout fails to write it tries again at exit, and Python then exits 120.
@@ -12,16 +14,21 @@ def run(argv: Sequence[str]) -> None:
             output.write(answer.encode("utf-8", "replace"))
     except BaseException as error:  # even a broken install or an interrupt must not reach the agent
         _log(argv, error)
+    gc.freeze()  # or Python would search all its objects for garbage as it exits
+    gc.enable()
 
 
 def _answer(argv: Sequence[str], payload: bytes) -> str:
-    if argv[0] == "statusline":
-        from skribbl.guard.status_line import status_line
+    from skribbl.guard.pattern_cache import cached_patterns
 
-        return status_line(argv[1:], payload)
-    from skribbl.guard.answering import answer_hook
+    with cached_patterns():
+        if argv[0] == "statusline":
+            from skribbl.guard.status_line import status_line
 
-    return answer_hook(argv[1:], payload)
+            return status_line(argv[1:], payload)
+        from skribbl.guard.answering import answer_hook
+
+        return answer_hook(argv[1:], payload)
 
 
 def _log(argv: Sequence[str], error: BaseException) -> None:

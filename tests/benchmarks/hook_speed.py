@@ -25,6 +25,7 @@ COMMANDS = {
     "PostToolUseFailure-Bash": ["hook", "claude-code"],
     "Stop": ["hook", "claude-code"],
 }
+BASELINES = {"python alone": "pass", "libraries alone": "import json, pathlib, tomllib, msgspec, platformdirs"}
 
 
 def timed(arguments, home, payload=""):
@@ -56,16 +57,19 @@ def main(source):
 
         silent = next(number for number in range(1000) if call("StatusLine-running")[0])
         print(f"{path.stat().st_size / 1e6:.0f} MB: caught up after {silent} silent calls")
-        times = {name: [] for name in (*COMMANDS, "python alone")}
+        times = {name: [] for name in (*COMMANDS, *BASELINES)}
         for number in range(ROUNDS):
             for name in COMMANDS:
                 with path.open("ab") as file:
                     file.writelines(lines[:LINES_PER_CALL])
                 del lines[:LINES_PER_CALL]
                 times[name].append(call(name, number)[1])
-            times["python alone"].append(timed(["-c", "pass"], home)[1])
+            for name, code in BASELINES.items():
+                times[name].append(timed(["-c", code], home)[1])
         for name, taken in times.items():
-            print(f"{name:<24} median {statistics.median(taken):4.0f} ms, slowest {max(taken):4.0f} ms")
+            print(
+                f"{name:<24} median {statistics.median(taken):4.0f} ms, fastest {min(taken):4.0f} ms, slowest {max(taken):4.0f} ms"
+            )
         log = Path(home, ".local/state/skribbl/hook-failures.jsonl")
         if log.exists() and len(log.read_text().splitlines()) > silent:
             sys.exit("some timed calls gave up, perhaps because the code changed meanwhile: run it again")
