@@ -1,8 +1,6 @@
 """A session read for its spend alone: the same events, with no ledger and no signals."""
 
 from collections.abc import Iterator
-from itertools import groupby
-from operator import attrgetter
 
 import msgspec
 from msgspec import Struct
@@ -55,9 +53,7 @@ def read_charges(transcript: Transcript, config: Config, saved: bytes) -> Folded
     prices, spend = Prices(config.prices), Spend(state.charges)
     troubles: list[str] = []
     try:
-        # Each row of a split reply has its usage, and only one of them needs a price.
-        for _, copies in groupby(_usages(transcript, state, troubles), attrgetter("id")):
-            usage = max(copies, key=_size)
+        for usage in _usages(transcript, state, troubles):
             spend.add(usage, prices.cost(usage))
     except RewrittenError:
         return read_charges(transcript, config, b"")
@@ -80,10 +76,6 @@ def _usages(transcript: Transcript, state: _State, troubles: list[str]) -> Itera
         except (OSError, SkribblError) as error:
             troubles.append(trouble_with(part.source.path, error))
         state.bookmarks[part.name] = reader.bookmark()
-
-
-def _size(usage: Usage) -> tuple[int, bool]:
-    return usage.input + usage.cache_read + usage.cache_write + usage.output, usage.partial
 
 
 CHARGES = Fold("charges", read_charges)

@@ -167,7 +167,7 @@ def decode_row(data: bytes) -> Row:
 
 def text_of(content: str | list[Block | str] | dict[str, Raw] | None) -> str:
     if isinstance(content, list):
-        return "\n".join(filter(None, (part if isinstance(part, str) else part.text for part in content)))
+        return "\n".join([text for part in content if (text := part if isinstance(part, str) else part.text)])
     return content if isinstance(content, str) else ""
 
 
