@@ -64,8 +64,9 @@ def _stop(situation: Situation, loop: Loop, stopped: dict[str, str]) -> HookRepl
     if _is_trying(situation):
         denial = f"This call was not run. {for_agent}"
         return HookReply(deny=denial, halt=for_user) if can_halt else HookReply(deny=denial, notice=for_user)
-    # An edit that does not match is turned down before any hook sees it, so there is no next call to deny.
-    if can_halt and situation.event.occasion == "after-tool" and loop.problem.origin == "edit":
+    # Some calls are never denied: a read, or an edit that the client turns down before any hook sees it.
+    slips_by = loop.problem.origin == "edit" or loop.beyond(situation.settings.stop_after) > 0
+    if can_halt and slips_by and situation.event.occasion == "after-tool":
         return HookReply(context=for_agent, halt=for_user)
     return HookReply(context=for_agent, notice=for_user) if is_news and "context" in situation.channels else HookReply()
 

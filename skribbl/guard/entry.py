@@ -6,6 +6,9 @@ from collections.abc import Sequence
 
 
 def run(argv: Sequence[str]) -> None:
+    if sys.stdin and sys.stdin.isatty():
+        print(f"skribbl {argv[0]} is run by an agent; see skribbl {argv[0]} --help", file=sys.stderr)
+        return
     gc.disable()  # the process is too short to need it
     try:
         answer = _answer(argv, sys.stdin.buffer.read())

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from msgspec import Struct
 
+from skribbl.agents.tools import kind_of
 from skribbl.events import ToolCall
 from skribbl.evidence.commands import parse_command
 from skribbl.session.stream import StreamState
@@ -54,9 +55,18 @@ def is_attempt(call: ToolCall) -> bool:
 
 def _count(problem: Problem, state: StreamState, since: int) -> Loop:
     attempts = [attempt for attempt in problem.attempts if attempt.at.line > since]
+    if attempts[1:] and _is_of_a_look(problem):  # a single failure is not worth parsing a command for
+        attempts = []
     count = problem.count if attempts == problem.attempts else len(attempts)  # only the latest attempts are kept
     runs = _identical_runs(problem, state, since)
     return Loop(problem, runs, []) if runs > max(count, INNOCENT_RUNS) else Loop(problem, count, attempts)
+
+
+def _is_of_a_look(problem: Problem) -> bool:
+    """A read or a search that fails is worked around in a step or two, and harms nothing."""
+    if problem.origin == "command":
+        return parse_command(problem.command).looks_only
+    return problem.origin == "tool" and kind_of(problem.subject) in ("read", "search")
 
 
 def _identical_runs(problem: Problem, state: StreamState, since: int) -> int:

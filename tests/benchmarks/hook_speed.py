@@ -18,7 +18,8 @@ from pathlib import Path
 ROUNDS = 15
 LINES_PER_CALL = 3
 TAIL_BYTES = 8 << 20
-PAYLOADS = json.loads((Path(__file__).parents[1] / "guard" / "payloads" / "claude-code.json").read_text())
+ROOT = Path(__file__).resolve().parents[2]
+PAYLOADS = json.loads((ROOT / "tests/guard/payloads/claude-code.json").read_text())
 COMMANDS = {
     "StatusLine-running": ["statusline"],
     "PreToolUse-Bash": ["hook", "claude-code"],
@@ -32,7 +33,7 @@ def timed(arguments, home, payload=""):
     """The output, and the milliseconds of CPU."""
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     output = subprocess.check_output(
-        [sys.executable, *arguments], input=payload, text=True, cwd=home, env={"HOME": home}
+        [sys.executable, *arguments], input=payload, text=True, cwd=home, env={"HOME": home, "PYTHONPATH": str(ROOT)}
     )
     return output, (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before) * 1000
 
@@ -67,9 +68,7 @@ def main(source):
             for name, code in BASELINES.items():
                 times[name].append(timed(["-c", code], home)[1])
         for name, taken in times.items():
-            print(
-                f"{name:<24} median {statistics.median(taken):4.0f} ms, fastest {min(taken):4.0f} ms, slowest {max(taken):4.0f} ms"
-            )
+            print(f"{name:<24} median {statistics.median(taken):4.0f} ms, from {min(taken):.0f} to {max(taken):.0f}")
         log = Path(home, ".local/state/skribbl/hook-failures.jsonl")
         if log.exists() and len(log.read_text().splitlines()) > silent:
             sys.exit("some timed calls gave up, perhaps because the code changed meanwhile: run it again")

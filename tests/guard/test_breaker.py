@@ -142,6 +142,16 @@ def test_the_same_failing_call_over_and_over_is_stopped(story):
     assert "failed 5 times in a row with nothing changed" in story.hook("PreToolUse-Bash")["stopReason"]
 
 
+def test_failed_reads_count_only_when_one_is_repeated_unchanged(story):
+    for limit in range(900, 200, -100):
+        assert (
+            story.call("Read", {"file_path": "log", "limit": limit}, "File is too large.", True).after_failure() == {}
+        )
+    for _ in range(6):
+        story.call("Read", {"file_path": "log"}, "File is too large.", True)
+    assert story.after_batch(behind=0)["continue"] is False
+
+
 def test_edits_that_never_match_end_the_turn(story):
     replies = [story.edit(error="String to replace not found in file.").after_batch() for _ in range(5)]
     assert "3 edits to cart.py were rejected" in replies[2]["additionalContext"]

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -61,6 +62,12 @@ def test_unknown_arguments(call, story, argv):
 def test_an_event_from_a_newer_client_is_no_failure(call, story):
     assert call(HOOK, story.payload("Stop", hook_event_name="Daydream")) == ""
     assert logged_failures() == []
+
+
+def test_a_person_at_a_terminal_is_not_kept_waiting(monkeypatch, capfd):
+    monkeypatch.setattr("sys.stdin", SimpleNamespace(isatty=lambda: True))
+    entry.run(HOOK)
+    assert "skribbl hook --help" in capfd.readouterr().err
 
 
 def test_no_transcript(call, tmp_path):

@@ -5,7 +5,12 @@ import pytest
 from skribbl.guard.pattern_cache import cached_patterns
 from skribbl.storage import cache_dir
 
-PATTERNS = [(r"(?P<word>[^\W\d]+) (?i:(ä|折))\b", 0), (rb"^a.+$", re.MULTILINE | re.DOTALL), ("a b # c", re.VERBOSE), ("a b # c", 0)]
+PATTERNS = [
+    (r"(?P<word>[^\W\d]+) (?i:(ä|折))\b", 0),
+    (rb"^a.+$", re.MULTILINE | re.DOTALL),
+    ("a b # c", re.VERBOSE),
+    ("a b # c", 0),
+]
 
 
 def compiled():

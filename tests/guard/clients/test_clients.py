@@ -110,6 +110,7 @@ def test_a_subagent_is_stopped_in_its_own_loop(play, project):
     steps = [{"tool": "Agent", "input": given | {"run_in_background": False}}, *loop("claude-code", 6)[:-1]]
     seen = play("claude-code", [TASK], steps)
     assert first_with(WARNING, seen.turns) == 6
+    assert TASK in seen.turns[-1]  # the parent has the word again
     assert "guess_5" not in (project / "cart.py").read_text()
 
 
