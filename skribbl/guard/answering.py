@@ -8,8 +8,8 @@ from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.guard import continuity, overlay
 from skribbl.guard.breaker import break_loops, rearm
+from skribbl.guard.catching_up import caught_up, pass_on
 from skribbl.guard.claim_check import check_claims
-from skribbl.guard.following import follow, pass_on
 from skribbl.guard.memory import remembering
 from skribbl.guard.situation import Situation
 from skribbl.guard.speaking import speak
@@ -47,4 +47,4 @@ def answer_hook(arguments: Sequence[str], data: bytes) -> str:
 
 def _session(event: HookEvent, config: Config) -> Session:
     is_new = event.occasion in ("start", "prompt") and not event.transcript.path.exists()
-    return Session(event.transcript, config) if is_new else follow(event.transcript, config)
+    return Session(event.transcript, config) if is_new else caught_up(event.transcript, config)

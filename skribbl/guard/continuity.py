@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skribbl.agents.hooks.base import HookReply
 from skribbl.guard.situation import Situation
 from skribbl.guard.speaking import MAX_CHARS
 from skribbl.text import short_tokens
+
+if TYPE_CHECKING:  # the handoff is imported only by the few hooks that need it
+    from skribbl.handoff.sections import Brief
 
 LIST_CHARS = MAX_CHARS - 1000  # leaves room for the words around the lists
 
@@ -28,11 +32,8 @@ def hand_off_before_compaction(situation: Situation) -> HookReply:
 
 
 def brief_summariser(situation: Situation) -> HookReply:
-    if not (situation.settings.reground and situation.is_main and "summary_hint" in situation.channels):
+    if "summary_hint" not in situation.channels or (facts := _brief(situation)) is None:
         return HookReply()
-    from skribbl.handoff.sections import brief
-
-    facts = brief(situation.snapshot)
     lists = _lists(
         ("Standing rules, word for word", facts.rules),
         ("Still broken", facts.broken),
@@ -42,11 +43,8 @@ def brief_summariser(situation: Situation) -> HookReply:
 
 
 def reground(situation: Situation) -> HookReply:
-    if not (situation.settings.reground and situation.is_main):
+    if (facts := _brief(situation)) is None:
         return HookReply()
-    from skribbl.handoff.sections import brief
-
-    facts = brief(situation.snapshot)
     lists = _lists(
         ("The user's standing rules, word for word", facts.rules),
         ("Still broken", facts.broken),
@@ -71,6 +69,12 @@ def carry_on(situation: Situation) -> HookReply:
         f"It applies if the user carries on with that work.\n\n{note}",
         notice="This session was given the handoff in NOTES.md.",
     )
+
+
+def _brief(situation: Situation) -> "Brief | None":
+    from skribbl.handoff.sections import brief
+
+    return brief(situation.snapshot) if situation.settings.reground and situation.is_main else None
 
 
 def _may_hand_off(situation: Situation) -> bool:

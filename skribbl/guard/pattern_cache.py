@@ -49,7 +49,7 @@ def cached_patterns() -> Iterator[None]:
             write_cache(path, _checksum(data) + data)
 
 
-def _engine_arguments(compiler: Any, pattern: object, flags: int) -> tuple[object, ...]:
+def _engine_arguments(compiler: Any, pattern: object, flags: int) -> tuple[Any, ...]:
     parsed = compiler._parser.parse(pattern, flags)
     program, state = [int(word) for word in compiler._code(parsed, flags)], parsed.state
     names = {number: name for name, number in state.groupdict.items()}

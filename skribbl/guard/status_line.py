@@ -9,7 +9,7 @@ from skribbl.agents.hooks.base import read_payload
 from skribbl.agents.hooks.claude_code import DIALECT
 from skribbl.errors import SkribblError
 from skribbl.events import Fill
-from skribbl.guard.following import follow, pass_on
+from skribbl.guard.catching_up import caught_up, pass_on
 from skribbl.redact import redact
 from skribbl.session.observing import take_snapshot
 from skribbl.session.settings import load_config
@@ -30,7 +30,7 @@ def status_line(arguments: Sequence[str], data: bytes) -> str:
     pass_on(transcript, gauges)
     if not gauges.fill and not transcript.path.exists():  # nothing has been said yet
         return ""
-    session = follow(transcript, load_config())
+    session = caught_up(transcript, load_config())
     if gauges.fill:
         session.apply(Fill(gauges.fill, line=session.main.state.clock.line))
     columns = os.environ.get("COLUMNS", "")

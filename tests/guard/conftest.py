@@ -6,7 +6,7 @@ from tests.guard.hooks import Hooked
 @pytest.fixture(autouse=True)
 def no_hurry(monkeypatch):
     for limit in ("WORKING_SECONDS", "WAITING_SECONDS"):
-        monkeypatch.setattr(f"skribbl.guard.following.{limit}", 600)
+        monkeypatch.setattr(f"skribbl.guard.catching_up.{limit}", 600)
 
 
 @pytest.fixture

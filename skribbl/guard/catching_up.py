@@ -17,7 +17,7 @@ WORKING_SECONDS = 1.0  # of CPU, so that a busy machine does not make a short se
 WAITING_SECONDS = 3.0
 
 
-def follow(transcript: Transcript, config: Config) -> Session:
+def caught_up(transcript: Transcript, config: Config) -> Session:
     """The session, read to its end. If that takes too long, the next call goes on from where this one gave up."""
     if transcript.path.exists() and not transcript.path.is_file():  # reading a pipe might never end
         raise SkribblError(f"{transcript}: is not a file")
