@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from skribbl.agents.base import Listing, Transcript
+from skribbl.agents.base import Listing, Transcript, list_file
 from skribbl.agents.registry import agent_named
 from skribbl.session.observing import IDLE_SECONDS
 
@@ -16,35 +16,32 @@ class Succession:
     def __init__(self, transcript: Transcript, listings: Sequence[Listing]) -> None:
         self._transcript = transcript
         self._agent = agent_named(transcript.agent)
-        self._at_first = {listing.transcript: listing.modified for listing in listings}
-        self._old = set(self._at_first)
-        self._stirred: dict[Transcript, float] = {}  # when each of the others was first seen to change
+        self._old = {listing.transcript for listing in listings}
+        self._at_rest = {listing.transcript: listing.modified for listing in listings}
+        self._stirred: dict[Transcript, float] = {}  # when each was first seen to have changed
+        self._claimed: set[Transcript] = set()  # those that a client was seen to have open
         self._alongside: set[Transcript] = set()  # those that ran while ours did
-        self._client = ""
+        self._client = ""  # the one that last had ours open
         self.see(listings)
 
     def see(self, listings: Sequence[Listing]) -> None:
-        self._own = next((listing for listing in listings if listing.transcript == self._transcript), None)
+        self._own = next((one for one in listings if one.transcript == self._transcript), None) or self._unlisted()
         self._others = [listing for listing in listings if listing is not self._own]
         self._clients = self._agent.clients(self._transcript)
-        own_id = self._own.id if self._own else self._transcript.path.stem
-        holder = next((client for client, session in self._clients.items() if session == own_id), "")
-        self._client = holder or self._client
-        for other in self._others:
-            if other.modified == self._at_first.get(other.transcript):
-                continue
-            began = self._stirred.setdefault(other.transcript, other.modified)
-            if holder or self._last_write > began + PARTING_SECONDS:
+        self._client = next((name for name, held in self._clients.items() if held == self._own.id), self._client)
+        for listing in listings:
+            if listing.modified != self._at_rest.get(listing.transcript):
+                self._stirred.setdefault(listing.transcript, listing.modified)
+        self._running = self._is_running(self._own) if self._own.modified else False
+        for other in self._stirring():
+            if self._running or self._own.modified > self._stirred[other.transcript] + PARTING_SECONDS:
                 self._alongside.add(other.transcript)
-            if other.transcript in self._alongside and _is_running(other) is False and not self._clears(other):
-                # It has closed. If it is resumed, that is a new start.
-                self._alongside.remove(other.transcript)
-                self._at_first[other.transcript] = other.modified
-                del self._stirred[other.transcript]
+            if self._is_running(other) is False and other.transcript in self._alongside:
+                self._lay_to_rest(other)
 
     def stay_despite_others(self, now: float) -> None:
         """The person chose this session over the ones that are running now."""
-        self._alongside |= {other.transcript for other in self._others if _seems_alive(other, now)}
+        self._alongside |= {other.transcript for other in self._others if self._seems_alive(other, now)}
 
     def knew(self, transcript: Transcript) -> bool:
         """Whether the session was there from the first, so that it is resumed rather than new."""
@@ -57,48 +54,50 @@ class Succession:
 
     def replacement(self, now: float, *, working: bool) -> Transcript | None:
         """A session that started after ours had ended."""
-        fresh = [other.transcript for other in self._others if other.transcript in self._stirred]
-        fresh = [transcript for transcript in fresh if transcript not in self._alongside]
-        return fresh[0] if fresh and self._has_ended(now, working) else None
+        quiet = not working and now - self._own.modified >= QUIET_SECONDS
+        if self._running or (self._running is None and not quiet):
+            return None
+        return next((other.transcript for other in self._stirring() if other.transcript not in self._alongside), None)
 
     def neighbour(self, now: float) -> Transcript | None:
         """The latest other session that is at work here."""
-        stirring = (other for other in self._others if other.transcript in self._stirred)
-        return next((other.transcript for other in stirring if _seems_alive(other, now)), None)
+        return next((other.transcript for other in self._stirring() if self._seems_alive(other, now)), None)
 
-    @property
-    def _last_write(self) -> float:
-        if self._own:
-            return self._own.modified
-        try:
-            return self._transcript.path.stat().st_mtime
-        except OSError:
-            return 0
+    def _stirring(self) -> list[Listing]:
+        return [other for other in self._others if other.transcript in self._stirred]
 
-    def _has_ended(self, now: float, working: bool) -> bool:
-        if not self._transcript.path.exists():
-            return True
-        if self._client:
-            return self._own is None or self._clients.get(self._client) != self._own.id
-        running = _is_running(self._own) if self._own else None
-        return not running if running is not None else not working and now - self._last_write >= QUIET_SECONDS
+    def _lay_to_rest(self, closed: Listing) -> None:
+        """If it is resumed, that is a new start."""
+        self._alongside.remove(closed.transcript)
+        del self._stirred[closed.transcript]
+        self._at_rest[closed.transcript] = closed.modified
+        self._old.add(closed.transcript)
+
+    def _unlisted(self) -> Listing:
+        """Ours, if it belongs to another folder or is gone."""
+        session_id = self._transcript.key or self._transcript.path.stem
+        found = next(list_file(self._transcript.agent, self._transcript.path, session_id), None)
+        return Listing(self._transcript, session_id, found.modified if found else 0)
+
+    def _is_running(self, listing: Listing) -> bool | None:
+        """A session that grows and was never claimed has a client that we cannot see, as in a container."""
+        running = agent_named(listing.transcript.agent).is_running(listing)
+        if running:
+            self._claimed.add(listing.transcript)
+        if listing.transcript in self._claimed:
+            return bool(running)
+        return None if listing.transcript in self._stirred else running
+
+    def _seems_alive(self, listing: Listing, now: float) -> bool:
+        return now - listing.modified < IDLE_SECONDS and self._is_running(listing) is not False
 
     def _clears(self, other: Listing) -> bool:
-        """Older clients do not say that they moved on. Then a /clear is ours if we were the last to speak before it."""
+        """Some clients do not say that they moved on. Then a /clear is ours if we were the last to speak before it."""
         return (
             other.transcript not in self._old
-            and other.transcript in self._stirred
+            and other.transcript not in self._claimed
             and other.transcript.agent == self._transcript.agent
-            and other.id not in self._clients.values()
-            and self._last_write <= self._stirred[other.transcript] + PARTING_SECONDS
-            and all(rest.modified <= self._last_write for rest in self._others if rest is not other)
+            and self._own.modified <= self._stirred[other.transcript] + PARTING_SECONDS
+            and all(rest.modified <= self._own.modified for rest in self._others if rest is not other)
             and self._agent.began_by_clearing(other.transcript)
         )
-
-
-def _is_running(listing: Listing) -> bool | None:
-    return agent_named(listing.transcript.agent).is_running(listing)
-
-
-def _seems_alive(listing: Listing, now: float) -> bool:
-    return now - listing.modified < IDLE_SECONDS and _is_running(listing) is not False

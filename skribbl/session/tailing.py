@@ -11,7 +11,7 @@ from skribbl.session import checkpoint
 from skribbl.session.observing import take_snapshot
 from skribbl.session.snapshot import Snapshot
 
-STALE_SECONDS = 10  # the status changes with time alone, and the status line's reports come by another way
+STALE_SECONDS = 15  # the status changes with time alone, and the status line's reports come by another way
 NEARLY_READ = 0.98
 
 

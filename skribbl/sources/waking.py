@@ -20,6 +20,7 @@ CHANGES: list[type[events.FileSystemEvent]] = [
     events.FileMovedEvent,
     events.FileDeletedEvent,
     events.DirCreatedEvent,
+    events.DirDeletedEvent,
 ]
 
 
@@ -27,6 +28,7 @@ class Waker(events.FileSystemEventHandler):
     def __init__(self) -> None:
         self._woken, self._arrived = threading.Event(), threading.Event()
         self._watches: dict[tuple[Path, int], ObservedWatch | None] = {}
+        self._gone: set[Path] = set()  # a new folder may get the inode of the one that it replaces
         self._observer = Observer()
         self._observer.start()
 
@@ -36,7 +38,8 @@ class Waker(events.FileSystemEventHandler):
         for folder in folders:
             with suppress(OSError):
                 wanted.add((folder, folder.stat().st_ino))
-        for key in self._watches.keys() - wanted:
+        gone, self._gone = self._gone, set()
+        for key in [key for key in self._watches if key not in wanted or key[0] in gone]:
             if watch := self._watches.pop(key):
                 with suppress(KeyError, OSError):
                     self._observer.unschedule(watch)
@@ -63,6 +66,8 @@ class Waker(events.FileSystemEventHandler):
         name = str(event.src_path)
         if name.endswith("-shm") or (name.endswith("-wal") and event.event_type != "modified"):
             return  # reading a database makes these
+        if isinstance(event, events.DirDeletedEvent):
+            self._gone.add(Path(name))
         if event.event_type in ("created", "moved"):
             self._arrived.set()
         self.wake()

@@ -1,9 +1,11 @@
 """What every screen shares: themes, the stylesheet, help and the command palette."""
 
+import traceback
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from rich.text import Text
 from textual.app import App, SystemCommand
 from textual.binding import ActiveBinding, Binding
 from textual.screen import Screen
@@ -82,6 +84,4 @@ class SkribblApp(App[None]):
 
     def _fatal_error(self) -> None:
         """Textual's own crash report prints local variables, and those hold text from the transcript."""
-        from rich.traceback import Traceback
-
-        self.panic(Traceback(show_locals=False))
+        self.panic(Text(clean(traceback.format_exc())))

@@ -175,7 +175,7 @@ class LiveScreen(Screen[None]):
     def action_sessions(self) -> None:
         from skribbl.tui.sessions.screen import SessionsScreen
 
-        self.app.push_screen(SessionsScreen(self._config, *self._scope), self._switch_to)
+        self.app.push_screen(SessionsScreen(self._config, *self._scope, self._clock), self._switch_to)
 
     def action_neighbour(self) -> None:
         if isinstance(self.sight, Watching) and self.sight.neighbour:

@@ -18,6 +18,9 @@ class ContextPanel(Panel[Snapshot]):
 
     def draw(self, shown: Snapshot, width: int, height: int | None) -> list[Content]:
         context, height = shown.context, height or USUAL_HEIGHT
+        if shown.spend.usage and not (shown.spend.replies or context.measured):
+            # Most of a fresh context is the system prompt, which no transcript holds.
+            return [heading("Context", width, muted("pending")), muted("Known with the first reply")]
         lines = [heading("Context", width, _figure(context)), bar(context, width), _caption(context, width)]
         if height - len(lines) > ROWS_FOR_AXES:
             lines.append(BLANK)

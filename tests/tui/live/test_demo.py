@@ -1,0 +1,49 @@
+import time
+
+import pytest
+
+from skribbl.config import Config
+from skribbl.session.following import Follower
+from skribbl.tui.app import SkribblApp
+from skribbl.tui.demo.screen import STEP_SECONDS, DemoScreen, stage
+from skribbl.tui.live.screen import LiveScreen
+from tests.story import START
+from tests.tui.live.driving import shows
+
+
+def follow(player):
+    follower = Follower(Config(), player.project, player.clock(), named=str(player.transcript))
+    follower.read(player.clock())
+    return follower
+
+
+def test_the_demo_starts_healthy_warns_early_and_ends_in_a_false_claim(home):
+    player = stage(home)
+    follower = follow(player)
+    levels = [follower.sight.snapshot.verdict.level]
+    while player.advance():
+        follower.read(player.clock())
+        levels.append(follower.sight.snapshot.verdict.level)
+    assert list(dict.fromkeys(levels)) == ["healthy", "look", "handoff"]
+    assert levels.index("look") * STEP_SECONDS < 12
+    assert {"error-loop", "false-claim"} <= {view.finding.signal for view in follower.sight.snapshot.findings}
+
+
+async def test_the_demo_plays_through_the_pane_and_keeps_its_note_to_itself(home, monkeypatch):
+    monkeypatch.setattr("skribbl.tui.demo.screen.STEP_SECONDS", 0.01)
+    player = stage(home)
+    monkeypatch.chdir(player.project)
+    async with SkribblApp(Config(), DemoScreen(player, Config())).run_test(size=(60, 30)) as pilot:
+        await shows(pilot, "Said “All tests pass")
+        await pilot.press("h")
+        assert "Never edit the files in tests/" in (player.project / "NOTES.md").read_text()
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="the pictures are in UTC")
+@pytest.mark.parametrize("size", [(40, 20), (60, 30), (160, 50)], ids=lambda size: f"{size[0]}x{size[1]}")
+def test_the_look_of_the_pane(snap_compare, home, size):
+    time.tzset()
+    player = stage(home, START)
+    while player.advance():
+        pass
+    assert snap_compare(SkribblApp(Config(), LiveScreen(follow(player), player.clock)), terminal_size=size)
