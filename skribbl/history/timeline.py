@@ -9,7 +9,7 @@ from skribbl.agents.base import Part, Transcript
 from skribbl.agents.reading import Reader
 from skribbl.config import Config
 from skribbl.errors import SkribblError
-from skribbl.events import MAIN, Compaction, Event, Prompt, Reply, Summary, ToolCall, ToolResult, Usage
+from skribbl.events import MAIN, Compaction, Event, JobEnded, Prompt, Reply, Summary, ToolCall, ToolResult, Usage
 from skribbl.history.details import Detail, action_detail, event_detail, finding_detail
 from skribbl.history.replay import Position, Replay, reading
 from skribbl.history.subagents import Subagents
@@ -73,6 +73,9 @@ class Timeline:
         if MAIN in session.troubles and not self.tracks[MAIN].steps:
             raise SkribblError(session.troubles[MAIN])
         self._subagents.link(self.tracks)
+        for name, track in self.tracks.items():
+            for last in track.steps[-1:]:  # some agents report a reply's usage after it
+                last.cost = session.streams[name].state.clock.cost
         charges = sorted(self._side_charges.values())
         self._side_spend = list(accumulate(charges, lambda total, charge: (charge[0], total[1] + charge[1])))
         self.final = _snapshot(session) if session.caught_up else None
@@ -193,7 +196,7 @@ def _matches(part: Part, query: str, stop: Callable[[], bool]) -> Iterator[Spot]
     with closing(Reader(part).read()) as records:
         for record, events in records:
             for number, event in enumerate(events):
-                found = query in (getattr(event, "output", "") or context_text(event)).casefold()
+                found = query in (event.output if isinstance(event, JobEnded) else context_text(event)).casefold()
                 if found and isinstance(event, ToolCall):
                     calls.add(event.id)
                 elif found or (isinstance(event, ToolResult) and event.id in calls):
