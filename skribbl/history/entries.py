@@ -53,7 +53,7 @@ class Survey(NamedTuple):
 
 
 class _State(Struct):
-    parts: frozenset[str]
+    parts: frozenset[int]  # digests of their paths
     folded: bytes
 
 
@@ -78,8 +78,9 @@ class Task(NamedTuple):
 
     def _read(self) -> tuple[Entry, bytes]:
         transcript = self.listing.transcript
-        parts = _part_files(transcript)
-        files = (*sorted(parts), *map(str, self.fold.companions(transcript) if self.fold.companions else ()))
+        paths = sorted(_part_files(transcript))
+        parts = frozenset(map(digest, paths))
+        files = (*paths, *map(str, self.fold.companions(transcript) if self.fold.companions else ()))
         stamp, size, _ = survey(self.listing, files)  # before reading, so that what comes meanwhile is not missed
         earlier = msgspec.msgpack.decode(self.state, type=_State) if self.state else None
         # What a file added cannot be taken out again once the file is gone.

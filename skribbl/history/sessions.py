@@ -1,9 +1,11 @@
 """The list of sessions, of every agent, and ways to search and sort it."""
 
+import re
 import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from msgspec import structs
@@ -18,13 +20,12 @@ from skribbl.history.course import Course
 from skribbl.history.index import Index, Progress, Stop
 from skribbl.history.summaries import ANALYSIS, Analysis, Status, Summary
 from skribbl.history.worktrees import worktrees
-from skribbl.session.observing import IDLE_SECONDS
 from skribbl.session.snapshot import LEVELS
 
 MAY_RUN_SECONDS = 86400  # a session that was silent for longer is not asked whether a client has it open
-LEAST_LIKENESS = 80  # of 100, for a mistyped word
-SHORTEST_FUZZY = 4
-LONGEST_WORD = 60
+LETTERS_PER_TYPO = 4
+MOST_TYPOS = 2
+_WORD = re.compile(r"[^\W_]{3,}")
 
 
 class SessionRow(Summary, frozen=True, kw_only=True):
@@ -98,8 +99,7 @@ class SessionList:
     def _row(self, listing: Listing, now: float) -> SessionRow:
         transcript = listing.transcript
         analysis, is_open = self._index.summaries.get(transcript), self._open.get(transcript)
-        lately = now - listing.modified <= IDLE_SECONDS
-        status = analysis.status(now) if analysis and lately and is_open is not False else "idle"
+        status = analysis.status(now, listing.modified) if analysis and is_open is not False else "idle"
         return SessionRow(
             *structs.astuple(analysis.summary if analysis else Summary()),
             transcript=transcript,
@@ -129,32 +129,28 @@ def by_attention(rows: Iterable[SessionRow]) -> list[SessionRow]:
 
 def search_rows(rows: Iterable[SessionRow], query: str) -> list[SessionRow]:
     """The rows that have every word of the query, or nearly, best first. Rows that match equally keep their order."""
-    words = [word[:LONGEST_WORD] for word in query.casefold().split()]
+    words = query.casefold().split()
     scored = []
     for row in rows:
-        heading, text = f"{row.title}\n{row.project_name}\n{row.branch}".casefold(), row.text.casefold()
-        score = 0.0
-        for word in words:
-            if not (
-                match := 4 if row.id.startswith(word) and len(word) >= SHORTEST_FUZZY else _match(word, heading, text)
-            ):
-                break
-            score += match
-        else:
-            scored.append((score, row))
+        matches = list(takewhile(bool, (_match(word, row) for word in words)))
+        if len(matches) == len(words):
+            scored.append((sum(matches), row))
     return [row for _, row in sorted(scored, key=lambda pair: -pair[0])]
 
 
-def _match(word: str, heading: str, text: str) -> float:
-    """An exact word beats a like one, and the heading beats the rest. 0 if the word is in neither."""
-    from rapidfuzz.fuzz import partial_ratio
+def _match(word: str, row: SessionRow) -> int:
+    """An exact word beats a mistyped one, and the heading beats the rest. 0 if the word is in neither."""
+    heading = f"{row.title}\n{row.project_name}\n{row.branch}".casefold()
+    if word in heading or (len(word) >= LETTERS_PER_TYPO and row.id.startswith(word)):
+        return 4
+    if word in (text := row.text.casefold()):
+        return 3
+    return 2 if _has_like(word, heading) else int(_has_like(word, text))
 
-    if word in heading or word in text:
-        return 4 if word in heading else 3
-    for weight, field in ((2, heading), (1, text)):
-        # The shorter text is sought in the longer, so a short title must not be found in a long word.
-        if SHORTEST_FUZZY <= len(word) <= len(field) and (
-            like := partial_ratio(word, field, score_cutoff=LEAST_LIKENESS)
-        ):
-            return weight * like / 100
-    return 0
+
+def _has_like(word: str, text: str) -> bool:
+    from rapidfuzz.distance import OSA  # to which two swapped letters are one typo
+    from rapidfuzz.process import extractOne
+
+    typos = min(len(word) // LETTERS_PER_TYPO, MOST_TYPOS)
+    return bool(typos and extractOne(word, _WORD.findall(text), scorer=OSA.distance, score_cutoff=typos))

@@ -1,6 +1,5 @@
 """A session read with every signal, and boiled down to what lists and statistics need."""
 
-import time
 from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
@@ -66,10 +65,10 @@ class Summary(Struct, frozen=True):
 class Analysis(Struct, frozen=True):
     summary: Summary
     courses: dict[str, Course]
-    statuses: tuple[Status, Status]  # when it was read, and after a short silence
+    statuses: tuple[Status, Status]  # at its last event, and after a short silence
 
-    def status(self, now: float) -> Status:
-        silence = now - (self.summary.latest or now)
+    def status(self, now: float, modified: float) -> Status:
+        silence = now - (self.summary.latest or modified)  # some agents record no times
         return "idle" if silence > IDLE_SECONDS else self.statuses[silence > REPLY_SETTLES_SECONDS]
 
 
@@ -100,8 +99,9 @@ def analyse(transcript: Transcript, config: Config, state: bytes) -> Folded:
     saved, collector = msgspec.msgpack.decode(state, type=tuple[Saved, Collector]) if state else (None, Collector())
     session = Session(transcript, config, collector, saved)
     session.catch_up()
-    snapshot = take_snapshot(session, now := time.time())
-    later = take_snapshot(session, now + REPLY_SETTLES_SECONDS + 1) if snapshot.status == "working" else snapshot
+    later = snapshot = take_snapshot(session, now=0)
+    if snapshot.status == "working" and snapshot.latest:
+        later = take_snapshot(session, snapshot.latest + REPLY_SETTLES_SECONDS + 1)
     flagged = [found.raised.line for found in session.main.state.findings.values() if found.rank]
     analysis = Analysis(
         _summary(snapshot, collector.prompts), courses(collector.calls, flagged), (snapshot.status, later.status)
