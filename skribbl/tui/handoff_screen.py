@@ -15,7 +15,7 @@ from skribbl.errors import SkribblError, reason
 from skribbl.handoff import reset, saving
 from skribbl.redact import redact
 from skribbl.session.snapshot import Snapshot
-from skribbl.text import clean
+from skribbl.text import clean, clip
 from skribbl.tui.clipboard import copy
 from skribbl.tui.ink import BLANK, hanging, home_path, safe, wrap
 from skribbl.tui.panels.base import Panel
@@ -71,6 +71,7 @@ class HandoffScreen(Screen[None]):
         yield KeyBar()
 
     def on_mount(self) -> None:
+        self.app.clear_notifications()
         self._write()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -81,7 +82,8 @@ class HandoffScreen(Screen[None]):
     def action_copy(self, name: str) -> None:
         text = self._texts()[name]
         copy(self.app, text)
-        self.notify(text, title="Copied", markup=False)
+        self.app.clear_notifications()
+        self.notify(clip(text, 160), title="Copied", markup=False)
 
     def action_edit(self) -> None:
         path = self._writes[-1].path
@@ -95,6 +97,7 @@ class HandoffScreen(Screen[None]):
             self.notify(clean(failure), title="Could not edit the note", severity="error", markup=False)
 
     def action_ask_goal(self) -> None:
+        self.app.clear_notifications()  # they would cover the line to type in
         self.add_class("-asking")
         self.query_one(Input).focus()
 

@@ -7,7 +7,7 @@ from skribbl.session.following import Follower
 from skribbl.tui.demo.player import Player
 from skribbl.tui.live.screen import LiveScreen
 
-STEP_SECONDS = 1.1
+STEP_SECONDS = 0.9
 
 
 def stage(folder: Path, ends_at: float | None = None) -> Player:
@@ -27,4 +27,4 @@ class DemoScreen(LiveScreen):
     def _step(self) -> None:
         if not self._player.advance():
             self._timer.stop()
-            self.notify("Press enter for the evidence, or h for the handoff.", title="That was the demo", timeout=8)
+            self.notify("Press enter for the evidence, or h for the handoff.", title="That was the demo", timeout=6)

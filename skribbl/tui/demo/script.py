@@ -59,7 +59,6 @@ LIVE = (
     tests(47, DISCOUNT),
     edit("shop/cart.py", "return subtotal - discount", "return round(subtotal - discount)"),
     tests(47, DISCOUNT),
-    Step("says", "It must be the order of tax and discount."),
     edit("shop/pricing.py", "apply_tax(apply_discount(net))", "apply_discount(apply_tax(net))"),
     tests(47, DISCOUNT),
     edit("shop/coupons.py", "amount = code.value", "amount = int(code.value)"),

@@ -22,7 +22,7 @@ class FindingsPanel(Panel[Snapshot], can_focus=True):
     BINDINGS = [
         Binding("up,k", "move(-1)", "Previous finding", show=False),
         Binding("down,j", "move(1)", "Next finding", show=False),
-        Binding("enter", "open", "Evidence"),
+        Binding("enter", "open", "Evidence", tooltip="Open the finding's evidence, cost and advice"),
     ]
 
     @dataclass
