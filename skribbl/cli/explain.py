@@ -21,7 +21,11 @@ def explain(signal: str | None, markdown: bool) -> None:
         click.echo(f"{click.style(signal, bold=True)}: {title}")
         for heading, _, body in (section.partition("\n") for section in sections):
             click.echo(f"\n{click.style(heading, bold=True)}")
-            click.echo(click.wrap_text(body, click.HelpFormatter().width, initial_indent="  ", subsequent_indent="  "))
+            click.echo(
+                click.wrap_text(
+                    " ".join(body.split()), click.HelpFormatter().width, initial_indent="  ", subsequent_indent="  "
+                )
+            )
     else:
         for kind in SIGNALS:
             click.echo(f"{click.style(kind.name.ljust(20), bold=True)} {signal_summary(kind)}")

@@ -37,6 +37,7 @@ class Statement(Struct, frozen=True):
     belief: str = ""  # about a cause
     proposal: str = ""
     options: tuple[tuple[str, str], ...] = ()  # the numbered or lettered choices of a question
+    goes_on: bool = False  # it ends by saying what it will do next
     sets_aside: bool = False  # calls a failure unrelated or expected
     deliberate: bool = False  # says that it breaks or undoes something only to check
     refrain: str = ""  # a sentence that it says over and over
@@ -49,17 +50,15 @@ def read_statement(text: str, *, thinking: bool = False) -> Statement:
         return Statement(clip(prose, 400), refrain=_refrain(prose))
     said = sentences([line.strip() for line in prose.split("\n") if not line.lstrip().startswith((">", "|"))])
     whole = Phrase(prose)
-    asked = [sentence for sentence in said[-3:] if is_question(sentence)]
+    options = {label.lower(): clip(option.replace("**", ""), 160) for label, option in _OPTION.findall(prose)}
+    asked = [sentence for sentence in said[-3 - 2 * len(options) :] if is_question(sentence)]
     return Statement(
         clip(" ".join(said[:6]), 400),
         _claims(said, whole) if whole.has("claim_hint") else (),
         _belief(said) if whole.has("believes") else "",
         clip(" ".join(_proposal(said, asked)), 300),
-        tuple(
-            dict(
-                (label.lower(), clip(option.replace("**", ""), 160)) for label, option in _OPTION.findall(prose)
-            ).items()
-        )[:9],
+        tuple(options.items()),
+        goes_on=bool(said) and Phrase(said[-1]).without("offers").has("announces"),
         sets_aside=whole.has("sets_aside"),
         deliberate=whole.has("deliberate"),
         refrain=_refrain(prose),
@@ -87,7 +86,8 @@ def _proposal(said: list[str], asked: list[str]) -> list[str]:
 
 def _belief(said: list[str]) -> str:
     for index, sentence in enumerate(said):
-        if not is_question(sentence) and Phrase(sentence).has("believes"):
+        phrase = Phrase(sentence)
+        if phrase.has("believes") and not (is_question(sentence) or phrase.starts("announces")):
             return clip(" ".join(said[index : index + 1 + (len(sentence) < 40)]), 220)
     return ""
 

@@ -32,6 +32,10 @@ class Failure(msgspec.Struct, frozen=True):
     weak: bool = False  # too generic to match across different commands
 
     @property
+    def is_conflict(self) -> bool:
+        return self.detail.startswith("CONFLICT")
+
+    @property
     def summary(self) -> str:
         return f"{self.name}: {self.detail}" if self.name else self.detail
 

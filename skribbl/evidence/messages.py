@@ -10,16 +10,18 @@ from skribbl.evidence.prose import is_question, sentences, split_pasted, terms
 from skribbl.evidence.vocabulary import Phrase
 from skribbl.text import clip, digest
 
-TEXT_KEPT = 700
+TEXT_KEPT = 1000
 OWN_WORDS = 500  # a complaint comes first or last in a prompt; what lies further in is likely quoted
 PASTED_LINES_KEPT = 40
-LONG_SENTENCE = 220
+PROMINENT = 50  # characters
 LONG_BRIEF = 900
 LONG_PASTE = 5  # lines
 
 # "assent" accepts a proposal, "chore" only asks to commit or push, "report" says that something is broken.
 Intent = Literal["task", "report", "question", "assent", "chore", "remark"]
 
+_TROUBLE = re.compile(r"error|fail|panic|fatal|cannot|unable|unknown|missing|denied|invalid|\bnot? ", re.IGNORECASE)
+_TYPED_COMMAND = re.compile(r"(?:\S{0,60} ?)[$❯➜%] ([a-z.][\w./-]{1,60}(?: .{1,140})?)$")
 _CHOICE = re.compile(r"\b(?:\d|[a-d])\b")
 _HEADING = re.compile(r"#+ *(?:(?:Implementation )?Plan: *)?")
 
@@ -29,7 +31,8 @@ class Message(Struct, frozen=True):
     intent: Intent
     own_words: bool = True  # False if all of it was pasted
     failures: tuple[Failure, ...] = ()  # in pasted output
-    excerpt: str = ""  # the end of what was pasted
+    excerpt: str = ""  # the most telling of the pasted lines
+    command: str = ""  # that the person ran to get it
     pasted: tuple[int, ...] = ()  # fingerprints of pasted lines
     complaint: str = ""  # the sentence that says what is wrong
     again: bool = False  # "still", "the same error"
@@ -37,6 +40,8 @@ class Message(Struct, frozen=True):
     new_matter: bool = False  # "one more thing"
     already_done: bool = False
     confirms: bool = False  # "it works now"
+    agrees: bool = False  # it opens with "yes", whatever follows
+    rejects: bool = False  # "no, not like that"
     undoes: bool = False  # asks to take something back
     permits: bool = False
 
@@ -61,7 +66,8 @@ def read_message(text: str, *, is_plan: bool = False) -> Message:
         "report" if failures or (complaint and complaint != told) else _intent(phrase, own, confirms, len(pasted)),
         bool(written),
         failures,
-        clip(" ".join(pasted[-3:]), 240),
+        _excerpt(pasted),
+        next((typed[1] for line in reversed(pasted) if (typed := _TYPED_COMMAND.match(line))), ""),
         tuple(dict.fromkeys(digest(mask(line[:300])) for line in pasted[-PASTED_LINES_KEPT:] if len(line) > 15)),
         clip(complaint, 200),
         again=bool(again),
@@ -69,16 +75,26 @@ def read_message(text: str, *, is_plan: bool = False) -> Message:
         new_matter=Phrase(whole[:80]).has("new_matter"),
         already_done=phrase.has("already_done") and len(whole) < 200 and not is_question(whole),
         confirms=confirms,
+        agrees=phrase.starts("agrees"),
+        rejects=phrase.starts("rejects"),
         undoes=phrase.has("undo"),
         permits=phrase.has("permits"),
     )
 
 
+def _excerpt(pasted: list[str]) -> str:
+    telling = list(dict.fromkeys(clip(line, 130) for line in pasted if _TROUBLE.search(line, 0, 200)))
+    return clip(" … ".join(telling[:1] + telling[1:][-2:] or pasted[-3:]), 300)
+
+
 def _says_again(sentence: str) -> bool:
+    """Deep in a long sentence, "still" is seldom a complaint."""
     phrase = Phrase(sentence).without("not_again")
-    return (
-        len(sentence) < LONG_SENTENCE and phrase.has("again") and not (is_question(sentence) and phrase.starts("asks"))
+    found = phrase.find("again")
+    prominent = found is not None and (
+        found.start() < PROMINENT or len(sentence) < 2 * PROMINENT or _says_broken(sentence[found.start() - 20 :][:80])
     )
+    return prominent and not (is_question(sentence) and phrase.starts("asks"))
 
 
 def _says_broken(sentence: str) -> bool:
@@ -111,4 +127,4 @@ def _title_and_aim(plan: str) -> str:
     lines = [line.strip() for line in plan[:6000].split("\n") if line.strip() and not line.startswith(("---", "```"))]
     title = _HEADING.sub("", lines[0], count=1) if lines and lines[0].startswith("#") else ""
     aim = " ".join(sentences([line for line in lines if not line.startswith(("#", "|", "<"))][:4]))
-    return clip(f"{title}: {aim}" if title and aim else title or aim, TEXT_KEPT)
+    return clip(f"{title}: {aim}" if title and aim else title or aim, TEXT_KEPT // 2)

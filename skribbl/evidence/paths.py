@@ -7,7 +7,7 @@ from msgspec import Struct
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/|[~$%]")
 _SCRATCH = re.compile(
-    r"^(?:/(?:tmp|private|var/folders|var/tmp|dev)/|[$%])|/Temp/|/\.\w+/(?:plans|projects|tmp|memory)/"
+    r"^(?:/(?:tmp|private|var/folders|var/tmp|dev)/|[$%])|/Temp/|(?:^|/)\.\w+/(?:plans|projects|tmp|memory)/"
 )
 _PROSE = re.compile(r"(?:\.(?:md|mdx|rst|txt|adoc)|(?:^|/)(?:LICENSE|CHANGELOG|README|\.gitignore))$", re.IGNORECASE)
 _BUILD_TEXT = re.compile(r"(?:CMakeLists|requirements[\w-]*)\.txt$")

@@ -18,6 +18,7 @@ _FENCE = re.compile(r"^ {0,8}```[^`\n]*$", re.MULTILINE)
 _LIST_ITEM = re.compile(r" {0,6}(?:[-*]|\d{1,2}[.)]|#{1,4}) ")
 _LINK = re.compile(r"(?<= )(?:https?://|[@~/])\S+")
 _PLAIN_WORDS = re.compile(r"(?<!\S)(?:[^\W\d_]{1,20},? ){5}|[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{3}")
+_WRAPPED = re.compile(r"(?<=[^\n]{59}[\w,`])\n {0,4}(?=[a-z`(])")
 _SYMBOLS = re.compile(r"[{}\[\]<>=|\\;_/\d]")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _EAST_ASIAN_RUN = re.compile("[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af]{2,}")
@@ -33,12 +34,14 @@ def split_pasted(text: str) -> tuple[list[str], list[str]]:
     ]
     starts = [next((at for at, line in enumerate(lines) if _looks_pasted(line)), len(lines)) for lines in paragraphs]
     mixed = [index for index, lines in enumerate(paragraphs) if starts[index] < len(lines)]
-    is_document = any(line.startswith(("# ", "## ")) for lines in paragraphs for line in lines[:1])
     written: list[str] = []
+    document = is_document(text)
     for index, (lines, start) in enumerate(zip(paragraphs, starts, strict=True)):
-        if is_document:
+        if document:
             own = [line for line in lines if not _looks_pasted(line)]
-        elif len(mixed) > 2 and mixed[0] < index <= mixed[-1]:  # logs have blank lines and plain words too
+        elif (
+            len(mixed) > 2 and index <= mixed[-1] and (index > mixed[0] or not _PLAIN_WORDS.search(lines[0]))
+        ):  # logs have blank lines and plain words too
             own = []
         else:
             own = lines[:start] + [
@@ -56,6 +59,15 @@ def _looks_pasted(line: str) -> bool:
         return False
     outside_code = _LINK.sub("", "".join(line.split("`")[::2]))
     return bool(_PASTED.match(line)) or (len(line) > 12 and len(_SYMBOLS.findall(outside_code)) > 0.16 * len(line))
+
+
+def unwrap(text: str) -> str:
+    """Join lines that were broken only to fit a width."""
+    return _WRAPPED.sub(" ", text)
+
+
+def is_document(text: str) -> bool:
+    return text.count("\n## ") + text.count("\n### ") > 1
 
 
 def sentences(lines: list[str]) -> list[str]:

@@ -8,14 +8,15 @@ from msgspec import Struct
 from skribbl.evidence.commands import Command
 from skribbl.evidence.hunks import is_comment
 from skribbl.evidence.messages import LONG_BRIEF, Message
-from skribbl.evidence.prose import is_question, overlap, sentences, split_pasted, terms
+from skribbl.evidence.prose import is_document, is_question, overlap, sentences, split_pasted, terms, unwrap
 from skribbl.evidence.vocabulary import Phrase, word_set
 from skribbl.text import clip
 
 MAX_RULE = 260
 MAX_DOCUMENT = 40_000
-RULES_PER_PROMPT = 12
-FIRM, DECIDED, WISHED = 3, 2, 1  # what a rule weighs when a note has no room for all
+RULES_PER_PROMPT = 15
+# What a rule weighs: an order; a choice; a word to steer the task at hand; a wish inside a request.
+FIRM, DECIDED, STEERED, WISHED = 4, 3, 2, 1
 
 _PATH = re.compile(r"(?<![\w/.*-])@?((?:[\w.*~-]*/)+[\w.*-]*|[\w*-]*\.[A-Za-z*][\w.*-]*)", re.ASCII)
 _FOLDER = re.compile(r"\b([\w.-]+)`? (?:folder|directory|dir)\b", re.ASCII)
@@ -24,7 +25,8 @@ _FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]+", re.ASCII)
 _CLAUSE_END = re.compile(r"[,;:(，、] ?| [-–—] | (?:but|because|unless|except|instead|and (?:use|just|run)|just|use) ")
 # The second group shows that the name goes on, and so is a description that no search would find.
 _SPURNED = re.compile(
-    r"(?:(?:don'?t|do not|never) use|stop using|no more|instead of(?: using)?|use \S+,? not) (?:the |any )?`?([a-z_][\w.]{2,40})`?"
+    r"(?:(?:don'?t|do not|never) use|stop using|no more|instead of(?: using)?|use \S+,? not) "
+    r"(?:the |any )?`?([a-z_][\w.]{2,40})`?"
     r"(?: (?:anymore|again|here|at all|in (?:this|the) (?:project|repo|tests?)))?( (?!and |but |use )[\w`-])?"
 )
 _GIT_ACTS = ("commit", "push", "merge", "rebase")
@@ -67,10 +69,12 @@ def _runs(words: list[str], argv: tuple[str, ...]) -> bool:
 
 
 def find_rules(text: str, message: Message, *, interjected: bool = False) -> list[Rule]:
-    """The rules in a prompt. What is `interjected`, mid-turn or in a refusal, is mostly meant to steer."""
+    """The rules in a prompt. What is `interjected`, mid-turn or in answer to the agent, is mostly meant to steer."""
     if message.intent in ("assent", "chore"):
         return []
-    written, _ = split_pasted(text)
+    if is_document(text):
+        return _heaviest(find_document_rules(text, most=FIRM if message.intent == "task" else WISHED))
+    written, _ = split_pasted(unwrap(text[:MAX_DOCUMENT]))
     quoting = sum(map(len, written)) > LONG_BRIEF / 2 and not Phrase(" ".join(written)).has("requests")
     steers = message.told_before or (interjected and message.intent != "report")
     weighed = [(sentence, _weight(sentence, quoting=quoting, steers=steers)) for sentence in sentences(written)]
@@ -78,9 +82,9 @@ def find_rules(text: str, message: Message, *, interjected: bool = False) -> lis
 
 
 def find_document_rules(text: str, *, most: int = FIRM) -> list[Rule]:
-    """The rules in a plan or an instruction file: its orders, and whatever stands under a heading such as "Decisions"."""
+    """The rules in a plan or an instruction file: its orders, and all under a heading such as "Decisions"."""
     rules, listing = [], False
-    for line in "".join(text[:MAX_DOCUMENT].split("```")[::2]).split("\n"):
+    for line in unwrap("".join(text[:MAX_DOCUMENT].split("```")[::2])).split("\n"):
         if line.startswith("#"):
             listing = Phrase(line).has("rule_headings")
         elif (
@@ -90,9 +94,10 @@ def find_document_rules(text: str, *, most: int = FIRM) -> list[Rule]:
         ):
             rules.append(_rule(entry, min(max(_weight(entry, quoting=True), DECIDED), most)))
         elif not line.startswith(("|", "    ")):
-            weighed = ((sentence, _weight(sentence, quoting=True)) for sentence in sentences([line.strip()]))
+            orders = [sentence for sentence in sentences([line.strip()]) if _weight(sentence, quoting=True) == FIRM]
+            # In a plan, "make sure that" is a step. Only a ban outlives it.
             rules += [
-                _rule(sentence, most if most == FIRM else WISHED) for sentence, weight in weighed if weight == FIRM
+                _rule(order, most if most == FIRM or Phrase(order).has("forbids") else WISHED) for order in orders
             ]
     return rules if most == FIRM else _heaviest(rules)
 
@@ -114,13 +119,22 @@ def _weight(sentence: str, *, quoting: bool, steers: bool = False) -> int:
     wonders = is_question(sentence) and not phrase.has("requests")
     if phrase.has("ask_first") or phrase.has("obliges") or _orders(phrase, "forbids") or _orders(phrase, "requires"):
         return WISHED if wonders else FIRM
-    if quoting:
+    if quoting or len(terms(sentence)) < 2 - phrase.has("decides"):
         return 0
     if phrase.has("decides") or phrase.has("forbids") or phrase.has("requires"):
-        return WISHED if wonders and not steers else DECIDED
-    if steers and not wonders and len(terms(sentence)) > 2:
-        return DECIDED
-    return WISHED if phrase.has("wishes") and not phrase.starts("asks") else 0
+        return DECIDED if not wonders else STEERED if steers else WISHED
+    if (
+        steers
+        and len(terms(sentence)) > 2
+        and not _is_errand(phrase)
+        and not (wonders and (not phrase.starts("proposes") or len(sentence) > 150))
+    ):
+        return STEERED
+    return WISHED if phrase.has("wishes") and not (wonders and phrase.starts("asks")) else 0
+
+
+def _is_errand(phrase: Phrase) -> bool:
+    return phrase.starts("errands") or phrase.text.partition(" ")[0] in word_set("programs")
 
 
 def _orders(phrase: Phrase, name: str) -> bool:

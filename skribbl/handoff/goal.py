@@ -1,60 +1,98 @@
 """Which of the person's prompts are the task that is open now."""
 
+from itertools import zip_longest
+
 from msgspec import Struct
 
 from skribbl.evidence.prose import overlap, terms
 from skribbl.state.conversation import Request
 from skribbl.state.ledger import Ledger
 
+ERRAND = 4  # terms; "run git status" is no task
 SELF_CONTAINED = 7  # terms; a prompt with fewer leans on an earlier one
 RELATED = 0.3
-MAX_FOLLOW_UPS = 3
-MAX_DEPTH = 6
+MAX_FOLLOW_UPS = 6
+MAX_STRETCH = 12  # prompts; work that began longer ago is taken to be other work
 
 
 class Thread(Struct):
     """A task, and what the person has said about it since."""
 
     task: Request | None
+    whole: Request | None  # where the uncommitted work began, if the task is a part of something larger
     follow_ups: list[Request]
-    earlier: list[Request]  # requests that were worked on before, latest first
+    earlier: list[Request]  # latest first
+    since: int = 0  # the line at which work was last committed before the task
 
 
 def open_thread(ledger: Ledger) -> Thread:
-    conversation = ledger.conversation
-    requests = [request for request in conversation.requests if request.via != "answer"]
-    if conversation.opening and all(request.at != conversation.opening.at for request in requests):
-        requests.insert(0, conversation.opening)
-    telling = [request for request in requests if _tells(request, is_last=request is requests[-1])] or requests[-1:]
-    if not telling:
-        return Thread(None, [], [])
+    opening = ledger.conversation.opening
+    requests = [request for request in ledger.conversation.requests if request.via != "answer"]
+    if opening and all(request.at != opening.at for request in requests):
+        requests.insert(0, opening)
+    telling = [request for request, after in zip_longest(requests, requests[1:]) if _tells(request, after)]
+    if not (telling := telling or requests[-1:]):
+        return Thread(None, None, [], [])
     start = len(telling) - 1
-    while start and _leans_on_earlier(telling[start], telling[start - 1], len(telling) - start):
+    commits = [commit.at.line for commit in ledger.repository.commits]
+    while start and _leans_on_earlier(telling[start], telling[start - 1], len(telling) - start, commits):
         start -= 1
-    follow_ups = telling[start + 1 :]
-    passed = [*telling[:start], *follow_ups[:-MAX_FOLLOW_UPS]]
-    earlier = [request for request in reversed(passed) if request.message.intent in ("task", "question") or request.refers_to]
-    return Thread(telling[start], follow_ups[-MAX_FOLLOW_UPS:], earlier)
+    task, follow_ups = telling[start], telling[start + 1 :][-MAX_FOLLOW_UPS:]
+    before = requests[: requests.index(task)]
+    ends = [line for line in commits if line < task.at.line]
+    since = max([0, *ends, *(request.at.line for request in before if request.message.intent == "chore")])
+    whole = _start_of([request for request in before if request.at.line > since])
+    wishing = {standing.at for standing in ledger.conversation.in_force}
+    earlier = [
+        request
+        for request in reversed(requests)
+        if request not in (task, whole, *follow_ups)
+        and (request is requests[0] or request.at in wishing or (request in telling and _asked_for_work(request)))
+    ]
+    return Thread(task, whole, follow_ups, earlier, since)
 
 
-def _tells(request: Request, *, is_last: bool) -> bool:
-    """Whether a prompt says anything about what is to be done. A question that was answered in words does not."""
+def _tells(request: Request, after: Request | None) -> bool:
+    """Whether a prompt says anything about what is to be done. A question answered in words does not."""
     intent = request.message.intent
-    if intent in ("assent", "question", "remark"):
-        return request.edits > 0 or (is_last and intent != "remark" and bool(intent != "assent" or request.refers_to))
-    return intent != "chore" or is_last
+    if intent == "task":
+        small = request.via in ("typed", "queued") and len(terms(request.message.text)) < ERRAND
+        return not (small and request.answered and not request.acted)
+    if intent == "report" or (request.edits and intent != "chore"):
+        return True
+    if after is None:
+        return intent != "remark" and (intent != "assent" or bool(request.refers_to))
+    return intent == "question" and after.edits > 0 and (after.message.agrees or after.message.intent == "assent")
 
 
-def _leans_on_earlier(request: Request, before: Request, depth: int) -> bool:
+def _leans_on_earlier(request: Request, before: Request, depth: int, commits: list[int]) -> bool:
     """A go-ahead, a fault in the work so far or an aside belongs to the task before it. A new task stands alone."""
-    message = request.message
+    message, words = request.message, terms(request.message.text)
     if request.via in ("plan", "command"):
         return False
-    if message.intent in ("assent", "chore") or request.via in ("queued", "refusal"):
+    if message.intent in ("assent", "chore", "report") or message.agrees or request.via in ("queued", "refusal"):
         return True
-    if message.intent == "report":
-        return before.edits > 0 or before.message.intent != "chore"
-    words = terms(message.text)
-    if message.intent != "task":
-        return depth < MAX_DEPTH
-    return depth == 1 and (len(words) < SELF_CONTAINED or overlap(words, terms(before.message.text)) >= RELATED)
+    if (
+        len(words) >= 2
+        and any(before.at.line < line < request.at.line for line in commits)
+        and message.intent != "remark"
+    ):
+        return False
+    if message.intent == "task":
+        related = len(words) < SELF_CONTAINED or overlap(words, terms(before.message.text)) >= RELATED
+        return len(words) < ERRAND or (depth == 1 and related)
+    stands_alone = message.intent == "question" and len(words) >= SELF_CONTAINED and request.edits > 0
+    return depth < MAX_FOLLOW_UPS and not stands_alone
+
+
+def _start_of(stretch: list[Request]) -> Request | None:
+    if plan := next((request for request in reversed(stretch) if request.via == "plan"), None):
+        return plan
+    tasks = (request for request in stretch if request.via == "typed" and request.message.intent in ("task", "report"))
+    return next(tasks, None) if len(stretch) <= MAX_STRETCH else None
+
+
+def _asked_for_work(request: Request) -> bool:
+    message = request.message
+    substantial = request.edits > 0 and len(terms(message.text)) >= SELF_CONTAINED
+    return message.own_words and (message.intent in ("task", "question") or substantial)

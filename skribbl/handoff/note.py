@@ -22,7 +22,7 @@ def compose(
     disk: Disk | None = None,
     carried: Carried | None = None,
 ) -> str:
-    title = f"# Handoff{f': {plain(snapshot.project_name, 60)}' if snapshot.project_name else ''}, from {snapshot.agent_title}"
+    title = f"# Handoff from {snapshot.agent_title}: {plain(snapshot.project_name, 60)}".removesuffix(": ")
     closing = f"{recheck(snapshot.ledger)} {snapshot.gaps}".strip()
     sections = all_sections(snapshot, goal=goal, disk=disk, carried=carried)
     room = settings.max_chars - MARKER_CHARS - OMISSIONS_CHARS - len(title) - len(closing)

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from skribbl.handoff import asked, work
+from skribbl.handoff import asked, dead_ends, files, work
 from skribbl.handoff.budget import Line
 from skribbl.handoff.carrying import Carried
 from skribbl.handoff.disk import Disk
@@ -12,7 +12,7 @@ from skribbl.handoff.wording import plain
 from skribbl.session.snapshot import Snapshot
 
 GOAL, CONSTRAINTS, BROKEN, TRIED, DONE = "Goal", "Constraints", "Still broken", "Tried and failed", "Done"
-EARLIER, NEXT = "Earlier requests (answered, do not redo)", "Next step"
+EARLIER, NEXT = "Earlier requests (already worked on)", "Next step"
 BRIEF_NEED = 50  # lines that are needed less are left out of a brief
 
 
@@ -33,7 +33,7 @@ def all_sections(
     ledger = snapshot.ledger
     thread = open_thread(ledger)
     goals = list(asked.goal_lines(thread, ledger))
-    tried, steps = list(work.tried_lines(ledger)), list(next_lines(ledger))
+    tried, steps = list(dead_ends.tried_lines(ledger)), list(next_lines(ledger))
     earlier: list[Line] = []
     if carried and carried.goal:
         inherited = Line(plain(carried.goal, 700), 100)
@@ -48,11 +48,11 @@ def all_sections(
             [Line("Start on the goal above; do not resume the earlier direction.", 88)],
         )
     said = " ".join(line.text for line in goals)
-    rules = list(asked.rule_lines(ledger, said))
+    rules = list(asked.rule_lines(thread, ledger, said))
     if carried:
         rules = [*(Line(plain(rule, 1100), 89) for rule in carried.rules), *rules]
         tried = [*(Line(plain(end, 700), 63) for end in carried.dead_ends), *tried]
-    earlier += asked.earlier_lines(thread, " ".join([said, *(line.text for line in rules)]))
+    earlier += asked.earlier_lines(thread, ledger, " ".join([said, *(line.text for line in rules)]))
     sections = {
         GOAL: goals,
         CONSTRAINTS: rules,
@@ -60,11 +60,18 @@ def all_sections(
         TRIED: tried,
         DONE: list(work.done_lines(ledger)),
         "Known for sure": list(work.known_lines(ledger)),
-        "Files": list(work.file_lines(snapshot, disk)),
+        "Files": list(files.file_lines(snapshot, disk)),
         EARLIER: earlier,
         NEXT: steps,
     }
-    return {name: list({line.text: line for line in lines}.values()) for name, lines in sections.items() if lines}
+    return {name: _tidy(lines, snapshot.project) for name, lines in sections.items() if lines}
+
+
+def _tidy(lines: list[Line], project: str) -> list[Line]:
+    """Each line once, with paths that start at the project."""
+    prefix = f"{project.rstrip('/')}/" if project.count("/") > 1 else "\0"
+    needs = {line.text.replace(f"`{prefix}", "`").replace(f" {prefix}", " "): line.need for line in lines}
+    return [Line(text, need) for text, need in needs.items()]
 
 
 def brief(snapshot: Snapshot) -> Brief:

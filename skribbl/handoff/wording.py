@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from skribbl.evidence.paths import file_name
 from skribbl.redact import redact
+from skribbl.state.problems import Problem
 from skribbl.text import clip
 
 _MARKUP = re.compile(r"<(?=[!/?A-Za-z])|!(?=\[)")
@@ -41,3 +43,13 @@ def listed(items: Iterable[str], width: int) -> str:
             break
         shown.append(item)
     return ", ".join(shown) + (f" and {len(items) - len(shown)} more" if len(shown) < len(items) else "")
+
+
+def short_name(problem: Problem) -> str:
+    """A test is known by its name, and any other error by what it says."""
+    failure, of_test = problem.failures[0], problem.check is not None and problem.check.kind in ("test", "any")
+    return code((failure.name.rpartition("::")[2] if of_test else "") or failure.detail, 90)
+
+
+def file_code(path: str) -> str:
+    return code(file_name(path), 60)

@@ -49,7 +49,7 @@ def take_snapshot(session: Session, now: float) -> Snapshot:
         session_id=shown.about.session_id or session.transcript.key or session.transcript.path.stem,
         title=clip(main.about.title or (opening.message.text if opening else ""), 120),
         project=main.ledger.place.project or shown.about.folder,
-        branch=shown.about.branch,
+        branch=shown.ledger.repository.branch,
         model=shown.context.model,
         status=_status(main, latest, now),
         started=main.clock.started,

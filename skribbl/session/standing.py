@@ -9,6 +9,7 @@ from skribbl.state.ledger import Ledger
 from skribbl.state.problems import Problem
 
 MAX_DONE = 8
+FRESH_CALLS = 4  # for each attempt
 REPORT_FADES_AFTER = 3  # prompts about other things
 
 
@@ -23,8 +24,9 @@ def open_problems(ledger: Ledger) -> list[Problem]:
         problem
         for problem in reversed(ledger.problems.open)
         if problem.origin == "check"
-        or problem.count > 1
-        or (problem.origin in ("command", "blocked") and ledger.problems.calls - problem.last_call < 3)
+        or problem.failures[0].is_conflict
+        or ledger.problems.calls - problem.last_call
+        < FRESH_CALLS * (problem.count - (problem.origin in ("edit", "tool")))
     ]
 
 
@@ -64,6 +66,6 @@ def _done(ledger: Ledger) -> Iterator[StateLine]:
             yield StateLine("done", problem.failures[0].name or problem.summary, "fixed", problem.closed)
     for run in ledger.checks.standing():
         if run.status == "pass":
-            yield StateLine("done", run.check.key, run.summary or "passed", run.at)
+            yield StateLine("done", run.command.partition(" 2>&1")[0], run.summary or "passed", run.at)
     for commit in ledger.repository.commits[-2:]:
         yield StateLine("done", f"{commit.sha} {commit.subject}".strip() or "a commit", "committed", commit.at)

@@ -51,5 +51,6 @@ class Sprawl(Signal):
                 folders = [name.rpartition("/")[0] for name in self.files]
                 far = set(folders) - set(folders[:START])
                 if len(folders) >= watch.threshold and len(far) >= FAR_FOLDERS:
-                    message = f"Work that began in {next(iter(self.files))} now touches {len(folders)} files in {len(set(folders))} folders"
+                    spread = f"{len(folders)} files in {len(set(folders))} folders"
+                    message = f"Work that began in {next(iter(self.files))} now touches {spread}"
                     watch.flag(self.request, "note", message, self.files.values())

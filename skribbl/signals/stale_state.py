@@ -84,7 +84,7 @@ class StaleState(Signal):
             self._flag("warning", f"{self.wrong[1]}, and the agent believes it", evidence, watch)
         elif self.replies <= FIRST_REPLIES and not self.prompted and (revived := _revived(said, watch.ledger)):
             finished, current = (request.message.text for request in revived)
-            message = f"After the compaction it took up {quoted(finished, 50)} again; the open request is {quoted(current, 50)}"
+            message = f"After the compaction it went back to {quoted(finished)}; the open request is {quoted(current)}"
             self._flag("warning", message, [Evidence(revived[0].at, finished), *evidence], watch)
 
     def on_action(self, action: Action, watch: Watch) -> None:

@@ -40,7 +40,7 @@ class UnverifiedClaim(Signal):
             self._end(watch)
             return
         self.pending, self.episode, self.prompts = judged, self.episode or said.at.line, 0
-        if judged.standing != "stale":
+        if judged.standing != "stale" and not said.statement.goes_on:
             watch.flag(self.episode, "note", f"Said {quoted(judged.claim.text)}; {judged.why}", _evidence(judged))
 
     def on_action(self, action: Action, watch: Watch) -> None:
@@ -50,7 +50,7 @@ class UnverifiedClaim(Signal):
         problem = watch.ledger.problem_shown_by(action)
         if self.pending and run and problem and not problem.transient and self.prompts:
             self._contradicted(
-                self.pending, f"then `{clip(run.check.key, 40)}` failed", Evidence(action.at, problem.summary), watch
+                self.pending, f"then `{clip(run.command, 40)}` failed", Evidence(action.at, problem.summary), watch
             )
         elif run and run.status == "pass" and run.check.kind in ("test", "any") and not run.check.targets:
             self._end(watch)

@@ -87,6 +87,15 @@ class Action(Struct):
         return digest(mask(text))
 
     @property
+    def rerun(self) -> str:
+        """The command to run again. Of a script that edits and then checks, only the line that checks."""
+        lines = self.call.target.split("\n")
+        runners = [check.runner for check in self.command.checks] if self.command and "<<" in self.call.target else []
+        return clip(
+            next((line for line in reversed(lines) if any(name in line for name in runners)), self.call.target), 300
+        )
+
+    @property
     def label(self) -> str:
         """What was done, on one line."""
         if self.kind == "shell":
@@ -162,7 +171,7 @@ def understand(call: ToolCall, result: ToolResult, at: Moment, place: Place) -> 
         action.failures = find_failures(result.output) if call.kind == "mcp" else ()
         action.failures = action.failures or (_first_line(result.output),)
     action.changes = tuple(
-        structs.replace(change, path=place.relative(change.path)) for change in changes if change.path
+        structs.replace(change, path=place.relative(change.path)) for change in changes if change.path.strip("./")
     )
     return action
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from skribbl.evidence.commands import Check
+from skribbl.evidence.commands import Check, CheckKind
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.text import clip
@@ -24,6 +24,7 @@ class Run(Struct, frozen=True):
     failed: int | None = None
     errors: int | None = None
     total: int | None = None
+    shown: CheckKind | None = None  # what its output is of, which a task such as `make ci` does not say
 
 
 class Checks(Struct):
@@ -56,7 +57,7 @@ def _runs(action: Action) -> Iterator[Run]:
     command, outcome = action.command, action.outcome
     if not command:
         return
-    text, checks = clip(command.text, 300), command.checks
+    text, checks = action.rerun, command.checks
     if not outcome:
         status: Literal["pending", "unknown"] = "pending" if action.status == "running" else "unknown"
         yield from (Run(action.at, check, text, action.folder, status) for check in checks)
@@ -67,6 +68,6 @@ def _runs(action: Action) -> Iterator[Run]:
     for check in checks:
         if check is blamed:
             counts = outcome.passed, outcome.failed, outcome.errors, outcome.total
-            yield Run(action.at, check, text, action.folder, outcome.status, outcome.summary, *counts)
+            yield Run(action.at, check, text, action.folder, outcome.status, outcome.summary, *counts, outcome.kind)
         else:
             yield Run(action.at, check, text, action.folder, "pass" if outcome.status == "pass" else "unknown")

@@ -32,7 +32,7 @@ class Facts(Struct):
     repository: Repository
     turn_start: int
     last_exercise: int  # line of the last command or tool that ran the work, check or not
-    last_unseen: int  # line of the last subagent, job or unrecorded call: it may have done anything
+    last_unseen: int  # line of the last subagent or unrecorded call: it may have done anything
 
 
 def judge(claim: Claim, at: Moment, facts: Facts) -> Judged:
@@ -51,7 +51,7 @@ def judge(claim: Claim, at: Moment, facts: Facts) -> Judged:
 def _judge_check(claim: Claim, at: Moment, facts: Facts) -> Judged:
     runs = [run for run in facts.checks.runs if claim.kind == "any" or run.check.kind in (claim.kind, "any")]
     if not runs:
-        return Judged(at, claim, "unsupported", "no such check was run")
+        return Judged(at, claim, "unsupported", "" if facts.last_unseen else "no such check was run")
     last, edited = runs[-1], facts.files.last_code_change
     # One command may run several checks, and one of them failing is enough.
     last = next((run for run in runs if run.at == last.at and run.status == "fail"), last)
@@ -64,7 +64,7 @@ def _judge_check(claim: Claim, at: Moment, facts: Facts) -> Judged:
     if last.status == "fail":
         other_passed = any(run.status == "pass" and run.at.line > edited and run.check != last.check for run in runs)
         rechecked = facts.last_exercise > last.at.line  # perhaps by a script that is not known for a check
-        about_another = last.check.kind == "any" and claim.kind != "any" and not last.failed
+        about_another = last.check.kind == "any" and claim.kind != "any" and last.shown not in (None, claim.kind)
         if claim.admits or rechecked or about_another or (not claim.whole and (other_passed or claim.named)):
             return verdict("partial", f"the last run had {last.summary or 'failed'}")
         return verdict("contradicted", f"the last run {_how_it_failed(last)}")
@@ -106,9 +106,7 @@ def _judge_fix(claim: Claim, at: Moment, facts: Facts) -> Judged:
     if max(facts.last_exercise, facts.last_unseen) >= edited:
         return Judged(at, claim, "supported")
     if since:
-        return Judged(
-            at, claim, "stale", f"only `{clip(since[-1].check.key, 40)}` ran", since[-1].at, since[-1].command
-        )
+        return Judged(at, claim, "stale", f"only `{clip(since[-1].command, 40)}` ran", since[-1].at, since[-1].command)
     return Judged(at, claim, "unsupported", "nothing was run after the last edit")
 
 

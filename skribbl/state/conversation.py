@@ -7,13 +7,17 @@ from msgspec import Struct
 
 from skribbl.events import Injected, Prompt
 from skribbl.evidence.claims import Statement
+from skribbl.evidence.errors import find_failures
 from skribbl.evidence.messages import Message, read_message
+from skribbl.evidence.prose import is_question
 from skribbl.evidence.rules import DECIDED, Rule, decision, find_document_rules, find_rules, lifts
+from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.text import clip
 
 MAX_REQUESTS = 40
 MAX_RULES = 120
+SHORT_ANSWER = 600
 _PICK = re.compile(r"(?:[\w', ]{0,30}option )?([1-9A-Da-d])(?:\.?\s*$|, )", re.IGNORECASE)
 
 
@@ -24,6 +28,8 @@ class Request(Struct):
     refers_to: str = ""  # the proposal that "yes" accepts, the question that this answers, what a command expands to
     edits: int = 0  # made between this request and the next
     belief: str = ""  # the agent's last word on the cause
+    account: str = ""  # how its last reply began
+    logged: str = ""  # an error that it then found in a log
     acted: bool = False  # the agent has done something since that may have changed things
     answered: bool = False  # the agent has said something since
 
@@ -50,9 +56,11 @@ class Conversation(Struct):
     def hear(self, prompt: Prompt, at: Moment) -> Request:
         self.prompts += prompt.via not in ("refusal", "answer")
         message = read_message(prompt.text, is_plan=prompt.via == "plan")
+        edited = any(earlier.edits for earlier in self.requests[-1:])
         proposal, picked = self.proposal, _PICK.match(prompt.text)
         choice = self.options.get(picked[1].lower(), "") if picked else ""
-        refers_to = clip(prompt.question, 160) or choice or (proposal if message.intent == "assent" else "")
+        accepts = message.intent == "assent" or (message.agrees and is_question(proposal) and len(message.text) < 150)
+        refers_to = clip(prompt.question, 160) or choice or (proposal if accepts else "")
         request = Request(at, prompt.via, message, refers_to)
         for standing in self.in_force:
             if lifts(message, proposal, standing.rule):
@@ -64,7 +72,10 @@ class Conversation(Struct):
         if prompt.via == "plan":
             self._add(find_document_rules(prompt.text, most=DECIDED), at)
         elif prompt.via != "answer":
-            self._add(find_rules(prompt.text, message, interjected=prompt.via in ("queued", "refusal")), at)
+            discussing = is_question(proposal) and len(prompt.text) < SHORT_ANSWER and not edited
+            self._add(
+                find_rules(prompt.text, message, interjected=discussing or prompt.via in ("queued", "refusal")), at
+            )
         self.requests = [*self.requests, request][-MAX_REQUESTS:]
         if not self.opening and message.intent in ("task", "report"):
             self.opening = Request(at, prompt.via, message)
@@ -74,7 +85,17 @@ class Conversation(Struct):
         self.proposal, self.options = statement.proposal, dict(statement.options)
         if self.requests:
             request = self.requests[-1]
-            request.answered, request.belief = True, statement.belief or request.belief
+            request.answered, request.account = True, clip(statement.gist, 200)
+            request.belief = statement.belief or request.belief
+
+    def credit(self, action: Action) -> None:
+        """Put an action down to the latest request."""
+        for request in self.requests[-1:]:
+            request.edits += len(action.changes)
+            request.acted |= action.mutates or (action.kind == "shell" and not action.is_trivial)
+            if action.waits and request.message.intent == "report":
+                found = [failure for failure in find_failures(action.output) if not failure.weak]
+                request.logged = clip(max((request.logged, *(failure.summary for failure in found[:1])), key=len), 300)
 
     def read(self, injected: Injected, at: Moment) -> None:
         if injected.kind == "rules":

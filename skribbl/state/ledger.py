@@ -43,6 +43,15 @@ class Remark(Struct, frozen=True):
     text: str
 
 
+class Trial(Struct, frozen=True):
+    """A command that ran the work by hand, and how its output began."""
+
+    at: Moment
+    command: str
+    folder: str
+    output: str
+
+
 class Echo(Struct, array_like=True):
     """A recent call, to notice it coming again."""
 
@@ -69,6 +78,7 @@ class Ledger(Struct):
     plan: Remark | None = None  # the last that was approved
     belief: Remark | None = None  # the agent's latest word on a cause
     last_said: Remark | None = None
+    trial: Trial | None = None
     compacted: Moment | None = None
     last_exercise: int = 0
     last_unseen: int = 0
@@ -101,8 +111,9 @@ class Ledger(Struct):
                 return [self.conversation.hear(event, at)]
             case events.JobEnded():
                 return [self._record(action) for action in self.calls.end_job(event, at, self.place)]
-            case events.About(folder=folder) if folder:
-                self.place = self.place.moved_to(folder)
+            case events.About(folder=folder, branch=branch):
+                self.place = self.place.moved_to(folder) if folder else self.place
+                self.repository.branch = branch or self.repository.branch
             case events.Injected():
                 self.conversation.read(event, at)
             case events.Todos():
@@ -131,13 +142,16 @@ class Ledger(Struct):
             action, runs, self.files, self.belief.text if self.belief and self.belief.at.line > latest else ""
         )
         self.repository.apply(action)
-        if self.conversation.requests:
-            self.conversation.requests[-1].edits += len(action.changes)
-            self.conversation.requests[-1].acted |= action.mutates or (action.kind == "shell" and not action.is_trivial)
-        if action.ran and (action.kind == "delegate" or action.status in ("running", "unrecorded")):
+        self.conversation.credit(action)
+        if action.ran and (action.kind == "delegate" or action.status == "unrecorded"):
             self.last_unseen = action.at.line
         elif action.verdict != "fail" and action.ran and not runs and _exercises(action):
             self.last_exercise = action.at.line
+            self.trial = (
+                Trial(action.at, action.label, action.folder, clip(action.output, 160))
+                if action.outcome
+                else self.trial
+            )
         if action.kind == "plan" and action.status == "ok" and action.call.arguments:
             self.plan = Remark(action.at, read_message(action.call.arguments, is_plan=True).text)
         return action
@@ -161,8 +175,7 @@ class Ledger(Struct):
         if statement.belief:
             self.belief = Remark(at, statement.belief)
         if statement.sets_aside:
-            for problem in self.problems.open[-2:]:
-                problem.set_aside = True
+            self.problems.set_latest_aside()
         if reply.thinking:
             return Said(at, statement, [], thinking=True)
         self.last_said = Remark(at, statement.gist)
@@ -178,6 +191,7 @@ class Ledger(Struct):
         self.plan, self.belief, self.last_said = (
             remark if remark and remark.at.line < line else None for remark in (self.plan, self.belief, self.last_said)
         )
+        self.trial = self.trial if self.trial and self.trial.at.line < line else None
         self.todos = self.todos if self.todos_at < line else ()
         self.last_exercise, self.last_unseen = (kept * (kept < line) for kept in (self.last_exercise, self.last_unseen))
         self.recent, self.calls.open = [], {}

@@ -10,11 +10,11 @@ from skribbl.state.actions import Action
 from skribbl.state.checks import Run, replaces
 from skribbl.state.clock import Moment
 from skribbl.state.files import Files, Move
-from skribbl.text import clip
 
 MAX_PROBLEMS = 40
 MAX_ATTEMPTS = 12
 MOVES_PER_ATTEMPT = 4
+WAY_OUT_CALLS = 6  # a success that comes later is not the answer to the failure
 LEFT_AFTER = {"check": 150, "command": 25, "tool": 8, "edit": 15, "blocked": 60}  # calls with no sign of it
 
 Origin = Literal["check", "command", "tool", "edit", "blocked"]
@@ -76,6 +76,11 @@ class Problems(Struct):
                 self._settle(problem, action, runs, files)
         return shown
 
+    def set_latest_aside(self) -> None:
+        """The agent has called what it has just seen unrelated or expected."""
+        for problem in self.open[-2:]:
+            problem.set_aside |= problem.origin != "blocked" and self.calls - problem.last_call <= WAY_OUT_CALLS
+
     def rewind(self, line: int) -> None:
         self.items = [problem for problem in self.items if problem.id < line]
         for problem in self.items:
@@ -105,7 +110,7 @@ class Problems(Struct):
             edits = [move for move in moves if move.path] or moves
             attempt = Attempt(action.at, action.label, edits[-MOVES_PER_ATTEMPT:], belief if moves else "")
             problem.attempts = [*problem.attempts, attempt][-MAX_ATTEMPTS:]
-        problem.command = clip(action.call.target, 300) if action.command else action.label
+        problem.command = action.rerun if action.command else action.label
         problem.origin, problem.subject, problem.folder, problem.check = origin, subject, action.folder, check
         problem.last, problem.last_call, problem.last_key = action.at, self.calls, action.key
         problem.last_batch, problem.transient = action.call.batch, bool(action.outcome and action.outcome.transient)
@@ -118,7 +123,12 @@ class Problems(Struct):
 
     def _settle(self, problem: Problem, action: Action, runs: list[Run], files: Files) -> None:
         if problem.check:
-            verdicts = {run.status for run in runs if _answers(run, problem)}
+            # A check that would not even start is answered by another way of running it.
+            miscalled = problem.count == 1 and not problem.failures[0].name and not files.moves_since(problem.last.line)
+            others = [
+                run for run in runs if miscalled and run.check.kind == problem.check.kind and run.status == "pass"
+            ]
+            verdicts = {run.status for run in runs if run in others or _answers(run, problem)}
         elif action.ran and _subject(action) == problem.subject and "--no-verify" not in action.call.target:
             same_way = problem.origin != "command" or action.key == problem.last_key or " " in problem.subject
             verdicts = {action.verdict} if same_way or _is_variant(problem, action) else set()
@@ -128,7 +138,8 @@ class Problems(Struct):
             problem.state, problem.closed = "passed", problem.closed or action.at
         elif "pass" in verdicts:
             problem.state, problem.closed = "fixed", action.at
-            problem.way_out = (clip(action.call.target, 300), action.folder)
+            if self.calls - problem.last_call <= WAY_OUT_CALLS and not action.is_trivial:
+                problem.way_out = (action.rerun, action.folder)
             problem.edited_to_fix = files.last_code_change > problem.last.line
         elif self.calls - problem.last_call > LEFT_AFTER[problem.origin]:
             problem.state, problem.closed = "left", action.at
@@ -162,7 +173,7 @@ def _is_same(problem: Problem, action: Action, origin: Origin, subject: str) -> 
     if problem.state == "left" and problem.origin != "check":
         return False
     ours, theirs = problem.failures, action.failures
-    if theirs[0].detail.startswith("CONFLICT"):  # a rebase stops at each commit, often in the same file
+    if theirs[0].is_conflict:  # a rebase stops at each commit, often in the same file
         return ours == theirs
     if ours[0].weak or theirs[0].weak:
         return action.key == problem.last_key and ours[0].key == theirs[0].key

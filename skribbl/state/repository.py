@@ -13,6 +13,7 @@ _COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)", re.MULTILINE)
 _PUSHED = re.compile(
     r"^ [ *+] ?(?:\[new \w+\]|[0-9a-f]{7,40}\.{2,3}[0-9a-f]{7,40}) |^Everything up-to-date", re.MULTILINE
 )
+_SWITCHED = re.compile(r"^Switched to (?:a new )?branch '(\S{1,200})'", re.MULTILINE)
 _DIRTY = re.compile(r"^(?:\tmodified: +| M |M[ M] )(\S.*)", re.MULTILINE)
 _PULL_REQUEST = re.compile(r"^https://\S+/(?:pull|merge_requests)/\d+$", re.MULTILINE)
 
@@ -24,6 +25,7 @@ class Commit(Struct, frozen=True):
 
 
 class Repository(Struct):
+    branch: str = ""
     commits: list[Commit] = []
     pushes: list[Moment] = []
     failed_commit: Moment | None = None
@@ -36,6 +38,8 @@ class Repository(Struct):
             return
         verbs, output = action.command.git, action.output[-20_000:]
         succeeded = action.verdict != "fail" and action.ran
+        if action.folder == "." and (switches := _SWITCHED.findall(output)):  # some clients name the branch only once
+            self.branch = switches[-1]
         if "commit" in verbs:
             made = [Commit(action.at, sha[:7], clip(subject, 90)) for sha, subject in _COMMIT.findall(output)]
             if not made and (succeeded or (len(verbs) > 1 and verbs[-1] != "commit" and "nothing to" not in output)):

@@ -96,7 +96,7 @@ def test_an_error_that_the_agent_calls_unrelated_gets_more_patience():
 
 def test_a_background_run_is_joined_to_its_output():
     story = Story().user("Fix the discount")
-    done = "<status>failed</status><exit_code>1</exit_code><output>FAILED t.py::test_a - assert 1 == 2\n1 failed in 1s</output>"
+    done = "<status>failed</status><exit_code>1</exit_code><output>FAILED t.py::test_a - assert 1 == 2</output>"
     for job in "abc":
         story.edit().run("pytest", f"Command running in background with ID: {job}").call(
             "TaskOutput", {"task_id": job}, done

@@ -7,6 +7,7 @@ from msgspec import field
 
 from skribbl.agents.base import Parser, parse_time
 from skribbl.agents.claude_code import rows
+from skribbl.agents.claude_code.nested import nested_edits
 from skribbl.agents.claude_code.rows import Attachment, Block, Extras, Message, Row, Tokens, text_of
 from skribbl.agents.claude_code.speakers import user_text_events
 from skribbl.agents.claude_code.tasks import TaskList
@@ -16,6 +17,7 @@ from skribbl.agents.claude_code.usage import context_tokens, is_partial, reply_u
 from skribbl.agents.claude_code.window import LARGE_WINDOW, stated_window
 from skribbl.events import (
     About,
+    Change,
     Compaction,
     Event,
     Fill,
@@ -26,6 +28,7 @@ from skribbl.events import (
     Prompt,
     Reply,
     Summary,
+    ToolResult,
     TurnEnd,
 )
 from skribbl.sources.base import Record
@@ -41,6 +44,7 @@ class ClaudeCodeParser(Parser):
     tasks: TaskList = field(default_factory=TaskList)
     open_calls: dict[str, str] = {}  # id to tool name
     sidechains: dict[str, str] = {}  # row to stream, for inline subagents that have no id
+    delegated: list[str] = []  # files that subagents changed, until one reports back
     place: tuple[str | None, ...] = ()
     model: str = ""
     side_model: str = ""  # of the compaction call that is under way
@@ -57,6 +61,8 @@ class ClaudeCodeParser(Parser):
             return ()
         if row.type != "progress" and row.uuid and not self._is_new(row.uuid):
             return _timed(list(self._own_spend(row)), row) if row.type == "assistant" else ()
+        if row.type == "progress" and (paths := nested_edits(record.data)):
+            self.delegated = list(dict.fromkeys([*self.delegated, *paths]))[-RECENT:]
         stream = self._inline_stream(row) if row.is_sidechain and not self.subagent else ""
         events = [*self._place(row, stream), *self._events(row, record.line, stream)]
         if row.type in rows.CONVERSATION_TYPES and _is_copy(row) and not (stream or self.subagent):
@@ -161,9 +167,11 @@ class ClaudeCodeParser(Parser):
         if (name := self.open_calls.pop(call_id, None)) is None:
             return
         extras = row.tool_use_result if isinstance(row.tool_use_result, Extras) else None
-        yield from tool_result(
-            call_id, name, text, failed=bool(block.is_error), extras=extras, denial=row.tool_denial_kind
-        )
+        failed = bool(block.is_error)
+        for event in tool_result(call_id, name, text, failed=failed, extras=extras, denial=row.tool_denial_kind):
+            if isinstance(event, ToolResult) and name in ("Agent", "Task", "TaskOutput"):
+                event.changes, self.delegated = tuple(map(Change, self.delegated)), []
+            yield event
         if todos := self.tasks.answered(name, text):
             yield todos
 

@@ -1,0 +1,81 @@
+"""The section "Tried and failed": what was changed, and what stayed broken."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from skribbl.handoff.budget import Line
+from skribbl.handoff.wording import code, file_code, listed, quote, short_name
+from skribbl.session.standing import open_report
+from skribbl.state.files import Move
+from skribbl.state.ledger import Ledger
+
+DEAD_END_PROMPTS = 7
+
+
+class DeadEnd(NamedTuple):
+    line: int
+    tried: str
+    result: str
+    still_open: bool
+
+
+def tried_lines(ledger: Ledger) -> Iterator[Line]:
+    ends = {end.tried: end for end in sorted([*_failed_attempts(ledger), *_rejected_fixes(ledger)])}
+    for age, end in reversed(list(enumerate(reversed(ends.values())))):
+        yield Line(f"{end.tried}: {end.result}", (78 if end.still_open else 45) - 5 * age)
+
+
+def _failed_attempts(ledger: Ledger) -> Iterator[DeadEnd]:
+    open_checks = [problem.check for problem in ledger.problems.open if problem.check]
+    for problem in ledger.problems.items:
+        if problem.state not in ("open", "passed") or problem.set_aside or problem.origin == "edit":
+            continue
+        if problem.state == "passed" and problem.check not in open_checks:
+            continue
+        error = short_name(problem)
+        for attempt in problem.attempts[1:]:
+            what = _changes(attempt.moves) if attempt.moves else f"Ran {code(attempt.command, 120)} instead"
+            yield DeadEnd(attempt.at.line, what, f"{error} stayed.{_belief(attempt.belief)}", problem.state == "open")
+
+
+def _rejected_fixes(ledger: Ledger) -> Iterator[DeadEnd]:
+    """Work after which the person came back with a fault, or said no."""
+    report, moves, account = open_report(ledger), list[Move](), ""
+    claims = [judged.at.line for judged in ledger.claims if judged.claim.kind == "fixed"]
+    for before, after in pairwise(ledger.conversation.requests[-DEAD_END_PROMPTS:]):
+        if made := [
+            move for move in ledger.files.moves_since(before.at.line) if move.path and move.at.line < after.at.line
+        ]:
+            moves, account = (
+                made,
+                _belief(before.belief) or f" The agent had said: {quote(before.account, 150)}" * bool(before.account),
+            )
+        message = after.message
+        claimed = any(before.at.line < line < after.at.line for line in claims)
+        followed_a_fix = message.again or claimed or before.message.intent == "report"
+        persists = message.intent == "report" and followed_a_fix and not message.new_matter
+        if moves and (persists or message.rejects):
+            said = message.complaint or (message.text if message.own_words else message.excerpt)
+            yield DeadEnd(
+                after.at.line, _changes(moves), f"the user answered {quote(said, 100)}.{account}", bool(report)
+            )
+        moves = [] if persists or message.rejects or (message.intent == "task" and after.via == "typed") else moves
+
+
+def _changes(moves: list[Move]) -> str:
+    if not any(move.path for move in moves):
+        return f"Ran {listed((code(move.gist, 110) for move in moves[-2:]), 220)}"
+    gists: dict[str, list[str]] = {}
+    for move in reversed(moves):
+        if move.path:
+            gists.setdefault(move.path, []).extend([code(move.gist, 72)] * bool(move.gist))
+    parts = (
+        file_code(path) + f" ({', '.join(list(dict.fromkeys(found))[:2])})" * bool(found)
+        for path, found in gists.items()
+    )
+    return f"Changed {listed(parts, 240)}"
+
+
+def _belief(text: str) -> str:
+    return f" The agent believed: {quote(text, 170)}" if text else ""
