@@ -117,7 +117,7 @@ def test_a_subagent_is_stopped_in_its_own_loop(play, project):
 @pytest.mark.parametrize("agent", ["codex", "kimi-code"])
 def test_the_breaker_reaches_the_model(play, project, agent):
     seen = play(agent, [TASK], loop(agent, 10))
-    assert first_with("stop and ask", seen.turns) in range(5, 9)
+    assert first_with("The user set up this guard", seen.turns) in range(5, 9)
     assert "edits and commands are denied" in seen.turns[-1]
     assert "guess_9" not in (project / "cart.py").read_text()
     assert "190 != 180" in (project / "NOTES.md").read_text()
