@@ -1,5 +1,6 @@
 """The optional config.toml: its keys, their defaults, and errors that say what is allowed."""
 
+import os
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -10,9 +11,11 @@ from msgspec import Meta, Struct
 
 from skribbl.errors import SkribblError, reason
 from skribbl.storage import config_dir
+from skribbl.text import clip
 
-Tokens = Annotated[int, Meta(ge=1000)]
-Attempts = Annotated[int, Meta(ge=2)]
+MOST = 10**9
+Tokens = Annotated[int, Meta(ge=1000, le=MOST)]
+Attempts = Annotated[int, Meta(ge=2, le=MOST)]
 Dollars = Annotated[float, Meta(ge=0, le=1e6)]
 
 
@@ -23,19 +26,19 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True):
 class ContextConfig(Table, frozen=True):
     warn_at: Tokens | None = None  # by default 200k, or less on a small window
     limit: Tokens | None = None  # where sessions compact, if skribbl gets it wrong
-    long_minutes: Annotated[int, Meta(ge=0)] = 60  # 0: never nudge
+    long_minutes: Annotated[int, Meta(ge=0, le=MOST)] = 60  # 0: never nudge
     tokenizer: str = ""  # a copy of the o200k_base vocabulary
 
 
 class HandoffConfig(Table, frozen=True):
-    max_lines: Annotated[int, Meta(ge=12)] = 40
-    max_chars: Annotated[int, Meta(ge=1500)] = 6000
+    max_lines: Annotated[int, Meta(ge=12, le=MOST)] = 40
+    max_chars: Annotated[int, Meta(ge=1500, le=MOST)] = 6000
     automatic: bool = False  # the pane writes the note when fill crosses the warning line
 
 
 class SignalConfig(Table, frozen=True):
     enabled: bool = True
-    threshold: Annotated[int, Meta(ge=1)] | None = None
+    threshold: Annotated[int, Meta(ge=1, le=MOST)] | None = None
 
 
 class GuardConfig(Table, frozen=True):
@@ -52,7 +55,7 @@ class NotifyConfig(Table, frozen=True):
     method: Literal["off", "bell", "terminal", "desktop"] = "bell"
     command: tuple[str, ...] = ()
     when_waiting: bool = False
-    min_seconds: Annotated[int, Meta(ge=0)] = 30
+    min_seconds: Annotated[int, Meta(ge=0, le=MOST)] = 30
 
 
 class PriceConfig(Table, frozen=True):
@@ -83,7 +86,7 @@ def config_path() -> Path:
 def read_config(signals: Collection[str], agents: Collection[str]) -> Config:
     """The user's settings, given the names that may stand under [signals] and [roots]."""
     path = config_path()
-    if not path.exists():
+    if not os.path.lexists(path):  # a dangling link is a fault, and not a wish for the defaults
         return Config()
     data = read_toml(path)
     try:
@@ -104,6 +107,9 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         raw = path.read_bytes()
         return tomllib.loads(raw.decode("utf-16" if re.match(rb"\xff\xfe|\xfe\xff", raw) else "utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise SkribblError(f"{path}: line {line} is not {error.encoding.upper()}; save the file as UTF-8") from None
     except (OSError, ValueError, RecursionError) as error:
         raise SkribblError(f"{path}: {reason(error)}") from None
 
@@ -120,12 +126,14 @@ def _fault(value: object, expected: msgspec.inspect.Type, key: str) -> str | Non
         else:
             fields = {field.name: field.type for field in expected.fields}
             if missing := [field.name for field in expected.fields if field.required and field.name not in value]:
+                if split := [name for name in value if isinstance(value[name], dict)]:
+                    return f'{key}: put a name with a dot in quotes: "{key.partition(".")[2]}.{split[0]}"'
                 return f"{prefix}{missing[0]} is missing"
         if unknown := [name for name in value if name not in fields]:
             return f"unknown key {prefix}{unknown[0]}; allowed: {', '.join(fields)}"
         return next(filter(None, (_fault(value[name], fields[name], prefix + name) for name in value)), None)
     fits, allowed = _judge(value, expected)
-    return None if fits else f"{key} is {value!r}; allowed: {allowed}"
+    return None if fits else f"{key} is {clip(repr(value), 80)}; allowed: {allowed}"
 
 
 def _judge(value: Any, expected: msgspec.inspect.Type) -> tuple[bool, str]:
@@ -134,7 +142,7 @@ def _judge(value: Any, expected: msgspec.inspect.Type) -> tuple[bool, str]:
         case kinds.LiteralType(values=values):
             return value in values, ", ".join(f'"{choice}"' for choice in values)
         case kinds.IntType(ge=int(least)):
-            return type(value) is int and value >= least, f"a whole number from {least}"
+            return type(value) is int and least <= value <= MOST, f"a whole number from {least} to {MOST}"
         case kinds.FloatType(ge=least, le=most) if least is not None and most is not None:
             return type(value) in (int, float) and least <= value <= most, f"a number from {least:.0f} to {most:.0f}"
         case kinds.BoolType():

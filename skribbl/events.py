@@ -28,7 +28,7 @@ class About(Event):
     title: str = ""
     model: str = ""
     version: str = ""  # of the client
-    window: int | None = None  # the model's context window, where the transcript tells
+    window: int | None = None  # the model's context window, where the transcript tells; 0 takes that back
     compact_window: int | None = None  # a smaller window that the client compacts against
 
 

@@ -29,8 +29,7 @@ def _replacement(match: re.Match[str]) -> str:
 
 def clip(text: str, width: int) -> str:
     """The text on one line of at most `width` characters, cut between words where it has any."""
-    start = text.lstrip()[: width * 8]
-    line = " ".join(start.split())
+    line = " ".join(text.split(None, width + 1)[: width + 1])
     if len(line) <= width:
         return line
     head = line[: width - 1]

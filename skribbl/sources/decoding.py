@@ -1,4 +1,4 @@
-"""Opening a transcript however it was stored: plain, compressed or as UTF-16."""
+"""Opening a transcript however it was stored: plain, compressed or as UTF-16 or UTF-32."""
 
 import codecs
 import io
@@ -24,7 +24,9 @@ def open_utf8(path: Path) -> Iterator[IO[bytes]]:
         if magic.startswith((b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zX")):
             stream = _buffered(_unpack(path, file, magic))
             magic = _peek(stream)
-        if magic.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        if magic in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE):
+            stream = _buffered(_transcode(stream, "utf-32"))
+        elif magic.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             stream = _buffered(_transcode(stream, "utf-16"))
         elif magic.startswith((b"{\0", b"\0{\0")):
             stream = _buffered(_transcode(stream, "utf-16-le" if magic[0] else "utf-16-be"))

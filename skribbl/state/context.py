@@ -2,7 +2,19 @@
 
 from msgspec import Struct
 
-from skribbl.events import About, Compaction, Event, Fill, Injected, Prompt, Reply, Summary, ToolCall, ToolResult
+from skribbl.events import (
+    MAX_TOKENS,
+    About,
+    Compaction,
+    Event,
+    Fill,
+    Injected,
+    Prompt,
+    Reply,
+    Summary,
+    ToolCall,
+    ToolResult,
+)
 from skribbl.state.clock import Moment
 
 CHARS_PER_TOKEN = 2.9  # of tool output, measured against Claude's reported usage
@@ -42,12 +54,14 @@ class Context(Struct):
         elif isinstance(event, Compaction):
             self.compactions += 1
             self.reported, self.fresh_since = None, now.active
-            self.base, self.unreported_chars = max(event.tokens_after or 0, 0), 0
+            self.base, self.unreported_chars = min(max(event.tokens_after or 0, 0), MAX_TOKENS), 0
             self._plot(Point(now.active, self.base, compacted=True))
         elif isinstance(event, About):
             if event.model and event.model != self.model:
                 self.window, self.model_peak = None if self.model else self.window, 0
                 self.model = event.model
+            if event.window == 0:
+                self.window, self.model_peak = None, 0
             self.window = event.window or self.window
             self.compact_window = event.compact_window or self.compact_window
         elif not (isinstance(event, Summary) and self.base):

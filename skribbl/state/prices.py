@@ -50,6 +50,7 @@ class Prices:
     def __init__(self, overrides: Mapping[str, PriceConfig]) -> None:
         self._overrides = overrides
         self._known: dict[tuple[str, int | None, bool], Tariff] = {}
+        self._windows: dict[str, int | None] = {}
 
     def cost(self, usage: Usage) -> int | None:
         """In nanodollars, or None if the model has no price."""
@@ -71,24 +72,33 @@ class Prices:
         return min(round((per_million / 1e6 * usage.surcharge + usage.searches * SEARCH_PRICE) * NANO), 2**50)
 
     def window(self, model: str) -> int | None:
-        return self._tariff(model, None, fast=False).window
+        if model not in self._windows:
+            self._windows[model] = _cached_tariff(_bare(model), None, fast=False).window
+        return self._windows[model]
 
     def _tariff(self, model: str, day: int | None, fast: bool) -> Tariff:
         if (tariff := self._known.get((model, day, fast))) is None:
-            name = _WRAPPING.sub("", model.lower()[:200])
+            name = _bare(model)
             if price := self._overrides.get(model) or self._overrides.get(name):
                 tariff = Tariff((Rates.of(price),))
             else:
-                tariff = _cached_tariff(name, day, fast) if name else Tariff()
+                tariff = _cached_tariff(name, day, fast)
             self._known[model, day, fast] = tariff
         return tariff
 
 
+def _bare(model: str) -> str:
+    """The id without its provider, date and window suffix."""
+    return _WRAPPING.sub("", model.lower()[:200])
+
+
 def _cached_tariff(name: str, day: int | None, fast: bool) -> Tariff:
     """Loading the library takes 0.3 s and 25 MB, which a hook cannot spare, so its answers are kept on disk."""
+    if not name:
+        return Tariff()
     path, key = cache_dir() / f"prices-{price_version()}.msgpack", f"{name} {day} {fast}"
     tariffs: dict[str, Tariff] = {}
-    with suppress(OSError, msgspec.DecodeError):
+    with suppress(OSError, ValueError):
         tariffs = msgspec.msgpack.decode(path.read_bytes(), type=dict[str, Tariff])
     if key not in tariffs:
         tariffs[key] = _look_up(name, day, fast)

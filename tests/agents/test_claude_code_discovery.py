@@ -101,10 +101,15 @@ def test_more_roots_come_from_the_config_and_a_bad_one_hides_nothing(shop, home)
     assert discovered("claude-code", roots=["~no-such-user/x", "a\0b", "~/laptop"]) == ["synced"]
 
 
-def test_a_root_that_cannot_be_listed_is_a_trouble(home):
-    (home / ".claude").touch()
+def test_a_root_that_cannot_be_listed_is_a_trouble(home, monkeypatch):
+    def forbid(_):
+        raise PermissionError(13, "Permission denied")
+
+    (home / ".claude").mkdir()
     finder = Finder(Config(), "claude-code")
-    assert (finder.everywhere(), finder.troubles) == ([], {home / ".claude": "Not a directory"})
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", forbid)
+        assert (finder.everywhere(), finder.troubles) == ([], {home / ".claude": "Permission denied"})
 
 
 def test_ids_and_prefixes(shop):

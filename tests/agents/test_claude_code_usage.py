@@ -3,6 +3,7 @@
 import pytest
 
 from skribbl.config import Config
+from skribbl.session import checkpoint
 from skribbl.session.observing import take_snapshot
 from skribbl.session.session import read_session
 from skribbl.session.snapshot import TokenCounts
@@ -86,6 +87,12 @@ def test_a_synthetic_error_changes_neither_fill_nor_model():
     snapshot = reply(parent(), "e", usage(0, 0), "API Error: 529", "<synthetic>", isApiErrorMessage=True).snapshot()
     assert (snapshot.context.reported, snapshot.model, snapshot.spend.replies) == (100, "claude-opus-5-6", 1)
     assert snapshot.troubles == ("API Error: 529",)
+
+
+def test_an_impossible_count_is_skipped_and_stays_out_of_the_checkpoint():
+    session = read_session(reply(parent(), "huge", usage(10**30)).transcript(), Config())
+    assert checkpoint.save(session)
+    assert take_snapshot(session, 0).skipped == 1
 
 
 def test_the_clients_running_total_is_not_added():

@@ -232,8 +232,8 @@ class ClaudeCodeParser(Parser):
         """Only the requested id tells of a large window; the reply's own lacks the suffix."""
         large = requested.endswith("[1m]") if requested else self.model == f"{model}[1m]"
         if self.model != (named := f"{model}[1m]" if large else model):
-            self.model = named
-            yield About(model=model, window=LARGE_WINDOW if large else None)
+            shrank, self.model = self.model == f"{model}[1m]", named
+            yield About(model=model, window=LARGE_WINDOW if large else 0 if shrank else None)
 
     def _inline_stream(self, row: Row) -> str:
         if row.agent_id:

@@ -1,9 +1,13 @@
 """The parts of Claude Code's records that skribbl reads. Fields that are not declared cost nothing to skip."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import UNSET, Raw, Struct, UnsetType
+from msgspec import UNSET, Meta, Raw, Struct, UnsetType
+
+from skribbl.events import MAX_TOKENS
+
+Count = Annotated[int, Meta(ge=0, le=MAX_TOKENS)]  # a checkpoint could not hold just any number
 
 CONVERSATION_TYPES = frozenset({"user", "assistant", "system", "attachment"})
 READ_TYPES = CONVERSATION_TYPES | {"progress", "queue-operation", "custom-title", "ai-title", "summary"}
@@ -15,18 +19,18 @@ BOOKKEEPING_TYPES = frozenset(
 
 
 class CacheSplit(Struct, gc=False):
-    ephemeral_1h_input_tokens: int | None = None
+    ephemeral_1h_input_tokens: Count | None = None
 
 
 class ServerTools(Struct, gc=False):
-    web_search_requests: int | None = None
+    web_search_requests: Count | None = None
 
 
 class Tokens(Struct, gc=False):
-    input_tokens: int | None = None
-    cache_read_input_tokens: int | None = None
-    cache_creation_input_tokens: int | None = None
-    output_tokens: int | None = None
+    input_tokens: Count | None = None
+    cache_read_input_tokens: Count | None = None
+    cache_creation_input_tokens: Count | None = None
+    output_tokens: Count | None = None
     cache_creation: CacheSplit | None = None
     server_tool_use: ServerTools | None = None
     speed: str | None = None

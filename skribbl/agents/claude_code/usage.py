@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from skribbl.agents.claude_code.rows import Message, NestedRow, Row, Tokens, text_of
+from skribbl.agents.claude_code.rows import Message, NestedRow, Row, Tokens
 from skribbl.events import Usage
 
 US_SURCHARGE = 1.1
@@ -19,8 +19,12 @@ def reply_usage(row: Row) -> Iterable[Usage]:
 
 
 def is_partial(message: Message) -> bool:
-    """Whether the reply says so much that its output count must be a placeholder."""
-    return len(text_of(message.content)) > 200 + 20 * ((message.usage and message.usage.output_tokens) or 0)
+    """Whether the reply's prose and its calls' arguments are so long that its output count must be a placeholder."""
+    written = 0
+    for block in message.blocks:
+        for text in block.input.values() if isinstance(block.input, dict) else (block.text,):
+            written += len(text) if isinstance(text, str) else 0
+    return written > 200 + 20 * ((message.usage and message.usage.output_tokens) or 0)
 
 
 def usage_events(reply_id: str, model: str, tokens: Tokens, partial: bool = False) -> Iterator[Usage]:
