@@ -1,6 +1,7 @@
 """Telling sentences from what was pasted around them."""
 
 import re
+from functools import lru_cache
 
 from skribbl.evidence.vocabulary import word_set
 
@@ -80,12 +81,13 @@ def is_question(sentence: str) -> bool:
     return sentence.rstrip(" )\"'").endswith(("?", "？"))
 
 
-def terms(text: str) -> set[str]:
+@lru_cache(maxsize=256)  # each prompt is held against several later ones
+def terms(text: str) -> frozenset[str]:
     """The words that carry a text's subject, cut to their stems. Scripts without spaces give pairs of characters."""
     lowered, common = text[:MAX_PROSE].lower(), word_set("common")
     pairs = {run[at : at + 2] for run in _EAST_ASIAN_RUN.findall(lowered) for at in range(len(run) - 1)}
     words = _WORD.findall(_EAST_ASIAN_RUN.sub(" ", lowered))
-    return pairs | {_stem(word) for word in words if word not in common}
+    return frozenset(pairs | {_stem(word) for word in set(words) - common})
 
 
 def _stem(word: str) -> str:
@@ -95,6 +97,6 @@ def _stem(word: str) -> str:
     return word[:7]
 
 
-def overlap(one: set[str], other: set[str]) -> float:
+def overlap(one: frozenset[str], other: frozenset[str]) -> float:
     """The share of the smaller set that the other has too."""
     return len(one & other) / min(len(one), len(other)) if one and other else 0.0

@@ -4,7 +4,7 @@ import msgspec
 from msgspec import Struct, field, structs
 
 from skribbl.config import Config, SignalConfig
-from skribbl.events import About, Event, Inherited, Quota, Rewind
+from skribbl.events import About, Event, Fill, Inherited, Quota, Rewind, Usage
 from skribbl.signals.base import Finding, Signal, Watch
 from skribbl.signals.registry import SIGNALS
 from skribbl.state.actions import Action
@@ -37,8 +37,12 @@ class Stream:
     def apply(self, event: Event) -> list[Entry]:
         state = self.state
         state.clock.tick(event)
+        if isinstance(event, Usage):
+            return []
         now = state.clock.now
         state.context.apply(event, now)
+        if isinstance(event, Fill):  # with usage, half of all events
+            return []
         self._take_note(event)
         entries = state.ledger.apply(event, now)
         for entry in entries:

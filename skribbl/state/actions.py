@@ -82,6 +82,9 @@ class Action(Struct):
 
     @property
     def result_key(self) -> int:
+        """Equal for outputs that differ only in times and the like. Masking is slow, and files hold no such noise."""
+        if self.is_trivial and not self.waits:
+            return digest(f"{len(self.output)} {self.output[:COMPARED_OUTPUT]}")
         half = COMPARED_OUTPUT // 2
         text = self.output if len(self.output) <= COMPARED_OUTPUT else self.output[:half] + self.output[-half:]
         return digest(mask(text))

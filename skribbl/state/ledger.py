@@ -161,7 +161,7 @@ class Ledger(Struct):
             self.recent = []
         elif action.ran and not action.waits and action.status != "unrecorded":
             earlier = next((echo for echo in reversed(self.recent) if echo.key == action.key), None)
-            echo = Echo(action.key, len(action.output) if action.kind == "read" else action.result_key, action.at.line)
+            echo = Echo(action.key, action.result_key, action.at.line)
             action.repeated = bool(earlier and earlier.result == echo.result and not self._moved_since(earlier, action))
             self.repeats += action.repeated
             self.recent = [*self.recent[1 - RECENT_CALLS :], echo]
