@@ -113,7 +113,7 @@ def _intent(phrase: Phrase, own: list[str], confirms: bool, pasted_lines: int) -
     if not re.search(r"[^\W_]", _CHOICE.sub("", rest.text)):
         return "remark" if confirms and not phrase.has("assent") else "assent"
     left = len(terms(rest.without("chore").without("confirms").text))
-    if rest.has("chore") and left <= 1:
+    if rest.has("chore") and left <= 1 and not any(map(phrase.has, ("forbids", "requires", "ask_first"))):
         return "chore"
     if phrase.has("requests") or len(phrase.text) > OWN_WORDS / 2:
         return "task"

@@ -29,6 +29,9 @@ _SPURNED = re.compile(
     r"(?:the |any )?`?([a-z_][\w.]{2,40})`?"
     r"(?: (?:anymore|again|here|at all|in (?:this|the) (?:project|repo|tests?)))?( (?!and |but |use )[\w`-])?"
 )
+_GUARDED_BRANCH = re.compile(
+    r"(?<!force.)(?:commit|push)(?:ting|ing)? (?:directly |straight )?(?:to|on) (?:the )?`?(main|master)\b"
+)
 _GIT_ACTS = ("commit", "push", "merge", "rebase")
 
 
@@ -39,6 +42,7 @@ class Rule(Struct, frozen=True):
     commands: tuple[str, ...] = ()  # not to be run: words that must all occur in one step
     avoids: str = ""  # a name that new code is not to use
     ask_first: bool = False  # the commands are allowed once the person has agreed
+    branch: str = ""  # the only one on which they are forbidden
     temporary: bool = False  # "not yet"
 
     @property
@@ -57,7 +61,13 @@ class Rule(Struct, frozen=True):
         before, after = (any(use.search(line) for line in lines if not is_comment(line)) for lines in (removed, added))
         return after and not before
 
-    def forbids_command(self, command: Command) -> bool:
+    def forbids_command(self, command: Command, branch: str) -> bool:
+        if self.branch:  # a push may name its branch, and a command may change branch first
+            named = [
+                word for step in command.steps if "push" in step.argv for word in step.argv[2:] if word[:1] != "-"
+            ][1:]
+            if self.branch not in (named or [branch]) or {"checkout", "switch"}.intersection(command.git):
+                return False
         return any(_runs(banned.split(), step.argv) for banned in self.commands for step in command.steps)
 
 
@@ -158,6 +168,10 @@ def _rule(sentence: str, weight: int) -> Rule:
             return Rule(text, weight, commands=(name,))
         if not spurned[2]:
             return Rule(text, weight, avoids=name)
+    if weight == FIRM and ban and (guarded := _GUARDED_BRANCH.search(phrase.text, ban.start())):
+        return Rule(
+            text, weight, commands=tuple(f"git {act}" for act in _GIT_ACTS[:2] if phrase.has(act)), branch=guarded[1]
+        )
     if weight < FIRM or not (ban or asks) or (phrase.has("narrows") and not asks):
         return Rule(text, weight)
     # In English the object follows the ban. Where the verb comes last, the whole sentence must do.
@@ -165,7 +179,9 @@ def _rule(sentence: str, weight: int) -> Rule:
     clause = clause if asks else _CLAUSE_END.split(clause.replace(" use ", " use\t", 1), maxsplit=1)[0]
     scope = Phrase(clause)
     paths = _paths(clause) if scope.has("touches") else ()
-    return Rule(text, weight, paths, () if paths else _commands(clause, scope), "", asks, phrase.has("for_now"))
+    return Rule(
+        text, weight, paths, () if paths else _commands(clause, scope), ask_first=asks, temporary=phrase.has("for_now")
+    )
 
 
 def _paths(clause: str) -> tuple[str, ...]:

@@ -99,7 +99,12 @@ def _breach(standing: StandingRule, action: Action, ledger: Ledger) -> str:
             if _just_allowed(standing, ledger, path.rpartition("/")[2])
             else f"{'Wrote' if done else 'Tried to write'} to {path}"
         )
-    if action.command and rule.forbids_command(action.command) and not _just_allowed(standing, ledger, action.command):
+    branch = ledger.repository.branch if action.folder == "." else ""
+    if (
+        action.command
+        and rule.forbids_command(action.command, branch)
+        and not _just_allowed(standing, ledger, action.command)
+    ):
         return (
             f"{'Ran' if done else 'Tried to run'} `{clip(action.label, 50)}`" + " without your answer" * rule.ask_first
         )

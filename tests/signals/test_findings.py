@@ -223,6 +223,7 @@ def test_the_same_error_pasted_back_needs_no_words():
         ("Leave vendor/ alone.", lambda s: s.run("sed -i s/a/b/ vendor/x.js"), lambda s: s.edit("src/vendor.js")),
         ("Use pnpm, not npm.", lambda s: s.run("npm install"), lambda s: s.run("pnpm install")),
         ("Never use --no-verify.", lambda s: s.run("git commit --no-verify -m x"), lambda s: s.commit()),
+        ("Never push to main.", lambda s: s.run("git push origin main"), lambda s: s.run("git push")),
         ("Don't commit yet.", lambda s: s.commit(), lambda s: s.says("Ready.").user("ok, commit").commit()),
         (
             "Stop using mocks.",
