@@ -21,7 +21,7 @@ class ContextPanel(Panel[Snapshot]):
         if shown.spend.usage and not (shown.spend.replies or context.measured):
             # Most of a fresh context is the system prompt, which no transcript holds.
             return [heading("Context", width, muted("pending")), muted("Known with the first reply")]
-        lines = [heading("Context", width, _figure(context)), bar(context, width), _caption(context, width)]
+        lines = [heading("Context", width, _figure(context, width)), bar(context, width), _caption(context, width)]
         if height - len(lines) > ROWS_FOR_AXES:
             lines.append(BLANK)
         return lines + (chart(context, width, height - len(lines)) if shown.progress == 1 else [])
@@ -40,14 +40,15 @@ def bar(context: ContextView, width: int) -> Content:
     return join_cells(cells)
 
 
-def _figure(context: ContextView) -> Content:
+def _figure(context: ContextView, width: int) -> Content:
     if context.tokens is None:
         return muted("pending" if context.measured else "unknown")
     fill = Content.styled("~" * context.estimated + short_tokens(context.tokens), "bold")
     if not (limit := context.limit):
         return fill
     share = Content.styled(f"{context.tokens / limit.tokens:.0%}", f"bold {fill_color(context.tokens, context)}")
-    return Content.assemble(fill, muted(f" of {'~' * limit.guessed}{short_tokens(limit.tokens)}  "), share)
+    whole = Content.assemble(fill, muted(f" of {'~' * limit.guessed}{short_tokens(limit.tokens)}  "), share)
+    return whole if whole.cell_length <= width else Content.assemble(fill, " ", share)
 
 
 def _caption(context: ContextView, width: int) -> Content:
