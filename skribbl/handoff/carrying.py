@@ -1,6 +1,8 @@
 """The note that a session started from, whose goal, rules and dead ends its own handoff passes on."""
 
+import math
 import re
+import time
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
@@ -17,6 +19,7 @@ from skribbl.session.snapshot import Snapshot
 from skribbl.state.conversation import MAX_REQUESTS
 
 FIRST_PROMPTS = 3
+REMOVED_SECONDS = 86400  # a note may be deleted once it is read, but a mention days later is of some other file
 
 _ITEM = re.compile(r"[-*] +(?!\(\d+ more\b)(\S.*)")
 
@@ -31,9 +34,7 @@ def find_carried(snapshot: Snapshot, folder: Path) -> Carried | None:
     """What the note said when this session took it up. The journal still has it once the file has moved on."""
     journal, session = read_journal(folder), session_label(snapshot.session_id)
     with suppress(OSError, SkribblError):  # the file shows what was edited since, or came from another machine
-        file = read_notes(folder / NOTE_NAME)
-        if block := find_block(file.text):
-            journal.see(folder / NOTE_NAME, block)
+        journal.see(folder / NOTE_NAME, find_block(read_notes(folder / NOTE_NAME).text))
     others = [note for note in reversed(journal.notes) if note.session != session]
     note = next((note for note in others if note.handed_to == session or _was_taken_up(note, snapshot)), None)
     return read_carried(note.body) if note else None
@@ -59,4 +60,5 @@ def _was_taken_up(note: Note, snapshot: Snapshot) -> bool:
     named = re.compile(rf"(?<![A-Za-z0-9_.-]){re.escape(name)}(?![A-Za-z0-9_])", re.IGNORECASE)
     moments = [request.at for request in first if named.search(request.message.text)]
     moments += [read.at for read in ledger.early_reads if file_name(read.text) == name]
-    return any(at.time is None or note.written <= at.time for at in moments)
+    until = note.written + REMOVED_SECONDS if note.removed else math.inf
+    return any(note.written <= (at.time or time.time()) <= until for at in moments)

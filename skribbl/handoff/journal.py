@@ -23,27 +23,30 @@ class Note(Struct):
     path: str  # as a file: URI
     session: str
     checksum: str
-    body: str  # as last seen, with any edits
+    body: str = ""  # as last seen, with any edits
     written: float = 0  # 0 if it was only found in the file
     handed_to: str = ""  # the session that the guard gave it to
+    removed: bool = False  # its file was later found without any note
 
     def is_block(self, block: Block) -> bool:
         return (self.session, self.checksum) == (block.session, block.checksum)
 
 
 class Journal(Struct):
-    notes: list[Note] = []  # oldest first
+    notes: list[Note] = []  # in the order in which their files held them
     told_about_git: bool = False
 
-    def see(self, path: Path, block: Block) -> Note:
-        """Take in the block that a file holds now."""
-        note = next(
-            (note for note in reversed(self.notes) if note.is_block(block) and note.path == _address(path)), None
-        )
-        if not note:
-            note = Note(_address(path), block.session, block.checksum, "")
-            self.notes.append(note)
-        note.body = clean(block.body)
+    def see(self, path: Path, block: Block | None) -> Note | None:
+        """Take in the block that a file holds now. After an undo or a restore, that is not the one written last."""
+        address = _address(path)
+        of_file = [note for note in reversed(self.notes) if note.path == address]
+        if not block:
+            for removed in of_file:
+                removed.removed = True
+            return None
+        note = next((note for note in of_file if note.is_block(block)), Note(address, block.session, block.checksum))
+        note.body, note.removed = clean(block.body), False
+        self.notes = [*(other for other in self.notes if other is not note), note]
         return note
 
     def add(self, path: Path, block: Block, now: float) -> None:

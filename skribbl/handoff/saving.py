@@ -105,10 +105,10 @@ def fresh_note(folder: Path, *, consume: bool, session_id: str = "") -> str | No
         if read_journal(folder).notes and (block := find_block(read_notes(path).text)) and block.intact:
             with updating_journal(folder) as journal:
                 note = journal.see(path, block)
-                fresh = not note.handed_to and 0 <= time.time() - note.written < FRESH_SECONDS
-                if fresh and consume:
-                    note.handed_to = session_label(session_id) or "?"
-            return block.body if fresh else None
+                if note and not note.handed_to and 0 <= time.time() - note.written < FRESH_SECONDS:
+                    if consume:
+                        note.handed_to = session_label(session_id) or "?"
+                    return block.body
     return None
 
 
@@ -160,8 +160,7 @@ def _keep(file: NotesFile, block: Block) -> Path:
 def _remember(folder: Path, path: Path, before: NotesFile, block: Block) -> list[str]:
     try:
         with updating_journal(folder) as journal:
-            if old := find_block(before.text):
-                journal.see(path, old)
+            journal.see(path, find_block(before.text))
             journal.add(path, block, time.time())
             if journal.told_about_git or not git.would_pick_up(before.path):
                 return []

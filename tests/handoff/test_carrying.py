@@ -78,6 +78,21 @@ def test_the_note_is_still_found_after_many_handoffs_and_prompts(project, second
     assert "Round the total" in goal(second, project)
 
 
+def test_a_note_that_was_undone_is_not_the_one_that_was_read(project, second):
+    undo(write_note(project, goal="Something else"))
+    hand_off(second.user("Read NOTES.md").snapshot(), Config(), goal="Something new")
+    assert "Round the total" in goal(second, project)
+
+
+def test_a_deleted_note_is_carried_by_its_reader_but_not_by_a_much_later_session(project, notes, second):
+    notes.unlink()
+    later = Story(project, "later", start=time.time() + 7 * 86400).user("Keep a log in NOTES.md")
+    assert "Round the total" in goal(second.user("Read NOTES.md"), project)
+    assert goal(later, project) is None
+    hand_off(later.snapshot(), Config())
+    assert goal(later, project) is None
+
+
 def test_the_users_edits_to_the_note_are_carried(project, notes, second):
     notes.write_bytes(notes.read_bytes().replace(b"Round the total", b"Floor the total"))
     hand_off(second.user("Read NOTES.md").snapshot(), Config(), goal="Something new")
