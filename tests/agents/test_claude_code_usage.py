@@ -89,6 +89,10 @@ def test_a_synthetic_error_changes_neither_fill_nor_model():
     assert snapshot.troubles == ("API Error: 529",)
 
 
+def test_counts_that_another_tool_respelt_are_read():
+    assert accounts(reply(Story(), "m", usage(100.0, "10"))) == (100, 10, 100)
+
+
 def test_an_impossible_count_is_skipped_and_stays_out_of_the_checkpoint():
     session = read_session(reply(parent(), "huge", usage(10**30)).transcript(), Config())
     assert checkpoint.save(session)

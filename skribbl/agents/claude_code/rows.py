@@ -156,7 +156,7 @@ class _TypeOnly(Struct):
     type: str = ""
 
 
-_decode = msgspec.json.Decoder(Row).decode
+_decode = msgspec.json.Decoder(Row, strict=False).decode  # a gateway or a JSON tool may write a count as 10.0
 
 
 def decode_row(data: bytes) -> Row:
