@@ -26,6 +26,7 @@ class Column(NamedTuple):
     head: str
     right: bool = False
     shrinks: bool = False  # its text is cut to fit the terminal
+    keeps_end: bool = False  # it is cut at its start, as suits a path
     spare: int = 0  # on a narrow terminal it is left out, the highest number first
 
 
@@ -42,8 +43,7 @@ def print_table(columns: Sequence[Column], rows: Iterable[Sequence[str]], *, tot
     table = [[column.head for column in columns], *([one_line(cell) for cell in row] for row in rows)]
     widths = _fit(columns, [max(map(_width, cells)) for cells in zip(*table, strict=True)])
     lines = [
-        GAP.join(coloured(_pad(row[at], width, columns[at].right)) for at, width in widths.items()).rstrip()
-        for row in table
+        GAP.join(coloured(_pad(row[at], width, columns[at])) for at, width in widths.items()).rstrip() for row in table
     ]
     for at in (0, -1) if total else (0,):
         lines[at] = click.style(lines[at], bold=True)
@@ -114,10 +114,11 @@ def _width(text: str) -> int:
     return cell_len(text)
 
 
-def _pad(text: str, width: int, right: bool) -> str:
+def _pad(text: str, width: int, column: Column) -> str:
     if _width(text) > width:
         from rich.cells import set_cell_size
 
-        text = set_cell_size(text, width - 1) + "…"
+        way = -1 if column.keeps_end else 1
+        text = (set_cell_size(text[::way], width - 1) + "…")[::way]
     padding = " " * (width - _width(text))
-    return padding + text if right else text + padding
+    return padding + text if column.right else text + padding

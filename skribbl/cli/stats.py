@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from skribbl.history.rates import Rate
     from skribbl.history.stats import ModelStats
 
-CHART_WIDTH = 26
+CHART_WIDTH = 22
 FEWEST_CHARTED = 3  # sessions
 TITLES = {"slips": "Slips", "repeats": "Repeated calls", "findings": "Findings"}
 LEGEND = (
@@ -74,8 +74,8 @@ def _print_chart(title: str, rates: dict[str, "Rate"]) -> None:
         Column("Count", right=True),
         Column("Sessions", right=True, spare=3),
         Column("Rate", right=True),
-        Column("Interval", right=True, spare=1),
-        Column(f"0{top * 100:>{CHART_WIDTH - 1}.1f}", spare=2),
+        Column("Interval", right=True, spare=2),
+        Column(f"0{top * 100:>{CHART_WIDTH - 1}.1f}", spare=1),
     )
     print_table(columns, ([label, *_figures(rate), _plot(rate, top)] for label, rate in rates.items()))
     click.echo()

@@ -71,7 +71,7 @@ def _print_totals(totals: "Totals", by: str) -> None:
         counts = tally.replies, tally.input, tally.cache_read, tally.cache_write, tally.output
         cost = "≥" * (is_floor(tally) and dollars(tally) is not None) + money(dollars(tally))
         rows.append([name or "unknown", *(f"{number:,}" for number in counts), cost])
-    print_table([Column(by.title(), shrinks=True), *FIGURES], rows, total=True)
+    print_table([Column(by.title(), shrinks=True, keeps_end=by == "project"), *FIGURES], rows, total=True)
     remarks = ["Costs are at list price."]
     if totals.unpriced_models:
         remarks.append(f"No price is known for {', '.join(totals.unpriced_models)}: see [prices] in config.toml.")

@@ -142,7 +142,10 @@ def _last_check(report: Report) -> str:
 
 def _check_remark(report: Report) -> str:
     check = report.last_check
-    return _joined(clip(check.command, 80), check.summary, f"line {check.line}") if check else ""
+    if not check:
+        return ""
+    summary = "" if check.summary == CHECK_WORDS[check.status] else check.summary
+    return _joined(clip(check.command, 80), summary, f"line {check.line}")
 
 
 def _findings(report: Report) -> str:
