@@ -31,15 +31,15 @@ from skribbl.events import (
     ToolResult,
     TurnEnd,
 )
+from skribbl.packed import PackedTable
 from skribbl.sources.base import Record
-from skribbl.text import digest
 
 RECENT = 300  # open calls, and rows of inline subagents, that are remembered
 
 
 class ClaudeCodeParser(Parser):
     subagent: bool = False  # the whole file is one subagent's
-    seen: set[int] = set()  # rows, calls and replies: resuming and compacting can write them again
+    seen: PackedTable = field(default_factory=PackedTable)  # rows, calls and replies, which may be written again
     turns: Turns = field(default_factory=Turns)
     tasks: TaskList = field(default_factory=TaskList)
     open_calls: dict[str, str] = {}  # id to tool name
@@ -243,9 +243,7 @@ class ClaudeCodeParser(Parser):
         return stream
 
     def _is_new(self, name: str) -> bool:
-        known = len(self.seen)
-        self.seen.add(digest(name))
-        return len(self.seen) > known
+        return self.seen.swap(name) is None
 
 
 def _is_copy(row: Row) -> bool:
