@@ -1,6 +1,7 @@
 """A session read for its spend alone: the same events, with no ledger and no signals."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 import msgspec
 from msgspec import Struct
@@ -14,52 +15,75 @@ from skribbl.events import MAIN, About, Usage
 from skribbl.history.entries import Fold, Folded, trouble_with
 from skribbl.sources.base import RewrittenError
 from skribbl.state.prices import Prices
-from skribbl.state.spend import Charge, Spend, Tally
+from skribbl.state.spend import Tally
+from skribbl.text import digest
 
 PERIOD_MINUTES = 15  # in every time zone, days begin on a quarter of an hour
 
 
-class Bill(Struct):
+class Metered(Struct, frozen=True, array_like=True, gc=False):
+    """What one file says of one model call."""
+
+    model: str
+    minute: int  # since 1970; 0 if unknown
+    tokens: tuple[int, int, int, int]  # in the order of Tally
+    cost: int | None
+    partial: bool
+
+    @property
+    def rank(self) -> tuple[int, bool, bool, int]:
+        """Of two copies the greater stands: the larger, or else the earlier."""
+        return sum(self.tokens), self.partial, bool(self.minute), -self.minute
+
+
+class Bill(Struct, frozen=True):
     """Totalled ahead, so that single replies are unpacked only where another session has them too."""
 
     project: str
-    tallies: dict[int, dict[str, Tally]]  # by period, then by model
-    replies: list[int]  # digests of their ids
+    tallies: list[tuple[int, str, Tally]]  # with their period and model
+    ids: list[int]  # digests
     packed: msgspec.Raw
 
     @classmethod
-    def of(cls, project: str, charges: dict[int, Charge]) -> "Bill":
-        bill = cls(project, {}, list(charges), msgspec.Raw(msgspec.msgpack.encode(charges)))
-        for charge in charges.values():
-            bill.count(charge, 1)
-        return bill
+    def of(cls, project: str, replies: dict[int, Metered]) -> "Bill":
+        figures = defaultdict(list)
+        for reply in replies.values():
+            row = 1, *reply.tokens, reply.cost or 0, reply.cost is None, reply.partial
+            figures[reply.minute // PERIOD_MINUTES, reply.model].append(row)
+        tallies = [(period, model, sum_rows(rows)) for (period, model), rows in figures.items()]
+        return cls(project, tallies, list(replies), msgspec.Raw(msgspec.msgpack.encode(replies)))
 
-    def charges(self) -> dict[int, Charge]:
-        return msgspec.msgpack.decode(self.packed, type=dict[int, Charge])
+    def replies(self) -> dict[int, Metered]:
+        return msgspec.msgpack.decode(self.packed, type=dict[int, Metered])
 
-    def count(self, charge: Charge, sign: int) -> None:
-        models = self.tallies.setdefault(charge.minute // PERIOD_MINUTES, {})
-        (models.get(charge.model) or models.setdefault(charge.model, Tally())).add(charge, sign)
+
+def sum_rows(rows: Iterable[Iterable[int]]) -> Tally:
+    """Each row has the fields of a Tally."""
+    return Tally(*map(sum, zip(*rows, strict=True)))
 
 
 class _State(Struct):
     bookmarks: dict[str, Bookmark] = {}
     project: str = ""
-    charges: dict[int, Charge] = {}
+    replies: dict[int, Metered] = {}
 
 
 def read_charges(transcript: Transcript, config: Config, saved: bytes) -> Folded:
     state = msgspec.msgpack.decode(saved, type=_State) if saved else _State()
-    prices, spend = Prices(config.prices), Spend(state.charges)
+    prices = Prices(config.prices)
     troubles: list[str] = []
     try:
         for usage in _usages(transcript, state, troubles):
-            spend.add(usage, prices.cost(usage))
+            tokens = usage.input, usage.cache_read, usage.cache_write, usage.output
+            reply = Metered(usage.model, int((usage.time or 0) // 60), tokens, prices.cost(usage), usage.partial)
+            earlier = state.replies.setdefault(key := digest(usage.id), reply)
+            if earlier is not reply and reply.rank > earlier.rank:
+                state.replies[key] = reply
     except RewrittenError:
         return read_charges(transcript, config, b"")
     skipped = sum(bookmark.skipped for bookmark in state.bookmarks.values())
     encode = msgspec.msgpack.encode
-    return Folded(encode(Bill.of(state.project, state.charges)), encode(state), troubles, skipped)
+    return Folded(encode(Bill.of(state.project, state.replies)), encode(state), troubles, skipped)
 
 
 def _usages(transcript: Transcript, state: _State, troubles: list[str]) -> Iterator[Usage]:

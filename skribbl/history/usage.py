@@ -11,11 +11,11 @@ from msgspec.structs import astuple
 from skribbl.agents.base import Transcript
 from skribbl.agents.finding import Finder
 from skribbl.config import Config
-from skribbl.history.charges import CHARGES, PERIOD_MINUTES, Bill
+from skribbl.history.charges import CHARGES, PERIOD_MINUTES, Bill, Metered, sum_rows
 from skribbl.history.index import Index, Progress
 from skribbl.redact import redact
 from skribbl.state.prices import NANO
-from skribbl.state.spend import Charge, Tally
+from skribbl.state.spend import Tally
 
 
 class Group(NamedTuple):
@@ -42,8 +42,7 @@ def total_usage(
     listings = finder.everywhere()
     index.update(listings, on_progress)
     oldest_first = (listing.transcript for listing in reversed(listings))
-    bills = {one: index.summaries[one] for one in oldest_first if one in index.summaries}
-    _drop_copies(list(bills.values()))
+    bills = _without_copies({one: index.summaries[one] for one in oldest_first if one in index.summaries})
     groups = {group: tally for group, tally in _grouped(bills).items() if not since or group.day >= since.isoformat()}
     shown = cache(redact) if by in ("project", "model") else str
     rows: dict[str, list[Tally]] = defaultdict(list)
@@ -77,34 +76,32 @@ def tally_data(tally: Tally) -> dict[str, Any]:
     }
 
 
-def _drop_copies(bills: list[Bill]) -> None:
+def _without_copies(bills: dict[Transcript, Bill]) -> dict[Transcript, Bill]:
     """Of a reply's copies the largest stands, and of equal ones the first."""
     seen: set[int] = set()
     repeated: set[int] = set()
-    for bill in bills:
-        repeated |= seen.intersection(bill.replies)
-        seen.update(bill.replies)
-    copies: dict[int, list[tuple[Charge, Bill]]] = defaultdict(list)
-    for bill in bills:
-        if shared := repeated.intersection(bill.replies):
-            charges = bill.charges()
-            for reply in shared:
-                copies[reply].append((charges[reply], bill))
-    for rivals in copies.values():
-        for charge, bill in sorted(rivals, key=lambda rival: rival[0].rank, reverse=True)[1:]:
-            bill.count(charge, -1)
+    for bill in bills.values():
+        repeated |= seen.intersection(bill.ids)
+        seen.update(bill.ids)
+    unpacked = {transcript: bill.replies() for transcript, bill in bills.items() if not repeated.isdisjoint(bill.ids)}
+    holders: dict[int, dict[int, Metered]] = {}  # the replies of the session whose copy stands so far
+    for replies in unpacked.values():
+        for key in repeated.intersection(replies):
+            if (holder := holders.setdefault(key, replies)) is replies:
+                continue
+            holders[key], loser = (replies, holder) if replies[key].rank > holder[key].rank else (holder, replies)
+            del loser[key]
+    return bills | {transcript: Bill.of(bills[transcript].project, kept) for transcript, kept in unpacked.items()}
 
 
 def _grouped(bills: dict[Transcript, Bill]) -> dict[Group, Tally]:
     groups: dict[Group, list[Tally]] = defaultdict(list)
     for transcript, bill in bills.items():
-        for period, models in bill.tallies.items():
+        for period, model, tally in bill.tallies:
             day = date.fromtimestamp(period * PERIOD_MINUTES * 60).isoformat() if period else ""
-            for model, tally in models.items():
-                if tally.replies:
-                    groups[Group(day, bill.project, model, transcript.agent)].append(tally)
+            groups[Group(day, bill.project, model, transcript.agent)].append(tally)
     return {group: _sum(tallies) for group, tallies in groups.items()}
 
 
 def _sum(tallies: Iterable[Tally]) -> Tally:
-    return Tally(*map(sum, zip(*map(astuple, tallies), strict=True)))
+    return sum_rows(map(astuple, tallies))
