@@ -15,7 +15,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import resvg_py
+from history import sessions_screen
 from rich.cells import cell_len
+from textual.pilot import Pilot
 
 from skribbl.config import Config
 from skribbl.session.following import Follower
@@ -37,6 +39,7 @@ class Shot(NamedTuple):
     keys: tuple[str, ...] = ()
     theme: str = "dark"
     steps: int = len(LIVE)
+    history: bool = False  # start from the list of made-up sessions instead
 
 
 SHOTS = {
@@ -49,6 +52,13 @@ SHOTS = {
     "evidence": Shot((60, 30), ("down", "down", "enter")),
     "handoff": Shot((80, 36), ("h",)),
     "help": Shot((60, 30), ("?",)),
+    "sessions": Shot((60, 30), history=True),
+    "sessions-wide": Shot((160, 18), history=True),
+    "review": Shot((60, 30), ("enter", "F", "F"), history=True),
+    "review-wide": Shot((160, 50), ("enter", "F", "F"), history=True),
+    "review-diff": Shot((60, 14), ("enter", "T", "up", "enter"), history=True),
+    "window": Shot((60, 40), ("enter", "c"), history=True),
+    "window-wide": Shot((160, 42), ("enter", "c"), history=True),
 }
 
 
@@ -58,14 +68,23 @@ async def take(shot: Shot, home: Path) -> bytes:
         player.advance()
     follower = Follower(config, player.project, player.clock(), named=str(player.transcript))
     follower.read(player.clock())
-    app = SkribblApp(config, LiveScreen(follower, player.clock))
+    screen = sessions_screen(config, home, ENDS_AT) if shot.history else LiveScreen(follower, player.clock)
+    app = SkribblApp(config, screen)
     with contextlib.chdir(player.project):
         async with app.run_test(size=shot.size) as pilot:
             for key in shot.keys:
+                await settle(pilot)
                 await pilot.press(key)
-                await pilot.pause(0.5)  # screens read in the background
-            await pilot.pause()
+            await settle(pilot)
             return picture(app)
+
+
+async def settle(pilot: Pilot) -> None:
+    """Wait for screens that read in the background. The pane's watcher, a thread, never ends."""
+    await pilot.pause(0.5)
+    while any(not isinstance(worker.node, LiveScreen) for worker in pilot.app.workers):
+        await pilot.pause(0.1)
+    await pilot.pause()
 
 
 def picture(app: SkribblApp) -> bytes:

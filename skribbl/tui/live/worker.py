@@ -49,7 +49,7 @@ class Watcher:
             self._waker.close()
 
     def _loop(self) -> None:
-        follower, reported, next_rescan, arrived = self._follower, None, 0.0, False
+        follower, sight, next_rescan, arrived = self._follower, None, 0.0, False
         while not self._stopping:
             ordered = not self._orders.empty()
             while not self._orders.empty():
@@ -59,9 +59,9 @@ class Watcher:
             follower.read(self._clock(), for_at_most(SLICE_SECONDS), rescan=rescan)
             if rescan:
                 self._waker.watch(follower.folders)
-            sight = follower.sight
-            if sight != reported:
-                self._report(reported := sight)
+            before, sight = sight, follower.sight
+            if sight != before:
+                self._report(sight)
                 time.sleep(BREATH_SECONDS)
             if isinstance(sight, Waiting):
                 arrived = self._waker.wait(RESCAN_SECONDS_WAITING) or bool(follower.folders)
