@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from skribbl.evidence.paths import Place, is_outside
+from skribbl.evidence.paths import Place, is_scratch
 from skribbl.handoff import git
 from skribbl.handoff.destination import NOTE_NAME, is_from_here, project_folder, real
 from skribbl.session.snapshot import Snapshot
@@ -50,7 +50,7 @@ def look_at_disk(snapshot: Snapshot, note: Path | None = None) -> Disk | None:
 
 def _is_own(path: str) -> bool:
     """Whether a path from the ledger names one file inside the project. A shell command's may be a pattern."""
-    return not (is_outside(path) or path.startswith(("/", "../")) or any(sign in path for sign in ":*?${"))
+    return not (is_scratch(path) or path.startswith(("/", "../")) or any(sign in path for sign in ":*?${"))
 
 
 def _modified(path: Path) -> float:
