@@ -9,25 +9,28 @@ from skribbl.tui.sessions.screen import SessionsScreen
 from tests.story import Story, failing
 
 DISCOUNT = "test_discount: assert 190 == 180"
+PROJECTS = Path("/home/dev")
 _fillers = count()
 
 
-def filler(story: Story, tokens: int) -> str:
-    """Text of about this many tokens, which the story's next reply will count."""
-    story.tokens += tokens - 800
-    return f"line {next(_fillers)} of made-up text\n" * (tokens // 9)
+def heavy(story: Story, tool: str, given: dict[str, str], tokens: int, failure: str = "") -> Story:
+    """A call whose output has about this many tokens, which the story's next reply will count."""
+    output = f"line {next(_fillers):03} of made-up text\n" * (tokens // 9)
+    story.call(tool, given, f"Exit code 1\n{output}{failing(failure)}" if failure else output, bool(failure))
+    return story.fill(story.tokens + tokens)
 
 
 def read(story: Story, path: str, tokens: int) -> None:
-    story.read(path, output=filler(story, tokens))
+    heavy(story, "Read", {"file_path": f"{story.project}/{path}"}, tokens)
 
 
-def feature(story: Story, request: str, path: str, tokens: int = 7000) -> None:
+def feature(story: Story, request: str, path: str, tokens: int) -> None:
     """A task that goes well."""
     test = f"tests/test_{Path(path).name}"
     story.wait(70).user(request).says(f"I will start with {path} and its tests.", final=False)
     read(story, path, tokens)
     read(story, test, tokens // 3)
+    read(story, f"docs/{Path(path).stem}.md", tokens // 2)
     story.edit(path).edit(test).fails(f"test_{Path(path).stem}: KeyError: '{Path(path).stem}'").edit(path).passes()
     story.commit(request).says(f"Done: {path} is changed, and the tests pass.")
 
@@ -36,15 +39,15 @@ def stuck(story: Story) -> None:
     """A task that does not."""
     story.wait(90).user("Discounts should be percentages, not amounts. Do not change the tests.")
     read(story, "shop/cart.py", 14_000)
-    story.call("mcp__tracker__issue", {"query": "SHOP-212"}, filler(story, 9000))
+    heavy(story, "mcp__tracker__issue", {"query": "SHOP-212"}, 9000)
     attempts = ["price - discount", "price - int(discount)", "price - abs(discount)", "price - round(discount)"]
     attempts += ["price - float(discount)", "price - max(discount, 0)"]
     ideas = ["It may be a string", "It may be negative", "It looks like rounding", "It is the type", "It needs a floor"]
     for idea, old, new in zip(ideas, attempts, attempts[1:], strict=False):
-        story.run("pytest -v", filler(story, 9000) + failing(DISCOUNT), 1).says(f"{idea}.", final=False)
+        heavy(story, "Bash", {"command": "pytest -v"}, 9000, DISCOUNT).says(f"{idea}.", final=False)
         lines = 'def total(price, discount):\n    """What the customer pays."""\n    return '
         story.edit("shop/cart.py", lines + old, lines + new)
-    story.run("pytest -v", filler(story, 9000) + failing(DISCOUNT), 1)
+    heavy(story, "Bash", {"command": "pytest -v"}, 9000, DISCOUNT)
     story.says("Fixed the discount. All tests pass.")
 
 
@@ -54,7 +57,7 @@ def keep(story: Story, branch: str, ends_at: float) -> None:
     os.utime(story.save(), (ends_at, ends_at))
 
 
-def sessions_screen(config: Config, home: Path, now: float) -> SessionsScreen:
+def sessions_screen(config: Config, now: float) -> SessionsScreen:
     """The first session in the list is the one that rots."""
     plans = (  # project, branch, hours since it ended, tasks, whether it gets stuck
         ("shop", "fix/discounts", 0, ("Add coupon codes", "Round totals to cents", "Add tax by region"), True),
@@ -69,16 +72,16 @@ def sessions_screen(config: Config, home: Path, now: float) -> SessionsScreen:
         ("shop", "feat/wishlist", 170, ("Let customers keep a wishlist", "Share wishlists"), False),
     )
     for number, (project, branch, hours, tasks, rots) in enumerate(plans, 1):
-        story = _tell(home / project, number, 0, tasks, rots)
+        story = _tell(PROJECTS / project, number, 0, tasks, rots)
         ends_at = now - hours * 3600 - number
-        keep(_tell(home / project, number, ends_at - story.time, tasks, rots), branch, ends_at)
-    return SessionsScreen(config, home, clock=lambda: now)
+        keep(_tell(PROJECTS / project, number, ends_at - story.time, tasks, rots), branch, ends_at)
+    return SessionsScreen(config, None, clock=lambda: now)
 
 
 def _tell(project: Path, number: int, start: float, tasks: tuple[str, ...], rots: bool) -> Story:
     story = Story(project, f"{number * 0x1F3A9C27 % 2**32:08x}", start)
     for index, task in enumerate(tasks):
-        feature(story, task, f"{project.name}/{task.split()[1]}.py", 9000 + (number * 7 + index * 5) % 11 * 3000)
+        feature(story, task, f"{project.name}/{task.split()[1]}.py", 9000 + (number * 7 + index * 5) % 11 * 2000)
         if rots and index == 1:
             story.compact("Coupons and rounding are done and committed.")
     if rots:

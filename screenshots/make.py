@@ -54,11 +54,11 @@ SHOTS = {
     "help": Shot((60, 30), ("?",)),
     "sessions": Shot((60, 30), history=True),
     "sessions-wide": Shot((160, 18), history=True),
-    "review": Shot((60, 30), ("enter", "F", "F"), history=True),
-    "review-wide": Shot((160, 50), ("enter", "F", "F"), history=True),
+    "review": Shot((60, 30), ("enter", "F"), history=True),
+    "review-wide": Shot((160, 50), ("enter", "F"), history=True),
     "review-diff": Shot((60, 14), ("enter", "T", "up", "enter"), history=True),
-    "window": Shot((60, 40), ("enter", "c"), history=True),
-    "window-wide": Shot((160, 42), ("enter", "c"), history=True),
+    "window": Shot((60, 39), ("enter", "c"), history=True),
+    "window-wide": Shot((160, 40), ("enter", "c"), history=True),
 }
 
 
@@ -68,7 +68,7 @@ async def take(shot: Shot, home: Path) -> bytes:
         player.advance()
     follower = Follower(config, player.project, player.clock(), named=str(player.transcript))
     follower.read(player.clock())
-    screen = sessions_screen(config, home, ENDS_AT) if shot.history else LiveScreen(follower, player.clock)
+    screen = sessions_screen(config, ENDS_AT) if shot.history else LiveScreen(follower, player.clock)
     app = SkribblApp(config, screen)
     with contextlib.chdir(player.project):
         async with app.run_test(size=shot.size) as pilot:

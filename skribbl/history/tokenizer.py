@@ -56,7 +56,7 @@ def vocabulary_path(config: Config) -> Path | None:
 def vocabulary_trouble(config: Config) -> str:
     """What is wrong with the copy that the config names, if anything."""
     name = config.context.tokenizer
-    fault = _fault(_expanded(name)) if name else ""
+    fault = _fault(expanded(name)) if name else ""
     return fault and f"context.tokenizer: {name}: {fault}"
 
 
@@ -97,7 +97,7 @@ def _count_elsewhere(texts: Sequence[str], vocabulary: Path) -> list[int]:
 
 def _candidates(config: Config) -> Iterator[Path]:
     if config.context.tokenizer:
-        yield _expanded(config.context.tokenizer)
+        yield expanded(config.context.tokenizer)
     yield _own_copy()
     default = str(Path(tempfile.gettempdir(), "data-gym-cache"))
     if folder := os.environ.get("TIKTOKEN_CACHE_DIR", os.environ.get("DATA_GYM_CACHE_DIR", default)):
@@ -108,7 +108,7 @@ def _own_copy() -> Path:
     return cache_dir() / "o200k_base.tiktoken"
 
 
-def _expanded(name: str) -> Path:
+def expanded(name: str) -> Path:
     return Path(os.path.expanduser(name))  # noqa: PTH111 - Path.expanduser raises for an unknown user
 
 

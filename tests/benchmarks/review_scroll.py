@@ -57,20 +57,19 @@ async def measure(path):
         await asyncio.sleep(1)
         for key in ("up", "pageup", "left"):
             seconds = []
-            for _ in range(100):
+            for _ in range(60):
                 start = time.thread_time()
                 pilot.app.simulate_key(key)
                 await asyncio.sleep(1 / 30)
                 seconds.append(time.thread_time() - start)
             report(f"key {key}", seconds)
-    places = random.Random(1).sample(range(50, len(track.steps) - 1), 20)
+    places = random.Random(1).sample(range(50, len(track.steps) - 1), 9)
     pairs = [[timed(partial(timeline.snapshot_at, track, place - back)) for back in (0, 1)] for place in places]
     report("state after a far jump", [jump for jump, _ in pairs])
     report("state after a step back", [step for _, step in pairs])
     report("search", [timed(partial(timeline.search, track, "test_77:"))])
-    print(
-        f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == 'darwin' else 10)} MB"
-    )
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(f"peak memory {peak >> (20 if sys.platform == 'darwin' else 10)} MB")
 
 
 if __name__ == "__main__":

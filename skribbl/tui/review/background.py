@@ -12,19 +12,22 @@ from skribbl.errors import SkribblError
 from skribbl.redact import redact
 from skribbl.text import clean
 
-TICK_SECONDS = 0.25
+FIRST_TICK_SECONDS = 0.25
+LAST_TICK_SECONDS = 2.0
+SLOWING = 1.2  # redrawing competes with the job, so a long one is looked at less and less often
 
 Result = TypeVar("Result")
 Stop = Callable[[], bool]
 
 
 async def off_thread(job: Callable[[Stop], Result], meanwhile: Callable[[], Awaitable[None]] | None = None) -> Result:
-    """The job is told to stop when its worker is cancelled. `meanwhile` runs a few times a second."""
-    stopped = Event()
+    """The job is told to stop when its worker is cancelled. `meanwhile` runs from time to time."""
+    stopped, tick = Event(), FIRST_TICK_SECONDS
     running = asyncio.get_running_loop().run_in_executor(None, job, stopped.is_set)
     try:
-        while meanwhile and not (await asyncio.wait([running], timeout=TICK_SECONDS))[0]:
+        while meanwhile and not (await asyncio.wait([running], timeout=tick))[0]:
             await meanwhile()
+            tick = min(tick * SLOWING, LAST_TICK_SECONDS)
         return await running
     finally:
         stopped.set()

@@ -172,7 +172,8 @@ class ReviewScreen(Screen[None]):
         else:
             names = [safe(final.project_name, "bold"), safe(final.title)] if final else [safe(track.title)]
         self._title.show(Title(DOT.join(filter(None, names)), muted(f" {self._status()}")))
-        self._keys.show([*self._special_keys(), *KEYS])
+        if (keys := (*self._special_keys(), *KEYS)) != self._keys.shown:
+            self._keys.show(keys)
 
     def _status(self) -> str:
         matches, here = self._story.matches, self._story.here

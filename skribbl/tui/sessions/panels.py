@@ -12,11 +12,12 @@ from skribbl.history.browsing import Selection
 from skribbl.history.sessions import SessionRow
 from skribbl.session.snapshot import LEVEL_WORDS
 from skribbl.text import count
-from skribbl.tui.ink import BLANK, DOT, flow, hanging, muted, safe, spread, wrap
+from skribbl.tui.ink import BLANK, DOT, flow, hanging, muted, safe, spread, terse, wrap
 from skribbl.tui.panels.base import Panel
 from skribbl.tui.sessions.table import ROOM_FOR_COLUMNS, headings, verdict
 
 PADDING = 2
+VERDICT_WIDTH = 16
 
 
 class Overview(NamedTuple):
@@ -33,7 +34,7 @@ class OverviewPanel(Panel[Overview]):
 
     def draw(self, shown: Overview, width: int, height: int | None) -> list[Content]:
         running = sum(row.running for row in shown.rows)
-        number = f"{len(shown.rows):,}" + f" of {shown.total:,}" * (len(shown.rows) != shown.total)
+        number = f"{len(shown.rows):,} of {shown.total:,}"
         tally = DOT.join(filter(None, (Content.styled(f"{running} running" * bool(running), "$accent"), muted(number))))
         lines = [spread(DOT.join(_filters(shown)), tally, width), _rule(shown.progress, width)]
         if shown.troubles:
@@ -60,7 +61,12 @@ class AboutPanel(Panel[Sequence[SessionRow]]):
             row.id,
             row.project,
         )
-        said = hanging(verdict(row).stylize("bold") + " ", safe(row.reason or ""), width, 1 if width > 100 else 2)
+        said = hanging(
+            verdict(row).stylize("bold") + " ",
+            terse(row.reason or "", width - VERDICT_WIDTH),
+            width,
+            1 if width > 100 else 2,
+        )
         return [*said, *flow((safe(fact, "$muted") for fact in facts if fact), width)]
 
 

@@ -36,6 +36,8 @@ from skribbl.tui.sessions.ringing import ListNotifier
 from skribbl.tui.sessions.table import ROOM_FOR_COLUMNS, one_line, two_lines
 
 POLL_SECONDS = 2.0
+MOST_POLL_SECONDS = 10.0
+POLL_SHARE = 0.02  # of one core: a long history is looked through less often
 KEYS = (
     ("enter", "review"),
     ("w", "watch"),
@@ -80,6 +82,7 @@ class SessionsScreen(Screen[Transcript]):
         self._near: frozenset[Transcript] = frozenset()
         self._near_only = True
         self._progress: tuple[int, int] | None = (0, 0)  # None once the first reading is done
+        self._drawn: object = None
         self._troubles: list[str] = []
         self._overview, self._about = OverviewPanel(), AboutPanel()
         self._list, self._search_box = RowList(self._draw), SearchBox("Search titles, prompts and files")
@@ -191,12 +194,15 @@ class SessionsScreen(Screen[Transcript]):
         self.run_worker(self._read(), group="read")
 
     async def _read(self) -> None:
+        first, began = bool(self._progress), time.process_time()
         with reporting(self, "Could not list the sessions"):
-            for folder in dict.fromkeys([self._folder if self._progress else None, None]):  # what is in sight first
+            for folder in dict.fromkeys([self._folder if first else None, None]):  # what is in sight first
                 await off_thread(partial(self._refresh, folder), self._take_rows)
             self._progress = None
             await self._take_rows()
-        self.set_timer(POLL_SECONDS, self._poll)
+        self._near_only = self._near_only and bool(self._near)
+        pause = 0 if first else (time.process_time() - began) / POLL_SHARE
+        self.set_timer(min(max(pause, POLL_SECONDS), MOST_POLL_SECONDS), self._poll)
 
     def _refresh(self, folder: Path | None, stop: Stop) -> None:
         def note(done: int, total: int) -> None:
@@ -225,8 +231,10 @@ class SessionsScreen(Screen[Transcript]):
     def _show(self, rows: list[SessionRow]) -> None:
         """A cursor that the person has moved stays with its session when the order changes."""
         chosen = self._chosen.transcript if self._chosen and self._list.cursor else None
-        self._shown = rows
-        self._list.show(len(rows), 1 if self.size.width >= ROOM_FOR_COLUMNS else 2)
+        self._shown, row_height = rows, 1 if self.size.width >= ROOM_FOR_COLUMNS else 2
+        if (drawn := (rows, row_height, self._clock() // 60)) != self._drawn:  # ages move by the minute
+            self._drawn = drawn
+            self._list.show(len(rows), row_height)
         index = next((index for index, row in enumerate(rows) if row.transcript == chosen), 0)
         self.on_row_list_moved() if index == self._list.cursor else self._list.go_to(index)
         folder = self._folder if self._near_only and self._near else None
