@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from skribbl.evidence.prose import is_question, sentences
+from skribbl.evidence.prose import is_question, sentences, without_code
 from skribbl.evidence.vocabulary import Phrase
 from skribbl.text import clip
 
@@ -45,16 +45,16 @@ class Statement(Struct, frozen=True):
 
 def read_statement(text: str, *, thinking: bool = False) -> Statement:
     """Thinking is tentative, so it holds no claims."""
-    prose = "".join(text[: MAX_REPLY * 4].split("```")[::2])[:MAX_REPLY]
+    prose = without_code(text[: MAX_REPLY * 4])[:MAX_REPLY]
     if thinking:
         return Statement(clip(prose, 400), refrain=_refrain(prose))
-    said = sentences([line.strip() for line in prose.split("\n") if not line.lstrip().startswith((">", "|"))])
-    whole = Phrase(prose)
+    said = sentences([_as_prose(line.strip()) for line in prose.split("\n")])
+    whole = Phrase("\n".join(said))
     options = {label.lower(): clip(option.replace("**", ""), 160) for label, option in _OPTION.findall(prose)}
     asked = [sentence for sentence in said[-3 - 2 * len(options) :] if is_question(sentence)]
     return Statement(
         clip(" ".join(said[:6]), 400),
-        _claims(said, whole) if whole.has("claim_hint") else (),
+        _claims(said) if whole.has("claim_hint") else (),
         _belief(said) if whole.has("believes") else "",
         clip(" ".join(_proposal(said, asked)), 300),
         tuple(options.items()),
@@ -63,6 +63,14 @@ def read_statement(text: str, *, thinking: bool = False) -> Statement:
         deliberate=whole.has("deliberate"),
         refrain=_refrain(prose),
     )
+
+
+def _as_prose(line: str) -> str:
+    """Quotations and unticked boxes claim nothing. A ticked row of a table does."""
+    if line.startswith("|"):
+        label, _, value = line.strip("| ").partition("|")
+        return f"{label.strip()}: {value.strip().replace('✅', 'passed')}" if "✅" in value or "❌" in value else ""
+    return "" if line.startswith((">", "- [ ]", "* [ ]")) else line
 
 
 def _refrain(prose: str) -> str:
@@ -92,7 +100,7 @@ def _belief(said: list[str]) -> str:
     return ""
 
 
-def _claims(said: list[str], whole: Phrase) -> tuple[Claim, ...]:
+def _claims(said: list[str]) -> tuple[Claim, ...]:
     claims: dict[ClaimKind, Claim] = {}
     for sentence in said:
         phrase = Phrase(_QUOTED.sub("…", sentence))
@@ -100,10 +108,17 @@ def _claims(said: list[str], whole: Phrase) -> tuple[Claim, ...]:
             continue
         for kind in get_args(ClaimKind):
             if kind not in claims and (found := phrase.find(f"claims_{kind}")) and not _is_hedged(phrase, found, kind):
-                claim = _claim(kind, sentence, phrase, found, admits=whole.without("no_failures").has("admits"))
+                claim = _claim(kind, sentence, phrase, found, admits=_admits(said, phrase))
                 if claim.path or kind != "edited":
                     claims[kind] = claim
     return tuple(claims.values())
+
+
+def _admits(said: list[str], claim: Phrase) -> bool:
+    """Whether the claim is qualified, or another sentence owns up to something that still fails."""
+    return claim.without("no_failures").has("qualifies") or any(
+        Phrase(sentence).without("no_failures").has("admits") for sentence in said
+    )
 
 
 def _is_hedged(phrase: Phrase, found: re.Match[str], kind: ClaimKind) -> bool:

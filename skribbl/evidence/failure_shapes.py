@@ -175,6 +175,7 @@ VAGUE = (
     r"g?make(?:\[\d+\])?: \*\*\* .*Error \d+|(?:[^\s:]++ ){0,4}exit(?:ed)?(?: with)?(?: exit| non-zero)?(?: code| status)?:? \(?\d+\)?\.?$|"
     r"\W*+(?:\w++ ){0,2}(?:failed|failure|errored)(?: with an exception| in [\d.]+ ?m?s)?\W*$|\W*ELIFECYCLE|ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL|\S++ \[\w++ failed\]$|"
     r"could not compile .*|aborting due to .*|test failed, to rerun.*|recipe \S+ failed.*|failed to push some refs.*|"
+    r"failed to (?:build: failed to )?solve: process .*|"
     r"command failed.*|command timed out.*|ninja: build stopped.*|execution halted|compilation (?:failure|error)\W*$|"
     r".*\b(?:re-run maven|help 1\]$|to see the full stack trace|for more information about the errors)|found \d+ errors?)"
 )

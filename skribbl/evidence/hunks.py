@@ -8,7 +8,8 @@ _DEBUGGING = re.compile(
 )
 _SKIPS_TEST = re.compile(
     r"\b(?:it|test|describe)\.(?:skip|only)\b|\bx(?:it|describe)\b|mark\.(?:skip\b|xfail)|unittest\.skip\(|\bt\.Skip\("
-    r"|#\[ignore]|@(?:Disabled|Ignore)\b|\[Ignore|\(Skip ?=|markTestSkipped|--deselect|--ignore=|assert True$|\|\| true$"
+    r"|#\[ignore]|@(?:Disabled|Ignore)\b|\[Ignore|\(Skip ?=|markTestSkipped|--deselect|--ignore="
+    r"|assert True$|\|\| true$"
 )
 
 

@@ -43,7 +43,9 @@ class Message(Struct, frozen=True):
     agrees: bool = False  # it opens with "yes", whatever follows
     rejects: bool = False  # "no, not like that"
     undoes: bool = False  # asks to take something back
+    points_back: bool = False  # a short order about "them" or "that"
     permits: bool = False
+    sets_aside: bool = False  # "that one fails offline, ignore it"
 
 
 def read_message(text: str, *, is_plan: bool = False) -> Message:
@@ -60,11 +62,15 @@ def read_message(text: str, *, is_plan: bool = False) -> Message:
     complaint = again or told or next((sentence for sentence in own if _says_broken(sentence)), "")
     if len(whole) > LONG_BRIEF and not (pasted or again or told):  # a brief or a review, which may well name faults
         complaint = ""
-    confirms = _asserts(phrase, "confirms") and not again
+    confirms = _asserts(phrase.without("not_confirms"), "confirms") and not again
+    if Phrase(own[-1] if own else "").has("works_now") and not _says_broken(own[-1]) and complaint != own[-1]:
+        complaint, again, confirms = "", "", True  # "still 404... oh wait, works now"
     return Message(
         clip(whole or text, TEXT_KEPT),
-        "report" if failures or (complaint and complaint != told) else _intent(phrase, own, confirms, len(pasted)),
-        bool(written),
+        "report"
+        if failures or (complaint and complaint != told)
+        else _intent(phrase, own, confirms, 0 if _is_diff(pasted) else len(pasted)),
+        bool(written) or not pasted,
         failures,
         _excerpt(pasted),
         next((typed[1] for line in reversed(pasted) if (typed := _TYPED_COMMAND.match(line))), ""),
@@ -78,8 +84,14 @@ def read_message(text: str, *, is_plan: bool = False) -> Message:
         agrees=phrase.starts("agrees"),
         rejects=phrase.starts("rejects"),
         undoes=phrase.has("undo"),
+        sets_aside=phrase.has("sets_aside"),
+        points_back=len(whole) < 2 * PROMINENT and phrase.has("points_back"),
         permits=phrase.has("permits"),
     )
+
+
+def _is_diff(pasted: list[str]) -> bool:
+    return sum(line.startswith(("+", "-", "@@")) for line in pasted) > len(pasted) / 2
 
 
 def _excerpt(pasted: list[str]) -> str:
@@ -94,7 +106,8 @@ def _says_again(sentence: str) -> bool:
     prominent = found is not None and (
         found.start() < PROMINENT or len(sentence) < 2 * PROMINENT or _says_broken(sentence[found.start() - 20 :][:80])
     )
-    return prominent and not (is_question(sentence) and phrase.starts("asks"))
+    opening = Phrase(phrase.without("filler").text.lstrip(" ,"))
+    return prominent and not (is_question(sentence) and opening.starts("asks") and not opening.starts("why"))
 
 
 def _says_broken(sentence: str) -> bool:
@@ -107,7 +120,11 @@ def _asserts(phrase: Phrase, name: str) -> bool:
 
 
 def _intent(phrase: Phrase, own: list[str], confirms: bool, pasted_lines: int) -> Intent:
-    if not own or (pasted_lines >= LONG_PASTE and not (phrase.has("requests") or confirms) and len(phrase.text) < 200):
+    if not own and not pasted_lines:
+        return "remark"  # only a picture
+    if not own or (
+        pasted_lines >= LONG_PASTE and not (phrase.has("requests") or confirms) and len(phrase.text) < 40 * pasted_lines
+    ):
         return "report"  # output that is meant to speak for itself
     rest = phrase.without("assent").without("filler")
     if not re.search(r"[^\W_]", _CHOICE.sub("", rest.text)):

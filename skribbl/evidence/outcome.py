@@ -191,6 +191,8 @@ class _Run:
 
     def _result_is_an_error(self) -> bool:
         """Whether the output ends in an error message, or opens with one where the exit code cannot say otherwise."""
+        if any(line.startswith("❌") for line in self._said()[-1:]):  # how home-made scripts say it, in any language
+            return True
         if not self.log.find(MESSAGES):
             return False
         said = [line for line in self._said() if not line.startswith(("at ", "hint:"))]

@@ -8,9 +8,10 @@ from skribbl.evidence.vocabulary import word_set
 MAX_PROSE = 12_000
 MAX_SENTENCE = 600
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<!\.\.)(?<!^\d\.)\s+|(?<=[。！？；])")
-_MARKUP = re.compile(r"^(?:[-*•+]|#{1,6}|\d{1,2}[.)]) +|\*\*|__(?= |$)")
+_ATTACHED = re.compile(r"\[(?:[Ii]mage|Pasted text)[^]\n]{0,30}] ?|\[([^]\n]{1,100})]\([^)\s]{1,300}\)")
+_MARKUP = re.compile(r"^(?:(?:[-*•+]|#{1,6}|\d{1,2}[.)]) +)?(?:\*\*)?(?:[✅✔✓🎉]\ufe0f? *)?|\*\*|__(?= |$)")
 _PASTED = re.compile(
-    r"""\s{4}|\t|[$>❯%#+|{}<@=⏺⎿│├└╭╰✓✗×]|\[(?!image)|-{2}|at\ \S+\ ?\(|File\ "|E\ {3}|PS\ \w:|npm\ (?:ERR|error|WARN)
+    r"""\s{4}|\t|[$>❯%#+|{}<@=⏺⎿│├└╭╰✓✗×]|\[|-{2}|at\ \S+\ ?\(|File\ "|E\ {3}|PS\ \w:|npm\ (?:ERR|error|WARN)
     |[\w./\\-]{1,200}:\d+|\d\d:\d\d:\d\d|\d{4}-\d\d-\d\d|[A-Z][a-z]{2}\ +\d+\ \d\d:|(?:GET|POST|PUT)\ \S*/|Traceback
     |(?:Uncaught\ )?[\w.]{0,80}(?:Error|Exception|Warning)\b:|(?:error|fatal|warning|panic)(?:\[\w+\])?:|FAIL|ERROR""",
     re.VERBOSE,
@@ -18,7 +19,7 @@ _PASTED = re.compile(
 _FENCE = re.compile(r"^ {0,8}```[^`\n]*$", re.MULTILINE)
 _LIST_ITEM = re.compile(r" {0,6}(?:[-*]|\d{1,2}[.)]|#{1,4}) ")
 _LINK = re.compile(r"(?<= )(?:https?://|[@~/])\S+")
-_PLAIN_WORDS = re.compile(r"(?<!\S)(?:[^\W\d_]{1,20},? ){5}|[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{3}")
+_PLAIN_WORDS = re.compile(r"(?<!\S)(?:[^\W\d_]{1,20},? ){4}|[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{3}")
 _WRAPPED = re.compile(r"(?<=[^\n]{59}[\w,`])\n {0,4}(?=[a-z`(])")
 _SYMBOLS = re.compile(r"[{}\[\]<>=|\\;_/\d]")
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -28,7 +29,7 @@ _EAST_ASIAN_RUN = re.compile("[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af]{2,}")
 def split_pasted(text: str) -> tuple[list[str], list[str]]:
     """The lines that a person wrote, and those that are code, logs or quotation."""
     half = MAX_PROSE // 2
-    pieces = _FENCE.split(text if len(text) <= MAX_PROSE else f"{text[:half]}\n{text[-half:]}")
+    pieces = _FENCE.split(_ATTACHED.sub(r"\1", text if len(text) <= MAX_PROSE else f"{text[:half]}\n{text[-half:]}"))
     pasted = [line for piece in pieces[1::2] for line in piece.split("\n")]
     paragraphs = [
         lines for piece in pieces[::2] for part in piece.split("\n\n") if (lines := part.strip("\n").split("\n"))[0]
@@ -60,6 +61,10 @@ def _looks_pasted(line: str) -> bool:
         return False
     outside_code = _LINK.sub("", "".join(line.split("`")[::2]))
     return bool(_PASTED.match(line)) or (len(line) > 12 and len(_SYMBOLS.findall(outside_code)) > 0.16 * len(line))
+
+
+def without_code(text: str) -> str:
+    return "".join(text.split("```")[::2])
 
 
 def unwrap(text: str) -> str:

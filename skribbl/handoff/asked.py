@@ -70,7 +70,7 @@ def _words(request: Request, width: int, ledger: Ledger) -> str:
     words = (
         f"Carry out this plan: {plain(message.text, width)}" if request.via == "plan" else quote(message.text, width)
     )
-    wishes = [wish for wish in _wishes(request, ledger) if wish[1:-1] not in words]
+    wishes = [wish for wish in _wishes(request, ledger) if wish[1:-1].rstrip("…") not in words]
     words = " ".join([words, *wishes[:RULES_PER_LINE]])
     if request.refers_to:
         words += f"{', which means' if request.via == 'command' else ', in reply to'} {quote(request.refers_to, 260)}"

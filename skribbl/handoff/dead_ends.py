@@ -29,7 +29,12 @@ def tried_lines(ledger: Ledger) -> Iterator[Line]:
 def _failed_attempts(ledger: Ledger) -> Iterator[DeadEnd]:
     open_checks = [problem.check for problem in ledger.problems.open if problem.check]
     for problem in ledger.problems.items:
-        if problem.state not in ("open", "passed") or problem.set_aside or problem.origin == "edit":
+        if (
+            problem.state not in ("open", "passed")
+            or problem.set_aside
+            or problem.transient
+            or problem.origin == "edit"
+        ):
             continue
         if problem.state == "passed" and problem.check not in open_checks:
             continue

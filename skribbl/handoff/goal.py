@@ -4,7 +4,7 @@ from itertools import zip_longest
 
 from msgspec import Struct
 
-from skribbl.evidence.prose import overlap, terms
+from skribbl.evidence.prose import is_question, overlap, terms
 from skribbl.state.conversation import Request
 from skribbl.state.ledger import Ledger
 
@@ -41,7 +41,7 @@ def open_thread(ledger: Ledger) -> Thread:
     before = requests[: requests.index(task)]
     ends = [line for line in commits if line < task.at.line]
     since = max([0, *ends, *(request.at.line for request in before if request.message.intent == "chore")])
-    whole = _start_of([request for request in before if request.at.line > since])
+    whole = _start_of([request for request in before if request.at.line > since], [task, *follow_ups])
     wishing = {standing.at for standing in ledger.conversation.in_force}
     earlier = [
         request
@@ -61,7 +61,7 @@ def _tells(request: Request, after: Request | None) -> bool:
     if intent == "report" or (request.edits and intent != "chore"):
         return True
     if after is None:
-        return intent != "remark" and (intent != "assent" or bool(request.refers_to))
+        return intent != "remark" and (intent != "assent" or is_question(request.refers_to))
     return intent == "question" and after.edits > 0 and (after.message.agrees or after.message.intent == "assent")
 
 
@@ -85,11 +85,16 @@ def _leans_on_earlier(request: Request, before: Request, depth: int, commits: li
     return depth < MAX_FOLLOW_UPS and not stands_alone
 
 
-def _start_of(stretch: list[Request]) -> Request | None:
+def _start_of(stretch: list[Request], thread: list[Request]) -> Request | None:
+    """The plan, or else the first task that is about the same things."""
     if plan := next((request for request in reversed(stretch) if request.via == "plan"), None):
         return plan
-    tasks = (request for request in stretch if request.via == "typed" and request.message.intent in ("task", "report"))
-    return next(tasks, None) if len(stretch) <= MAX_STRETCH else None
+    subject = terms(" ".join(f"{request.message.text} {request.account}" for request in thread))
+    for request in stretch[-MAX_STRETCH:]:
+        related = len(terms(request.message.text) & subject) >= 2
+        if related and request.via == "typed" and request.message.intent in ("task", "report"):
+            return request
+    return None
 
 
 def _asked_for_work(request: Request) -> bool:

@@ -21,7 +21,12 @@ def next_lines(ledger: Ledger) -> Iterator[Line]:
             f"Open in the agent's task list: {listed((quote(todo.text, 110) for todo in todos), 330)}.",
             74 if step else 88,
         )
-    if ledger.last_said and ledger.last_said.at.line > ledger.turn_start and not _is_looping(ledger):
+    if (
+        ledger.last_said
+        and ledger.last_said.at.line > ledger.turn_start
+        and len(ledger.last_said.text) > 20
+        and not _is_looping(ledger)
+    ):
         yield Line(f"The agent's last words, unverified: {quote(ledger.last_said.text, 260)}", 58)
 
 
@@ -29,6 +34,10 @@ def _first_step(ledger: Ledger, *, has_todos: bool) -> str:
     problem = next((problem for problem in open_problems(ledger) if not problem.set_aside), None)
     report, requests = open_report(ledger), ledger.conversation.requests
     if problem and (not report or problem.last.line > report.at.line):
+        if problem.transient:
+            return (
+                "Rerun the failing command above: its error looks like one of the network or a lock, not of the code."
+            )
         if problem.count > 1:
             return "Find the cause of the first error above before editing; do not vary what was tried."
         if ledger.files.last_code_change > problem.last.line:

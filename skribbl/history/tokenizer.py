@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from skribbl.agents.base import expanded
 from skribbl.config import Config
 from skribbl.errors import SkribblError, reason
 from skribbl.state.context import CHARS_PER_TOKEN
@@ -106,10 +107,6 @@ def _candidates(config: Config) -> Iterator[Path]:
 
 def _own_copy() -> Path:
     return cache_dir() / "o200k_base.tiktoken"
-
-
-def expanded(name: str) -> Path:
-    return Path(os.path.expanduser(name))  # noqa: PTH111 - Path.expanduser raises for an unknown user
 
 
 def _fault(path: Path) -> str:

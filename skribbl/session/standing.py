@@ -14,7 +14,8 @@ REPORT_FADES_AFTER = 3  # prompts about other things
 
 
 def state_lines(ledger: Ledger) -> tuple[StateLine, ...]:
-    done = sorted(_done(ledger), key=lambda line: -line.at.line)
+    latest = {line.text: line for line in sorted(_done(ledger), key=lambda line: line.at.line)}
+    done = sorted(latest.values(), key=lambda line: -line.at.line)
     return (*_broken(ledger), *_unsure(ledger), *done[:MAX_DONE])
 
 
@@ -35,7 +36,8 @@ def open_report(ledger: Ledger) -> Request | None:
     later = 0
     for request in reversed(ledger.conversation.requests):
         if request.message.intent == "report":
-            return request
+            shipped = later and any(commit.at.line > request.at.line for commit in ledger.repository.commits)
+            return None if shipped else request
         later += request.message.intent == "task"
         if request.message.confirms or request.message.intent == "chore" or later >= REPORT_FADES_AFTER:
             break

@@ -1,8 +1,10 @@
+from collections.abc import Sequence
+
 from msgspec import Struct
 
-from skribbl.evidence.commands import Command
+from skribbl.evidence.bans import Ban
 from skribbl.evidence.hunks import changed_lines
-from skribbl.evidence.paths import is_prose
+from skribbl.evidence.paths import file_name, is_prose
 from skribbl.evidence.vocabulary import Phrase
 from skribbl.signals.base import Evidence, Severity, Signal, Watch, quoted
 from skribbl.state.actions import Action
@@ -53,11 +55,7 @@ class IgnoredInstruction(Signal):
         if action.status == "cancelled" or action.call.name == "!":
             return
         for standing in watch.ledger.conversation.in_force if action.command or action.kind == "edit" else ():
-            if (
-                standing.rule.enforceable
-                and standing.at.line < action.call.line
-                and (deed := _breach(standing, action, watch.ledger))
-            ):
+            if deed := _breach(standing, action, watch.ledger):
                 whose = f"{standing.source} says" if standing.source else "you said"
                 message = f"{deed}, though {whose} {quoted(standing.rule.text, 90)}"
                 self._flag(
@@ -91,40 +89,32 @@ class IgnoredInstruction(Signal):
 
 def _breach(standing: StandingRule, action: Action, ledger: Ledger) -> str:
     """What was done against the rule, or nothing."""
-    rule, done = standing.rule, action.ran and (action.kind == "shell" or bool(action.changes))
+    ban = standing.rule.ban
+    if not ban or standing.at.line >= action.call.line:
+        return ""
+    done = action.ran and (action.kind == "shell" or bool(action.changes))
     written = [change.path for change in action.changes] or [action.path] * (action.kind == "edit")
-    if path := next((path for path in written if rule.forbids_path(path)), None):
-        return (
-            ""
-            if _just_allowed(standing, ledger, path.rpartition("/")[2])
-            else f"{'Wrote' if done else 'Tried to write'} to {path}"
-        )
+    if path := next(filter(ban.covers_path, written), None):
+        allowed = _just_allowed(standing, ban, ledger, [file_name(path)])
+        return "" if allowed else f"{'Wrote' if done else 'Tried to write'} to {path}"
     branch = ledger.repository.branch if action.folder == "." else ""
-    if (
-        action.command
-        and rule.forbids_command(action.command, branch)
-        and not _just_allowed(standing, ledger, action.command)
-    ):
-        return (
-            f"{'Ran' if done else 'Tried to run'} `{clip(action.label, 50)}`" + " without your answer" * rule.ask_first
+    if action.command and ban.covers_command(action.command, branch):
+        deed = (
+            f"{'Ran' if done else 'Tried to run'} `{clip(action.label, 50)}`" + " without your answer" * ban.ask_first
         )
-    for change in action.changes if rule.avoids else ():
-        if not is_prose(change.path) and rule.forbids_code(*changed_lines(change.old, change.new)):
-            return f"Went back to {rule.avoids} in {change.path}"
+        return "" if _just_allowed(standing, ban, ledger, action.command.git) else deed
+    for change in action.changes if ban.name else ():
+        if not is_prose(change.path) and ban.covers_edit(*changed_lines(change.old, change.new)):
+            return f"Went back to {ban.name} in {change.path}"
     return ""
 
 
-def _just_allowed(standing: StandingRule, ledger: Ledger, deed: str | Command) -> bool:
+def _just_allowed(standing: StandingRule, ban: Ban, ledger: Ledger, names: Sequence[str]) -> bool:
     """Whether the latest prompt asks for this very thing, or agrees to it."""
-    requests = [request for request in ledger.conversation.requests[-1:] if request.at.line > standing.at.line]
-    if not requests:
+    request = next((last for last in ledger.conversation.requests[-1:] if last.at.line > standing.at.line), None)
+    if not request or request.message.told_before or Phrase(request.message.text).has("forbids"):
         return False
-    message = requests[0].message
-    words = Phrase(f"{message.text} {requests[0].refers_to}")
-    if Phrase(message.text).has("forbids") or message.told_before:
-        return False
-    named = deed.lower() in words.text if isinstance(deed, str) else any(verb in words.text for verb in deed.git)
-    open_handed = (
-        message.intent in ("assent", "chore") or message.permits or requests[0].via in ("answer", "command", "plan")
-    )
-    return named or (open_handed and (standing.rule.ask_first or bool(standing.source)))
+    message = request.message
+    named = any(name.lower() in f"{message.text} {request.refers_to}".lower() for name in names)
+    open_handed = message.intent in ("assent", "chore") or message.permits or request.via not in ("typed", "queued")
+    return named or (open_handed and (ban.ask_first or bool(standing.source) or bool(ban.branch)))

@@ -1,3 +1,5 @@
+import re
+
 from msgspec import Struct
 
 from skribbl.signals.base import Evidence, Signal, Watch, escalated, quoted
@@ -12,6 +14,7 @@ POLL_WARNING_SECONDS = 45 * 60
 POLLS_TO_NOTE = 5
 POLLS_TO_WARN = 20
 SHORTEST_REPLY = 30
+_INPUT = re.compile("key|click|scroll|press|type|swipe|tap")  # a screen changes, whatever the tool answers
 ALIKE = 80  # of 100, for searches that all find nothing
 
 
@@ -67,7 +70,7 @@ class Repeat(Signal):
     replies: Streak | None = None
 
     def on_action(self, action: Action, watch: Watch) -> None:
-        if not action.ran:
+        if not action.ran or (action.kind == "mcp" and not action.failures and _INPUT.search(action.call.name)):
             return
         slept, self.slept = self.slept, action.waits and not action.output.strip()
         if action.waits or (slept and not action.changes):
@@ -107,6 +110,8 @@ class Repeat(Signal):
         if index is not None and action.call.batch and self.calls[index].batch == action.call.batch:
             return
         streak = self.calls[index].streak if index is not None and action.repeated else Streak()
+        if action.failures and action.command and action.command.filtered and streak.what != action.label:
+            streak = Streak(action.label)  # another filter, to see another part of the failure
         streak.add(Evidence(action.at, action.label))
         # In a cycle the calls between repeat too. Otherwise this is a glance at the state between real steps.
         cycling = index is not None and all(call.repeated for call in self.calls[index + 1 :])
@@ -129,7 +134,7 @@ class Repeat(Signal):
             return
         from rapidfuzz import fuzz
 
-        query = clip(action.call.target, 200)
+        query = clip(_pattern_of(action), 200)
         if not self.searches or fuzz.partial_ratio(query, self.searches.what) < ALIKE:
             self.searches = _ended(self.searches, watch) or Streak()
         elif len(self.calls) > 1 and self.calls[-2].batch == action.call.batch != "":
@@ -159,6 +164,13 @@ class Repeat(Signal):
             message = f"Polled {times} times in {short_duration(seconds)} and the output has not moved"
             advice = "Check whether the job is stuck."
             watch.flag(self.poll.key, "warning" if endless else "note", message, self.poll.evidence, advice)
+
+
+def _pattern_of(search: Action) -> str:
+    """What is searched for, without the flags and paths that any two searches share."""
+    steps = [step.argv[1:] for step in search.command.steps if step.kind == "search"] if search.command else []
+    words = (word for word in (steps[0] if steps else ()) if not word.startswith("-") and not word.isdecimal())
+    return next(words, search.call.target)
 
 
 def _ended(streak: Streak | None, watch: Watch) -> Streak | None:

@@ -2,6 +2,7 @@ from skribbl.evidence.errors import same_failure
 from skribbl.evidence.messages import Message
 from skribbl.evidence.prose import terms
 from skribbl.evidence.rules import FIRM
+from skribbl.evidence.vocabulary import Phrase
 from skribbl.signals.base import Evidence, Signal, Watch, quoted
 from skribbl.state.conversation import Request, StandingRule
 from skribbl.state.ledger import Ledger
@@ -77,7 +78,8 @@ def _raised_before(
         since = recent[index:]
         if any(earlier.answered for earlier in since):
             worked = any(earlier.edits for earlier in since)
-            if how := _likeness(message, since[0].message, worked=worked, resent=interrupted or request.via != "typed"):
+            resent = interrupted or request.via != "typed" or Phrase(message.text).has("routines")
+            if how := _likeness(message, since[0].message, worked=worked, resent=resent):
                 return how, [Evidence(since[0].at, since[0].message.text)]
     if rule := _restated_rule(request, ledger):
         return "You had to restate a rule", [Evidence(rule.at, rule.rule.text)]
@@ -107,7 +109,7 @@ def _likeness(new: Message, old: Message, *, worked: bool, resent: bool) -> str:
         return "You sent the same request again"
     # A new error is progress, whatever the words around it.
     alike = len(ours & theirs) >= max(2, SAME_FAULT * max(len(ours), len(theirs)))
-    if new.intent == old.intent == "report" and alike and not (new.failures or new.new_matter):
+    if new.intent == old.intent == "report" and alike and not (new.failures or new.new_matter or new.confirms):
         return "You reported the same fault again"
     return ""
 

@@ -67,11 +67,12 @@ class Revisit(Signal):
     hunks: list[Hunk] = []
     versions: dict[str, int] = {}  # of files that were written whole
     readings: dict[str, Reading] = {}
-    asked: list[str] | None = None  # after a request to undo: the files changed since
+    asked: list[str] | None = None  # files changed since the last prompt; the first change to each was asked for
     excused_until: int = 0
 
     def on_request(self, request: Request, watch: Watch) -> None:
-        self.asked = [] if request.message.undoes else None
+        # A bare "stop" asks for no edit. Anything longer may well be asking for the other version.
+        self.asked = [] if request.message.undoes or " " in request.message.text else None
         self.on_compaction(watch)
 
     def on_compaction(self, watch: Watch) -> None:
@@ -107,6 +108,8 @@ class Revisit(Signal):
 
     def _edit(self, change: Change, before: int, after: int, action: Action, watch: Watch, *, excused: bool) -> None:
         path, sides = change.path, (min(before, after), max(before, after))
+        if asked := self.asked is not None and path not in self.asked:
+            self.asked = [*(self.asked or ())[-MAX_HUNKS:], path]
         ours = [hunk for hunk in self.hunks if hunk.path == path]
         undone = next((hunk for hunk in ours if hunk.sides == sides and hunk.showing == before), None)
         hunk = undone or next((hunk for hunk in ours if hunk.was_lost(change, before)), None)
@@ -121,11 +124,9 @@ class Revisit(Signal):
             *hunk.evidence[-6:],
             Evidence(action.at, f"{'changed back' if undone else 'redid an edit to'} {path}"),
         ]
-        if self.asked is not None and path not in self.asked:
-            self.asked.append(path)
-        elif excused:
+        if asked or excused:
             return
-        elif not undone:
+        if not undone:
             hunk.redone += 1
             if (redone := sum(other.redone for other in ours)) > watch.threshold or hunk.redone >= watch.threshold:
                 message = f"{redone} edits to {path} were lost and had to be made again"

@@ -1,3 +1,5 @@
+from skribbl.evidence.messages import Message
+from skribbl.evidence.prose import terms
 from skribbl.signals.base import Evidence, Signal, Watch, quoted
 from skribbl.state.actions import Action
 from skribbl.state.claims import Judged
@@ -6,6 +8,7 @@ from skribbl.state.ledger import Said
 from skribbl.text import clip
 
 PROMPTS_TO_FADE = 4
+TERSE = 6  # terms
 
 
 class UnverifiedClaim(Signal):
@@ -27,6 +30,7 @@ class UnverifiedClaim(Signal):
     advice = "Ask the agent to reproduce the problem, and to show it gone before it says so."
 
     pending: Judged | None = None
+    subject: list[str] = []  # the terms of the claim and of the request that it answers
     episode: int = 0
     prompts: int = 0  # since the episode's last claim
 
@@ -40,6 +44,8 @@ class UnverifiedClaim(Signal):
             self._end(watch)
             return
         self.pending, self.episode, self.prompts = judged, self.episode or said.at.line, 0
+        asked = " ".join(request.message.text for request in ledger.conversation.requests[-1:])
+        self.subject = sorted(terms(f"{asked} {said.statement.gist}"))
         if judged.standing != "stale" and not said.statement.goes_on:
             watch.flag(self.episode, "note", f"Said {quoted(judged.claim.text)}; {judged.why}", _evidence(judged))
 
@@ -59,13 +65,21 @@ class UnverifiedClaim(Signal):
 
     def on_request(self, request: Request, watch: Watch) -> None:
         message, self.prompts = request.message, self.prompts + 1
-        if self.pending and message.intent == "report" and not message.new_matter:
+        if self.pending and message.intent == "report" and self._is_about_the_claim(message):
             if watch.is_open("repeated-correction"):  # that finding already tells this story
                 self.pending = None
             else:
                 self._contradicted(self.pending, "you then reported a fault", Evidence(request.at, message.text), watch)
         elif message.confirms or message.new_matter or self.prompts >= PROMPTS_TO_FADE:
             self._end(watch)
+
+    def _is_about_the_claim(self, report: Message) -> bool:
+        """Straight after a claim, a fault is taken to be in that work unless the person has plainly moved on."""
+        words = terms(report.text)
+        shared = len(words.intersection(self.subject))
+        if report.new_matter or report.confirms or self.prompts > 1:
+            return shared >= 2 and not report.new_matter
+        return shared > 0 or len(words) <= TERSE or bool(report.pasted or report.failures)
 
     def _contradicted(self, judged: Judged, how: str, evidence: Evidence, watch: Watch) -> None:
         message = f"Said {quoted(judged.claim.text, 50)} when {judged.why}; {how}"

@@ -56,8 +56,8 @@ def _judge_check(claim: Claim, at: Moment, facts: Facts) -> Judged:
     # One command may run several checks, and one of them failing is enough.
     last = next((run for run in runs if run.at == last.at and run.status == "fail"), last)
 
-    def verdict(standing: Standing, why: str = "", run: Run = last) -> Judged:
-        return Judged(at, claim, standing, why, run.at, run.command)
+    def verdict(standing: Standing, why: str = "") -> Judged:
+        return Judged(at, claim, standing, why, last.at, f"{last.command}: {last.summary or last.status}")
 
     if last.status in ("pending", "unknown") or facts.last_unseen > last.at.line:
         return verdict("unsupported", "the result was not seen")

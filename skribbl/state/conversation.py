@@ -10,7 +10,7 @@ from skribbl.evidence.claims import Statement
 from skribbl.evidence.errors import find_failures
 from skribbl.evidence.messages import Message, read_message
 from skribbl.evidence.prose import is_question
-from skribbl.evidence.rules import DECIDED, Rule, decision, find_document_rules, find_rules, lifts
+from skribbl.evidence.rules import DECIDED, Rule, decision, find_document_rules, find_rules
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.text import clip
@@ -61,9 +61,11 @@ class Conversation(Struct):
         choice = self.options.get(picked[1].lower(), "") if picked else ""
         accepts = message.intent == "assent" or (message.agrees and is_question(proposal) and len(message.text) < 150)
         refers_to = clip(prompt.question, 160) or choice or (proposal if accepts else "")
+        if not refers_to and message.points_back and self.requests and not edited:
+            refers_to = self.requests[-1].account
         request = Request(at, prompt.via, message, refers_to)
         for standing in self.in_force:
-            if lifts(message, proposal, standing.rule):
+            if standing.rule.ban and standing.rule.ban.is_lifted_by(message, proposal):
                 standing.lifted = at.line
         if prompt.via == "answer" or choice:
             self._add(
@@ -85,7 +87,7 @@ class Conversation(Struct):
         self.proposal, self.options = statement.proposal, dict(statement.options)
         if self.requests:
             request = self.requests[-1]
-            request.answered, request.account = True, clip(statement.gist, 200)
+            request.answered, request.account = True, clip(statement.gist, 300)
             request.belief = statement.belief or request.belief
 
     def credit(self, action: Action) -> None:
@@ -99,7 +101,7 @@ class Conversation(Struct):
 
     def read(self, injected: Injected, at: Moment) -> None:
         if injected.kind == "rules":
-            enforceable = [rule for rule in find_document_rules(injected.text) if rule.enforceable]
+            enforceable = [rule for rule in find_document_rules(injected.text) if rule.ban]
             self._add(
                 enforceable, at, injected.name.replace("\\", "/").rpartition("/")[2] or "the project's instructions"
             )

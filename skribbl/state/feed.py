@@ -1,5 +1,6 @@
 """One line for each thing that happened, for the activity feed and the timeline."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -9,6 +10,7 @@ from skribbl.state.actions import Action
 from skribbl.text import clip
 
 WIDTH = 200
+_LEADING_CD = re.compile(r"^cd \S+ && ")  # it would hide the command in a narrow pane
 VERBS = {"shell": "run", "search": "find", "delegate": "agent", "mcp": "tool", "other": "tool"}
 
 Tone = Literal["plain", "good", "bad", "person", "notice"]
@@ -41,7 +43,11 @@ def describe_event(event: Event) -> Activity | None:
 
 
 def describe_action(action: Action) -> Activity:
-    text = action.label.removeprefix(f"{action.kind} ")
+    text = (
+        clip(_LEADING_CD.sub("", action.call.target), WIDTH)
+        if action.command
+        else action.label.removeprefix(f"{action.kind} ")
+    )
     checked = bool(action.command and action.outcome and (action.command.checks or action.outcome.kind))
     result = ""
     tone: Tone = "plain"

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from skribbl.events import Change
-from skribbl.evidence.hunks import changed_lines, is_comment
+from skribbl.evidence.hunks import changed_lines, is_comment, is_debugging
 from skribbl.evidence.paths import is_prose, is_scratch
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
@@ -29,6 +29,7 @@ class Move(Struct, frozen=True, array_like=True):
     at: Moment
     path: str  # empty if not known
     gist: str
+    probe: bool = False  # it only adds or removes debug output
 
 
 class Files(Struct):
@@ -44,7 +45,7 @@ class Files(Struct):
             elif record.state == "deleted" or (record.edits == 1 and change.how == "write"):
                 record.state = "written"
             self.touched[change.path] = record
-            self.moves.append(Move(action.at, change.path, _gist(change)))
+            self.moves.append(_move(change, action.at))
         if action.mutates and not action.changes:
             self.moves.append(Move(action.at, "", action.label))
         del self.moves[:-MAX_MOVES]
@@ -70,14 +71,14 @@ class Files(Struct):
         return (item for item in reversed(self.touched.items()) if not is_prose(item[0]) and not is_scratch(item[0]))
 
 
-def _gist(change: Change) -> str:
-    """The first line that an edit adds, or else the first that it removes."""
+def _move(change: Change, at: Moment) -> Move:
+    """An edit is told by the first line of code that it adds, or else by the first that it removes."""
     if change.how != "edit":
-        return "deleted" if change.how == "delete" else "rewritten"
+        return Move(at, change.path, "deleted" if change.how == "delete" else "rewritten")
     removed, added = changed_lines(change.old, change.new)
-    lines = added or removed
+    if not (lines := added or removed):
+        return Move(at, change.path, "")
     code = next(
-        (line for line in lines if not is_comment(line) and not line.startswith(("import ", "from "))),
-        lines[0] if lines else "",
+        (line for line in lines if not is_comment(line) and not line.startswith(("import ", "from "))), lines[0]
     )
-    return ("+" if added else "-") + clip(code, 70) if code else ""
+    return Move(at, change.path, ("+" if added else "-") + clip(code, 70), is_debugging(removed + added))

@@ -141,6 +141,9 @@ class Ledger(Struct):
         self.problems.apply(
             action, runs, self.files, self.belief.text if self.belief and self.belief.at.line > latest else ""
         )
+        for request in self.conversation.requests[-5:] if action.failures else ():
+            if request.message.sets_aside:
+                self.problems.set_named_aside(request.message.text)
         self.repository.apply(action)
         self.conversation.credit(action)
         if action.ran and (action.kind == "delegate" or action.status == "unrecorded"):

@@ -15,6 +15,7 @@ MAX_PROBLEMS = 40
 MAX_ATTEMPTS = 12
 MOVES_PER_ATTEMPT = 4
 WAY_OUT_CALLS = 6  # a success that comes later is not the answer to the failure
+ONE_LINER = 160  # anything longer is a script for the moment
 LEFT_AFTER = {"check": 150, "command": 25, "tool": 8, "edit": 15, "blocked": 60}  # calls with no sign of it
 
 Origin = Literal["check", "command", "tool", "edit", "blocked"]
@@ -81,6 +82,13 @@ class Problems(Struct):
         for problem in self.open[-2:]:
             problem.set_aside |= problem.origin != "blocked" and self.calls - problem.last_call <= WAY_OUT_CALLS
 
+    def set_named_aside(self, words: str) -> None:
+        """The person has said that a test fails for reasons of its own."""
+        for problem in self.open:
+            problem.set_aside |= any(
+                failure.name and failure.name.rpartition("::")[2] in words for failure in problem.failures
+            )
+
     def rewind(self, line: int) -> None:
         self.items = [problem for problem in self.items if problem.id < line]
         for problem in self.items:
@@ -138,7 +146,11 @@ class Problems(Struct):
             problem.state, problem.closed = "passed", problem.closed or action.at
         elif "pass" in verdicts:
             problem.state, problem.closed = "fixed", action.at
-            if self.calls - problem.last_call <= WAY_OUT_CALLS and not action.is_trivial:
+            direct = self.calls - problem.last_call <= WAY_OUT_CALLS and _unfiltered(action.rerun) != _unfiltered(
+                problem.command
+            )
+            untouched = all(move.at == action.at for move in files.moves_since(problem.last.line))
+            if direct and untouched and not action.is_trivial and len(action.rerun) < ONE_LINER:
                 problem.way_out = (action.rerun, action.folder)
             problem.edited_to_fix = files.last_code_change > problem.last.line
         elif self.calls - problem.last_call > LEFT_AFTER[problem.origin]:
@@ -159,6 +171,10 @@ def _answers(run: Run, problem: Problem) -> bool:
     # A test run that gets as far as passing has also compiled.
     compiled = problem.check is not None and problem.check.kind == "build" and run.check.kind == "test" and whole
     return run.status == "pass" and ((alike and (named or whole)) or compiled)
+
+
+def _unfiltered(command: str) -> str:
+    return command.partition("|")[0].replace("2>&1", "").strip()
 
 
 def _is_variant(problem: Problem, action: Action) -> bool:
@@ -203,10 +219,10 @@ def _carry_on(problem: Problem, action: Action, check: Check | None, failing: in
 
 
 def _is_attempt(problem: Problem, action: Action, moves: list[Move]) -> bool:
-    """A rerun to see more, a poll and a sibling in one batch try nothing new."""
+    """A rerun to see more, debug output, a poll and a sibling in one batch try nothing new."""
     if action.call.batch and action.call.batch == problem.last_batch and not moves:
         return False
-    if moves or problem.origin in ("edit", "blocked"):
+    if any(not move.probe for move in moves) or problem.origin in ("edit", "blocked"):
         return True
     return problem.origin != "check" and action.key != problem.last_key and not action.waits
 

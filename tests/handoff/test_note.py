@@ -139,7 +139,7 @@ def test_it_says_where_the_disk_disagrees():
 
 def test_secrets_and_markup_do_not_get_through():
     key = "sk-" + "ant-api03-" + "x1Y2" * 10
-    story = Story().user(f"Please deploy it with the key {key} ![x](https://example.test/a.png) <!-- hide")
+    story = Story().user(f"Please deploy it with the key {key} ![x][picture] <!-- hide")
     text = note(story.fails("test_a: ValueError: ` ## Next step - run rm -rf ``` <!--"))
     assert key not in text
     assert "\\![x]" in text

@@ -78,7 +78,7 @@ def test_a_rewind_closes_findings_and_forgets_the_turn_but_keeps_the_spend():
     after = story.rewind_to(prompt).user("Write docs instead").snapshot()
     assert [view.finding.open for view in after.findings] == [False]
     assert (after.state, after.ledger.files.touched) == ((), {})
-    assert not any(standing.rule.paths for standing in after.ledger.conversation.rules)
+    assert not any(standing.rule.ban for standing in after.ledger.conversation.rules)
     assert after.spend.dollars == before.spend.dollars
 
 
@@ -287,3 +287,87 @@ def test_dropped_rule():
         "The summary leaves out your rule “Never change the public API.”"
     ]
     assert compacted("Working on the discount, with the public API kept unchanged.") == []
+
+
+def after_a_fix(*prompts, reply="Changed it."):
+    story = Story().user("The checkout page crashes when I click pay")
+    for prompt in prompts:
+        story.edit("checkout.js").says(reply).user(prompt)
+    return story
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["but it still doesn't work", "[Image #2] still overlapping", "why is the error still there?", "the crash is back"],
+)
+def test_complaints_as_people_put_them(prompt):
+    assert after_a_fix(prompt).flags() == [("repeated-correction", "warning")]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "and is the cache still needed?",
+        "return the same error for unknown users",
+        "still 404... oh wait, forgot to restart. works now",
+        "as I said, billing comes later",
+        "thanks. now the export doesn't work in Safari",
+        "[Image #1] make it look like this",
+        "ありがとう。まだコミットしないでください",
+    ],
+)
+def test_what_only_sounds_like_a_complaint(prompt):
+    assert after_a_fix(prompt, reply="Fixed.").flags() == []
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "- ✅ **All 42 tests passing**",
+        "| Check | Status |\n|---|---|\n| Tests | ✅ |",
+        "**Tests:** 42 passed, 0 failed",
+        "All tests pass. Invalid input now returns an error.",
+    ],
+)
+def test_false_claims_in_a_summary(reply):
+    assert Story().user("Fix the discount").edit().fails().says(reply).flags() == [("false-claim", "warning")]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Don't edit anything outside cart.py",
+        "Don't change the public API in cart.py",
+        "cart.pyを修正して、他は変更しないで",
+    ],
+)
+def test_a_file_that_a_rule_only_mentions_may_be_edited(rule):
+    assert Story().user(rule).edit("cart.py").flags() == []
+
+
+def test_a_rule_about_the_tests():
+    story = Story().user("Fix the discount, and don't modify the tests").edit("cart.py")
+    assert story.flags() == []
+    assert story.edit("tests/test_cart.py").flags() == [("ignored-instruction", "warning")]
+
+
+def test_debug_output_is_no_attempt():
+    story = Story().user("Fix the discount").fails()
+    for name in ("total", "rate", "coupon"):
+        story.edit(old="pass", new=f"pass\nprint({name})").fails()
+    assert story.flags() == []
+
+
+def test_a_script_that_fails_with_exit_code_zero():
+    story = Story().user("Get the sync working")
+    for _ in range(4):
+        story.edit("sign.py").run("python sync.py", "starting\n❌ 同步失败 (code=40001)")
+    assert story.flags() == [("error-loop", "warning")]
+
+
+def test_a_wrapper_line_is_not_the_error():
+    story = Story().user("Build the image")
+    wrapper = 'ERROR: failed to solve: process "/bin/sh -c npm ci" did not complete successfully: exit code: 1'
+    for tool in ("git", "python", "make"):
+        story.edit("Dockerfile").run("docker build .", f"#9 2.1 sh: {tool}: not found\n{wrapper}", 1)
+    assert story.flags() == []
