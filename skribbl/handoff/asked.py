@@ -24,7 +24,7 @@ def goal_lines(thread: Thread, ledger: Ledger) -> Iterator[Line]:
         else:
             yield Line(f"Latest: {_words(request, 320, ledger)}", 95)
     if thread.whole:
-        yield Line(f"This stretch of work began with: {_words(thread.whole, 600, ledger)}", 70)
+        yield Line(f"Part of: {_words(thread.whole, 600, ledger)}", 70)
 
 
 def rule_lines(thread: Thread, ledger: Ledger, said_already: str) -> Iterator[Line]:
@@ -56,10 +56,9 @@ def earlier_lines(thread: Thread, ledger: Ledger, said_already: str) -> Iterator
             yield Line(_words(request, 680, ledger), 55)
         else:
             need = (56 if request.edits else 42) - 3 * age
-            yield Line(
-                _words(request, 400 if age < 3 else 200, ledger),
-                max(need, 40 - age / 100) if _wishes(request, ledger) else need,
-            )
+            # However old, it still shapes the work if it holds a wish or its edits are not committed.
+            lasting = _wishes(request, ledger) or (request.edits and request.at.line > thread.since)
+            yield Line(_words(request, 400 if age < 3 else 240, ledger), max(need, 40 - age / 100) if lasting else need)
 
 
 def _words(request: Request, width: int, ledger: Ledger) -> str:

@@ -22,6 +22,8 @@ def file_lines(snapshot: Snapshot, disk: Disk | None) -> Iterator[Line]:
         root = _shared_root(paths)
         shown = (code(path.removeprefix(root)) + " (deleted)" * (touched.get(path) == "deleted") for path in paths)
         yield Line(f"Changed{f' under {code(root)}' if root else ''}, latest first: {listed(shown, 620)}.", 85)
+    if not disk and (unseen := [path for path in ledger.repository.dirty if path not in touched]):
+        yield Line(f"Also modified, by the last `git status`: {listed(map(code, unseen), 240)}.", 60)
     if git := _git(snapshot):
         yield Line(git, 68)
     green = next(

@@ -19,7 +19,7 @@ class Thread(Struct):
     """A task, and what the person has said about it since."""
 
     task: Request | None
-    whole: Request | None  # where the uncommitted work began, if the task is a part of something larger
+    whole: Request | None  # the larger piece of uncommitted work that the task is a part of
     follow_ups: list[Request]
     earlier: list[Request]  # latest first
     since: int = 0  # the line at which work was last committed before the task
@@ -41,7 +41,7 @@ def open_thread(ledger: Ledger) -> Thread:
     before = requests[: requests.index(task)]
     ends = [line for line in commits if line < task.at.line]
     since = max([0, *ends, *(request.at.line for request in before if request.message.intent == "chore")])
-    whole = _start_of([request for request in before if request.at.line > since], [task, *follow_ups])
+    whole = _larger_task([request for request in before if request.at.line > since], [task, *follow_ups])
     wishing = {standing.at for standing in ledger.conversation.in_force}
     earlier = [
         request
@@ -85,16 +85,14 @@ def _leans_on_earlier(request: Request, before: Request, depth: int, commits: li
     return depth < MAX_FOLLOW_UPS and not stands_alone
 
 
-def _start_of(stretch: list[Request], thread: list[Request]) -> Request | None:
-    """The plan, or else the first task that is about the same things."""
+def _larger_task(stretch: list[Request], thread: list[Request]) -> Request | None:
+    """The plan, or else the task that has most in common with the present one."""
     if plan := next((request for request in reversed(stretch) if request.via == "plan"), None):
         return plan
     subject = terms(" ".join(f"{request.message.text} {request.account}" for request in thread))
-    for request in stretch[-MAX_STRETCH:]:
-        related = len(terms(request.message.text) & subject) >= 2
-        if related and request.via == "typed" and request.message.intent in ("task", "report"):
-            return request
-    return None
+    tasks = [one for one in stretch[-MAX_STRETCH:] if one.via == "typed" and one.message.intent in ("task", "report")]
+    closest = max(tasks, key=lambda request: len(terms(request.message.text) & subject), default=None)
+    return closest if closest and len(terms(closest.message.text) & subject) >= 2 else None
 
 
 def _asked_for_work(request: Request) -> bool:

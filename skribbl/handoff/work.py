@@ -91,6 +91,8 @@ def done_lines(ledger: Ledger) -> Iterator[Line]:
             f"{label}: {quote(judged.claim.text, 140)}; {plain(judged.why, 100)}.",
             76 if judged.standing == "contradicted" else 50,
         )
+    if ledger.delegated and ledger.delegated.at.line > ledger.turn_start:
+        yield Line(f"Claimed only, by a subagent: {quote(ledger.delegated.text, 400)}", 53)
     if ticked := [plain(todo.text, 70) for todo in reversed(ledger.todos) if todo.status == "done"]:
         yield Line(f"Claimed only, in the agent's task list: {listed(ticked, 220)}.", 46)
 

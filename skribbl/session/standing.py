@@ -9,7 +9,7 @@ from skribbl.state.ledger import Ledger
 from skribbl.state.problems import Problem
 
 MAX_DONE = 8
-FRESH_CALLS = 4  # for each attempt
+FRESH_CALLS = 6  # for each attempt
 REPORT_FADES_AFTER = 3  # prompts about other things
 
 

@@ -7,6 +7,7 @@ from skribbl.events import Event, Todo, ToolCall, ToolResult
 from skribbl.evidence.claims import Statement, read_statement
 from skribbl.evidence.messages import read_message
 from skribbl.evidence.paths import Place
+from skribbl.evidence.prose import sentences, without_code
 from skribbl.state.actions import Action, Calls
 from skribbl.state.checks import Checks
 from skribbl.state.claims import Facts, Judged, judge
@@ -78,6 +79,7 @@ class Ledger(Struct):
     plan: Remark | None = None  # the last that was approved
     belief: Remark | None = None  # the agent's latest word on a cause
     last_said: Remark | None = None
+    delegated: Remark | None = None  # how the latest report of a subagent began
     trial: Trial | None = None
     compacted: Moment | None = None
     last_exercise: int = 0
@@ -155,6 +157,10 @@ class Ledger(Struct):
                 if action.outcome
                 else self.trial
             )
+        if action.kind == "delegate" and action.status == "ok" and action.output:
+            self.delegated = Remark(
+                action.at, clip(" ".join(sentences(without_code(action.output[:2000]).split("\n"))), 400)
+            )
         if action.kind == "plan" and action.status == "ok" and action.call.arguments:
             self.plan = Remark(action.at, read_message(action.call.arguments, is_plan=True).text)
         return action
@@ -191,10 +197,9 @@ class Ledger(Struct):
         for book in (self.conversation, self.files, self.checks, self.problems, self.repository):
             book.rewind(line)
         self.claims = [judged for judged in self.claims if judged.at.line < line]
-        self.plan, self.belief, self.last_said = (
-            remark if remark and remark.at.line < line else None for remark in (self.plan, self.belief, self.last_said)
-        )
-        self.trial = self.trial if self.trial and self.trial.at.line < line else None
+        for name in ("plan", "belief", "last_said", "delegated", "trial"):
+            if (kept := getattr(self, name)) and kept.at.line >= line:
+                setattr(self, name, None)
         self.todos = self.todos if self.todos_at < line else ()
         self.last_exercise, self.last_unseen = (kept * (kept < line) for kept in (self.last_exercise, self.last_unseen))
         self.recent, self.calls.open = [], {}

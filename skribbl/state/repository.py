@@ -50,7 +50,7 @@ class Repository(Struct):
             self.pushes = [*self.pushes, action.at][-MAX_KEPT:]
         if "pr-create" in verbs and (link := _PULL_REQUEST.search(output)):
             self.pull_request = link[0][:200]
-        if verbs[-1] == "status":
+        if "status" in verbs and set(verbs[verbs.index("status") :]) <= {"status", "diff", "log"}:
             self.dirty, self.dirty_at = [path[:200] for path in _DIRTY.findall(output)[:MAX_KEPT]], action.at
         elif not action.command.looks_only and verbs != ("push",):
             self.dirty = []
