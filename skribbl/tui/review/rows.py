@@ -22,7 +22,7 @@ Draw = Callable[[int, int], Sequence[Content]]  # the lines of a row, given its 
 
 
 class Rows(ScrollView, can_focus=True):
-    DEFAULT_CSS = "Rows { height: 1fr; overflow: hidden auto; scrollbar-gutter: stable; text-wrap: nowrap; }"
+    DEFAULT_CSS = "Rows { height: 1fr; overflow: hidden scroll; text-wrap: nowrap; }"
     ALLOW_SELECT = False
 
     def __init__(self, draw: Draw, *, id: str | None = None) -> None:

@@ -34,7 +34,7 @@ class OverviewPanel(Panel[Overview]):
 
     def draw(self, shown: Overview, width: int, height: int | None) -> list[Content]:
         running = sum(row.running for row in shown.rows)
-        number = f"{len(shown.rows):,} of {shown.total:,}"
+        number = f"{len(shown.rows):,} of {shown.total:,}" if len(shown.rows) != shown.total or not running else ""
         tally = DOT.join(filter(None, (Content.styled(f"{running} running" * bool(running), "$accent"), muted(number))))
         lines = [spread(DOT.join(_filters(shown)), tally, width), _rule(shown.progress, width)]
         if shown.troubles:
