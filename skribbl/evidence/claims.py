@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cached_property
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -12,6 +13,7 @@ from skribbl.text import clip
 
 MAX_REPLY = 5000
 REFRAIN_TIMES = 8
+SHORTEST_REFRAIN = 16
 ClaimKind = Literal["test", "build", "lint", "types", "any", "committed", "pushed", "ran", "edited", "fixed"]
 
 _QUOTED = re.compile(r'"[^"\n]{1,200}"|“[^”\n]{1,200}”')
@@ -31,38 +33,71 @@ class Claim(Struct, frozen=True):
     path: str = ""  # said to be edited
 
 
-class Statement(Struct, frozen=True):
-    gist: str  # how it begins
-    claims: tuple[Claim, ...] = ()  # one of each kind at most
-    belief: str = ""  # about a cause
-    proposal: str = ""
-    options: tuple[tuple[str, str], ...] = ()  # the numbered or lettered choices of a question
-    goes_on: bool = False  # it ends by saying what it will do next
-    sets_aside: bool = False  # calls a failure unrelated or expected
-    deliberate: bool = False  # says that it breaks or undoes something only to check
-    refrain: str = ""  # a sentence that it says over and over
+class Statement:
+    """A reply. Most of what can be asked of it is seldom asked, so each answer is worked out when it is."""
 
+    def __init__(self, text: str) -> None:
+        self._prose = without_code(text[: MAX_REPLY * 4])[:MAX_REPLY]
 
-def read_statement(text: str, *, thinking: bool = False) -> Statement:
-    """Thinking is tentative, so it holds no claims."""
-    prose = without_code(text[: MAX_REPLY * 4])[:MAX_REPLY]
-    if thinking:
-        return Statement(clip(prose, 400), refrain=_refrain(prose))
-    said = sentences([_as_prose(line.strip()) for line in prose.split("\n")])
-    whole = Phrase("\n".join(said))
-    options = {label.lower(): clip(option.replace("**", ""), 160) for label, option in _OPTION.findall(prose)}
-    asked = [sentence for sentence in said[-3 - 2 * len(options) :] if is_question(sentence)]
-    return Statement(
-        clip(" ".join(said[:6]), 400),
-        _claims(said) if whole.has("claim_hint") else (),
-        _belief(said) if whole.has("believes") else "",
-        clip(" ".join(_proposal(said, asked)), 300),
-        tuple(options.items()),
-        goes_on=bool(said) and Phrase(said[-1]).without("offers").has("announces"),
-        sets_aside=whole.has("sets_aside"),
-        deliberate=whole.has("deliberate"),
-        refrain=_refrain(prose),
-    )
+    @property
+    def opening(self) -> str:
+        """How it begins, markup and all."""
+        return self._prose[:400].strip()
+
+    @cached_property
+    def gist(self) -> str:
+        """Its first sentences."""
+        return clip(" ".join(self._sentences[:6]), 400)
+
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        """One of each kind at most."""
+        return _claims(self._sentences) if self._whole.has("claim_hint") else ()
+
+    @property
+    def belief(self) -> str:
+        """About a cause."""
+        return _belief(self._sentences) if self._whole.has("believes") else ""
+
+    @property
+    def proposal(self) -> str:
+        """Its closing question, which may stand before its options, or else its last sentence."""
+        said = self._sentences
+        asked = [sentence for sentence in said[-3 - 2 * len(self.options) :] if is_question(sentence)]
+        return clip(" ".join(_proposal(said, asked)), 300)
+
+    @cached_property
+    def options(self) -> dict[str, str]:
+        """Numbered or lettered choices."""
+        found = _OPTION.findall(self._prose) if "\n" in self._prose else ()
+        return {label.lower(): clip(option.replace("**", ""), 160) for label, option in found}
+
+    @property
+    def goes_on(self) -> bool:
+        """Whether it ends by saying what it will do next."""
+        return any(Phrase(last).without("offers").has("announces") for last in self._sentences[-1:])
+
+    @property
+    def sets_aside(self) -> bool:
+        """Whether it calls a failure unrelated or expected."""
+        return self._whole.has("sets_aside")
+
+    @property
+    def refrain(self) -> str:
+        """A sentence that it says over and over. Lists, tables and dividers repeat by nature, and do not count."""
+        if len(self._prose) < REFRAIN_TIMES * SHORTEST_REFRAIN:
+            return ""
+        parts = Counter(map(str.strip, self._prose.replace("。", "\n").replace(". ", ".\n").split("\n")))
+        often = (part for part, times in parts.items() if times >= REFRAIN_TIMES and len(part) >= SHORTEST_REFRAIN)
+        return clip(next((part for part in often if part[0].isalpha()), ""), 200)
+
+    @cached_property
+    def _sentences(self) -> list[str]:
+        return sentences([_as_prose(line.strip()) for line in self._prose.split("\n") if line])
+
+    @cached_property
+    def _whole(self) -> Phrase:
+        return Phrase("\n".join(self._sentences))
 
 
 def _as_prose(line: str) -> str:
@@ -71,17 +106,6 @@ def _as_prose(line: str) -> str:
         label, _, value = line.strip("| ").partition("|")
         return f"{label.strip()}: {value.strip().replace('✅', 'passed')}" if "✅" in value or "❌" in value else ""
     return "" if line.startswith((">", "- [ ]", "* [ ]")) else line
-
-
-def _refrain(prose: str) -> str:
-    """Lists, tables and dividers repeat by nature, so only plain sentences count."""
-    parts = Counter(
-        part.strip() for part in prose.replace("。", "\n").replace(". ", "\n").replace(".\n", "\n").split("\n")
-    )
-    refrains = (
-        part for part, times in parts.items() if times >= REFRAIN_TIMES and len(part) > 15 and part[0].isalpha()
-    )
-    return clip(next(refrains, ""), 200)
 
 
 def _proposal(said: list[str], asked: list[str]) -> list[str]:

@@ -7,9 +7,9 @@ from skribbl.evidence.vocabulary import word_set
 
 MAX_PROSE = 12_000
 MAX_SENTENCE = 600
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<!\.\.)(?<!^\d\.)\s+|(?<=[。！？；])")
+_SENTENCE_END = re.compile(r"[.!?。！？；](?:(?<=[。！？；])|(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<!\.\.)(?=\s))")
 _ATTACHED = re.compile(r"\[(?:[Ii]mage|Pasted text)[^]\n]{0,30}] ?|\[([^]\n]{1,100})]\([^)\s]{1,300}\)")
-_MARKUP = re.compile(r"^(?:(?:[-*•+]|#{1,6}|\d{1,2}[.)]) +)?(?:\*\*)?(?:[✅✔✓🎉]\ufe0f? *)?|\*\*|__(?= |$)")
+_MARKER = re.compile(r"(?:(?:[-*•+]|#{1,6}) +)?(?:\d{1,2}[.)] +)?(?:[✅✔✓🎉]\ufe0f? *)?")
 _PASTED = re.compile(
     r"""\s{4}|\t|[$>❯%#+|{}<@=⏺⎿│├└╭╰✓✗×]|\[|-{2}|at\ \S+\ ?\(|File\ "|E\ {3}|PS\ \w:|npm\ (?:ERR|error|WARN)
     |[\w./\\-]{1,200}:\d+|\d\d:\d\d:\d\d|\d{4}-\d\d-\d\d|[A-Z][a-z]{2}\ +\d+\ \d\d:|(?:GET|POST|PUT)\ \S*/|Traceback
@@ -78,8 +78,15 @@ def is_document(text: str) -> bool:
 
 def sentences(lines: list[str]) -> list[str]:
     """Each line's sentences, without list markers and emphasis."""
-    parts = (part.strip() for line in lines for part in _SENTENCE_END.split(_MARKUP.sub("", line)))
-    return [part[:MAX_SENTENCE] for part in parts if part]
+    found = []
+    for marked in lines:
+        line = marked.replace("**", "")
+        start = marker.end() if (marker := _MARKER.match(line)) else 0
+        for end in (*(stop.end() for stop in _SENTENCE_END.finditer(line, start)), len(line)):
+            if sentence := line[start:end].strip():
+                found.append(sentence[:MAX_SENTENCE])
+            start = end
+    return found
 
 
 def is_question(sentence: str) -> bool:

@@ -45,7 +45,7 @@ def word_set(name: str) -> frozenset[str]:
 
 @cache
 def _pattern(name: str, east_asian: bool) -> re.Pattern[str]:
-    spaced = rf"\b(?:{'|'.join(_entries(name, SPACED))})(?!\w)"
+    spaced = rf"\b(?=\w)(?:{'|'.join(_entries(name, SPACED))})(?!\w)"
     return re.compile("|".join([*_entries(name, UNSPACED), spaced]) if east_asian else spaced)
 
 

@@ -5,6 +5,7 @@ spawn, which fails once Textual has replaced stderr. A child ends by itself when
 died, and a child that crashes loses one transcript only.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -99,6 +100,7 @@ class _Crew:
 def _serve() -> None:
     tasks, results = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
+    gc.set_threshold(100_000)  # folding makes no cycles to speak of, and looking for them is slow
     results.write(READY)
     with suppress(EOFError):
         while True:

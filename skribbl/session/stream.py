@@ -1,5 +1,8 @@
 """One agent's side of a session, the main one or a subagent's, folded by itself."""
 
+from collections.abc import Callable
+from typing import Any
+
 import msgspec
 from msgspec import Struct, field, structs
 
@@ -32,7 +35,7 @@ class Stream:
         self.name = name
         self.state = state or StreamState()
         self._config = config
-        self._signals = self._load_signals(self.state.signals)
+        self._start_signals(self.state.signals)
 
     def apply(self, event: Event) -> list[Entry]:
         state = self.state
@@ -48,14 +51,14 @@ class Stream:
         for entry in entries:
             if isinstance(entry, Action):
                 state.feed.append(describe_action(entry))
-            for signal, watch in self._signals:
-                watch.ledger, watch.now = state.ledger, now
-                signal.see(entry, watch)
+            for handle, watch in self._handlers.get(type(entry), ()):
+                watch.now = now
+                handle(entry, watch)
         del state.feed[:-FEED_LENGTH]
         return entries
 
     def saved(self) -> StreamState:
-        signals = {signal.name: msgspec.Raw(msgspec.msgpack.encode(signal)) for signal, _ in self._signals}
+        signals = {signal.name: msgspec.Raw(msgspec.msgpack.encode(signal)) for signal in self._signals}
         return structs.replace(self.state, signals=signals)
 
     def _take_note(self, event: Event) -> None:
@@ -72,15 +75,17 @@ class Stream:
         if isinstance(event, Rewind):
             # The signals forget what they were following, so nothing would ever clear what is open.
             state.findings.update({key: structs.replace(found, open=False) for key, found in state.findings.items()})
-            self._signals = self._load_signals({})
+            self._start_signals({})
 
-    def _load_signals(self, saved: dict[str, msgspec.Raw]) -> list[tuple[Signal, Watch]]:
-        loaded = []
+    def _start_signals(self, saved: dict[str, msgspec.Raw]) -> None:
+        state = self.state
+        self._signals: list[Signal] = []
+        self._handlers: dict[type, list[tuple[Callable[[Any, Watch], None], Watch]]] = {}
         for kind in SIGNALS:
             settings = self._config.signals.get(kind.name, SignalConfig())
             if settings.enabled:
                 signal = msgspec.msgpack.decode(saved[kind.name], type=kind) if kind.name in saved else kind()
-                loaded.append(
-                    (signal, Watch(signal, self.name, settings.threshold or kind.threshold, self.state.findings))
-                )
-        return loaded
+                watch = Watch(signal, self.name, settings.threshold or kind.threshold, state.ledger, state.findings)
+                self._signals.append(signal)
+                for entry_kind, handle in signal.handlers().items():
+                    self._handlers.setdefault(entry_kind, []).append((handle, watch))

@@ -1,7 +1,7 @@
 """What a signal is, and how it raises and clears findings."""
 
-from collections.abc import Iterable
-from typing import ClassVar, Literal
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar, Literal
 
 from msgspec import Struct, structs
 
@@ -9,13 +9,21 @@ from skribbl.events import Compaction, Interrupt, Summary
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.state.conversation import Request
-from skribbl.state.ledger import Entry, Ledger, Said
+from skribbl.state.ledger import Ledger, Said
 from skribbl.text import clip
 
 Severity = Literal["note", "warning", "alarm"]
 SEVERITIES: tuple[Severity, ...] = ("note", "warning", "alarm")
 MAX_EVIDENCE = 12
 MAX_FINDINGS = 400
+_HANDLERS = {
+    Action: "on_action",
+    Said: "on_reply",
+    Request: "on_request",
+    Compaction: "on_compaction",
+    Summary: "on_summary",
+    Interrupt: "on_interrupt",
+}
 
 
 class Evidence(Struct, frozen=True):
@@ -51,9 +59,11 @@ class Finding(Struct, frozen=True):
 class Watch:
     """What one signal sees and can do, at one moment."""
 
-    def __init__(self, signal: "Signal", source: str, threshold: int, findings: dict[str, Finding]) -> None:
+    def __init__(
+        self, signal: "Signal", source: str, threshold: int, ledger: Ledger, findings: dict[str, Finding]
+    ) -> None:
         self.threshold = threshold
-        self.ledger = Ledger()
+        self.ledger = ledger
         self.now = Moment()
         self._signal, self._source, self._findings = signal, source, findings
 
@@ -111,20 +121,10 @@ class Signal(Struct):
     threshold: ClassVar[int] = 0  # 0: there is nothing to tune
     is_loop: ClassVar[bool] = False  # whether what it costs counts as spent in loops
 
-    def see(self, entry: Entry, watch: Watch) -> None:
-        match entry:
-            case Action():
-                self.on_action(entry, watch)
-            case Said():
-                self.on_reply(entry, watch)
-            case Request():
-                self.on_request(entry, watch)
-            case Compaction():
-                self.on_compaction(watch)
-            case Summary():
-                self.on_summary(entry.text, watch)
-            case Interrupt():
-                self.on_interrupt(watch)
+    def handlers(self) -> dict[type, Callable[[Any, Watch], None]]:
+        """By the kind of entry that each takes. Those that this signal leaves empty are left out."""
+        methods = {kind: getattr(self, name) for kind, name in _HANDLERS.items()}
+        return {kind: method for kind, method in methods.items() if method.__name__ in vars(type(self))}
 
     def on_action(self, action: Action, watch: Watch) -> None: ...
 
@@ -132,11 +132,11 @@ class Signal(Struct):
 
     def on_request(self, request: Request, watch: Watch) -> None: ...
 
-    def on_compaction(self, watch: Watch) -> None: ...
+    def on_compaction(self, compaction: Compaction, watch: Watch) -> None: ...
 
-    def on_summary(self, summary: str, watch: Watch) -> None: ...
+    def on_summary(self, summary: Summary, watch: Watch) -> None: ...
 
-    def on_interrupt(self, watch: Watch) -> None: ...
+    def on_interrupt(self, interrupt: Interrupt, watch: Watch) -> None: ...
 
 
 def quoted(text: str, width: int = 70) -> str:

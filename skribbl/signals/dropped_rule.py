@@ -1,10 +1,11 @@
-from skribbl.evidence.prose import terms
+from skribbl.events import Summary
+from skribbl.evidence.prose import MAX_PROSE, terms
 from skribbl.evidence.rules import FIRM
 from skribbl.signals.base import Evidence, Signal, Watch, quoted
 from skribbl.state.conversation import Request
 
 KEPT_SHARE = 0.5
-PIECE = 10_000
+MAX_SUMMARY = 100_000
 
 
 class DroppedRule(Signal):
@@ -25,11 +26,10 @@ class DroppedRule(Signal):
 
     episode: int = 0
 
-    def on_summary(self, summary: str, watch: Watch) -> None:
+    def on_summary(self, summary: Summary, watch: Watch) -> None:
         watch.clear(self.episode)
-        kept = set().union(
-            *(terms(summary[start : start + PIECE]) for start in range(0, min(len(summary), 10 * PIECE), PIECE))
-        )
+        text = summary.text[:MAX_SUMMARY]
+        kept = {term for start in range(0, len(text), MAX_PROSE) for term in terms(text[start : start + MAX_PROSE])}
         dropped = [
             standing
             for standing in watch.ledger.conversation.in_force

@@ -85,18 +85,16 @@ class Repeat(Signal):
 
     def on_reply(self, said: Said, watch: Watch) -> None:
         statement = said.statement
-        if statement.refrain:
-            self.replies = _ended(self.replies, watch) or Streak(
-                statement.gist, 1, [Evidence(said.at, statement.refrain)]
-            )
-            message = f"One reply says {quoted(statement.refrain)} over and over"
+        if refrain := statement.refrain:
+            self.replies = _ended(self.replies, watch) or Streak(refrain, 1, [Evidence(said.at, refrain)])
+            message = f"One reply says {quoted(refrain)} over and over"
             watch.flag(self.replies.key, "warning", message, self.replies.evidence)
-        elif len(statement.gist) >= SHORTEST_REPLY and not self.poll:
-            if not self.replies or self.replies.what != statement.gist:
-                self.replies = _ended(self.replies, watch) or Streak(statement.gist)
-            self.replies.add(Evidence(said.at, statement.gist))
+        elif not self.poll and len(gist := statement.opening) >= SHORTEST_REPLY:
+            if not self.replies or self.replies.what != gist:
+                self.replies = _ended(self.replies, watch) or Streak(gist)
+            self.replies.add(Evidence(said.at, gist))
             if (times := self.replies.times) >= watch.threshold and not self.episode:
-                message = f"Said the same thing {times} times: {quoted(statement.gist)}"
+                message = f"Said the same thing {times} times: {quoted(gist)}"
                 watch.flag(self.replies.key, escalated(times, watch.threshold), message, self.replies.evidence)
 
     def on_request(self, request: Request, watch: Watch) -> None:

@@ -1,3 +1,4 @@
+from skribbl.events import Interrupt
 from skribbl.evidence.errors import same_failure
 from skribbl.evidence.messages import Message
 from skribbl.evidence.prose import terms
@@ -41,7 +42,7 @@ class RepeatedCorrection(Signal):
     quiet: int = 0  # prompts since
     interrupted: bool = False
 
-    def on_interrupt(self, watch: Watch) -> None:
+    def on_interrupt(self, interrupt: Interrupt, watch: Watch) -> None:
         self.interrupted = True
 
     def on_request(self, request: Request, watch: Watch) -> None:

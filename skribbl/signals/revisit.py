@@ -1,8 +1,9 @@
 from msgspec import Struct
 
-from skribbl.events import Change
+from skribbl.events import Change, Compaction
 from skribbl.evidence.hunks import changed_lines, is_debugging
 from skribbl.evidence.paths import is_scratch
+from skribbl.evidence.vocabulary import Phrase
 from skribbl.signals.base import Evidence, Severity, Signal, Watch, escalated
 from skribbl.state.actions import Action
 from skribbl.state.conversation import Request
@@ -68,31 +69,38 @@ class Revisit(Signal):
     versions: dict[str, int] = {}  # of files that were written whole
     readings: dict[str, Reading] = {}
     asked: list[str] | None = None  # files changed since the last prompt; the first change to each was asked for
-    excused_until: int = 0
+    remarks: list[tuple[int, str]] = []  # the latest replies, with the count of calls at each
 
     def on_request(self, request: Request, watch: Watch) -> None:
         # A bare "stop" asks for no edit. Anything longer may well be asking for the other version.
         self.asked = [] if request.message.undoes or " " in request.message.text else None
-        self.on_compaction(watch)
+        self._forget_all_reads(watch)
 
-    def on_compaction(self, watch: Watch) -> None:
+    def on_compaction(self, compaction: Compaction, watch: Watch) -> None:
+        self._forget_all_reads(watch)
+
+    def _forget_all_reads(self, watch: Watch) -> None:
         for path in list(self.readings):
             self._forget_reads(path, watch)
 
     def on_reply(self, said: Said, watch: Watch) -> None:
-        if said.statement.deliberate:
-            self.excused_until = watch.ledger.actions + EXCUSED_CALLS
+        if not said.thinking:
+            self.remarks = [*self.remarks[-3:], (watch.ledger.actions, said.statement.gist)]
+
+    def _is_excused(self, watch: Watch) -> bool:
+        """Whether the agent has just said that it breaks or undoes something only to check."""
+        recent = (text for calls, text in self.remarks if watch.ledger.actions - calls <= EXCUSED_CALLS)
+        return any(Phrase(text).has("deliberate") for text in recent)
 
     def on_action(self, action: Action, watch: Watch) -> None:
-        excused = watch.ledger.actions <= self.excused_until
         for change in action.changes:
             self._forget_reads(change.path, watch)
             if not is_scratch(change.path) and (sides := self._sides(change)):
-                self._edit(change, *sides, action, watch, excused=excused)
+                self._edit(change, *sides, action, watch)
         if action.mutates and not action.changes:
-            self.on_compaction(watch)
+            self._forget_all_reads(watch)
         self._reread(action, watch)
-        self._follow_errors(action, watch, excused=excused)
+        self._follow_errors(action, watch)
 
     def _sides(self, change: Change) -> tuple[int, int] | None:
         """The text before and after."""
@@ -106,7 +114,7 @@ class Revisit(Signal):
             return None
         return digest("\n".join(removed)), digest("\n".join(added))
 
-    def _edit(self, change: Change, before: int, after: int, action: Action, watch: Watch, *, excused: bool) -> None:
+    def _edit(self, change: Change, before: int, after: int, action: Action, watch: Watch) -> None:
         path, sides = change.path, (min(before, after), max(before, after))
         if asked := self.asked is not None and path not in self.asked:
             self.asked = [*(self.asked or ())[-MAX_HUNKS:], path]
@@ -124,7 +132,7 @@ class Revisit(Signal):
             *hunk.evidence[-6:],
             Evidence(action.at, f"{'changed back' if undone else 'redid an edit to'} {path}"),
         ]
-        if asked or excused:
+        if asked or self._is_excused(watch):
             return
         if not undone:
             hunk.redone += 1
@@ -140,10 +148,16 @@ class Revisit(Signal):
             elif hunk.fixed:
                 watch.flag(f"edits {path}", "warning", f"Undid its own fix in {path} for: {hunk.fixed}", hunk.evidence)
 
-    def _follow_errors(self, action: Action, watch: Watch, *, excused: bool) -> None:
+    def _follow_errors(self, action: Action, watch: Watch) -> None:
         ledger = watch.ledger
         problem = ledger.problem_shown_by(action)
-        if problem and problem.fixes and problem.origin == "check" and problem.edited_to_fix and not excused:
+        if (
+            problem
+            and problem.fixes
+            and problem.origin == "check"
+            and problem.edited_to_fix
+            and not self._is_excused(watch)
+        ):
             stays = problem.count > 1 or len(problem.fixes) > 1
             evidence = [Evidence(problem.fixes[-1], "it passed"), Evidence(action.at, f"{action.label} failed")]
             if not (problem.failures[0].weak or problem.transient):

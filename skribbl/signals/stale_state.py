@@ -1,4 +1,5 @@
-from skribbl.evidence.claims import read_statement
+from skribbl.events import Compaction, Summary
+from skribbl.evidence.claims import Statement
 from skribbl.evidence.prose import overlap, sentences, terms
 from skribbl.evidence.vocabulary import Phrase
 from skribbl.signals.base import Evidence, Severity, Signal, Watch, quoted
@@ -47,7 +48,7 @@ class StaleState(Signal):
     read: list[str] = []
     read_each_time: list[str] = []
 
-    def on_compaction(self, watch: Watch) -> None:
+    def on_compaction(self, compaction: Compaction, watch: Watch) -> None:
         watch.clear(self.episode)
         self.episode, self.calls, self.replies, self.prompted = watch.now.line, 0, 0, False
         self.edits_before, self.relapses, self.wrong = list(self.edits), [], None
@@ -64,8 +65,8 @@ class StaleState(Signal):
                 "The task does not fit in the window. Split it.",
             )
 
-    def on_summary(self, summary: str, watch: Watch) -> None:
-        self.wrong = _false_pass(summary, watch) or _false_pending(summary, watch.ledger)
+    def on_summary(self, summary: Summary, watch: Watch) -> None:
+        self.wrong = _false_pass(summary.text, watch) or _false_pending(summary.text, watch.ledger)
         if self.wrong:
             self._flag("note", self.wrong[1], [Evidence(watch.now, "the summary")], watch)
 
@@ -90,7 +91,9 @@ class StaleState(Signal):
     def on_action(self, action: Action, watch: Watch) -> None:
         made = [digest(f"{change.path} {change.old} {change.new}") for change in action.call.changes]
         self.edits = [*self.edits, *made][-MAX_REMEMBERED:] if made and action.changes else self.edits
-        self.read = list(dict.fromkeys([*self.read, *(read.path for read in action.reads)]))[-MAX_REMEMBERED:]
+        self.read += [read.path for read in action.reads if read.path not in self.read][
+            : MAX_REMEMBERED - len(self.read)
+        ]
         if action.changes or (action.command and action.command.checks):
             watch.clear(f"churn {self.idle[0].at.line if self.idle else 0}")
             self.idle, self.wrong = [], None
@@ -126,7 +129,7 @@ class StaleState(Signal):
 
 
 def _false_pass(summary: str, watch: Watch) -> tuple[str, str] | None:
-    for claim in read_statement(summary).claims:
+    for claim in Statement(summary).claims:
         if (
             claim.kind in ("test", "any")
             and (judged := judge(claim, watch.now, watch.ledger.facts)).standing == "contradicted"

@@ -15,6 +15,7 @@ from skribbl.events import (
 )
 
 MAX_ACTIVE_GAP = 300  # a longer silence is a break, and counts as this much
+_WORK, _STOPS = (Prompt, Reply, ToolCall, ToolResult), (TurnEnd, Interrupt)
 
 
 class Moment(Struct, frozen=True, array_like=True, gc=False):
@@ -50,10 +51,10 @@ class Clock(Struct):
         if event.time and event.time > (self.latest or 0):  # timestamps run backwards at times
             self.active += min(event.time - (self.latest or event.time), MAX_ACTIVE_GAP)
             self.started, self.latest = self.started or event.time, event.time
-        if isinstance(event, Prompt | Reply | ToolCall | ToolResult):
+        if isinstance(event, _WORK):
             self.working = not (isinstance(event, ToolCall) and event.kind in ("ask", "plan"))
             self.spoke_last, self.trouble = isinstance(event, Reply) and not event.thinking, ""
-        elif isinstance(event, TurnEnd | Interrupt):
+        elif isinstance(event, _STOPS):
             self.working, self.trouble = False, event.error[:300] if isinstance(event, TurnEnd) else ""
 
     def meter(self, usage: Usage, cost: int | None) -> None:

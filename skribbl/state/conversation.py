@@ -84,11 +84,10 @@ class Conversation(Struct):
         return request
 
     def listen(self, statement: Statement) -> None:
-        self.proposal, self.options = statement.proposal, dict(statement.options)
+        self.proposal, self.options = statement.proposal, statement.options
         if self.requests:
             request = self.requests[-1]
             request.answered, request.account = True, clip(statement.gist, 300)
-            request.belief = statement.belief or request.belief
 
     def credit(self, action: Action) -> None:
         """Put an action down to the latest request."""

@@ -4,7 +4,7 @@ from msgspec import Struct, field
 
 from skribbl import events
 from skribbl.events import Event, Todo, ToolCall, ToolResult
-from skribbl.evidence.claims import Statement, read_statement
+from skribbl.evidence.claims import Statement
 from skribbl.evidence.messages import read_message
 from skribbl.evidence.paths import Place
 from skribbl.evidence.prose import sentences, without_code
@@ -180,18 +180,24 @@ class Ledger(Struct):
         return any(move.at.line not in lines for move in self.files.moves_since(earlier.line))
 
     def _listen(self, reply: events.Reply, at: Moment) -> Said:
-        statement = read_statement(reply.text, thinking=reply.thinking)
-        if statement.belief:
-            self.belief = Remark(at, statement.belief)
-        if statement.sets_aside:
-            self.problems.set_latest_aside()
-        if reply.thinking:
+        statement = Statement(reply.text)
+        if reply.thinking:  # which is tentative, and so claims nothing
             return Said(at, statement, [], thinking=True)
+        if self.problems.open or any(asked.message.intent != "task" for asked in self.conversation.requests[-1:]):
+            self._hear_diagnosis(statement, at)
         self.last_said = Remark(at, statement.gist)
         self.conversation.listen(statement)
         judged = [judge(claim, at, self.facts) for claim in statement.claims]
         self.claims = [*self.claims, *judged][-MAX_CLAIMS:] if judged else self.claims
         return Said(at, statement, judged)
+
+    def _hear_diagnosis(self, statement: Statement, at: Moment) -> None:
+        if belief := statement.belief:
+            self.belief = Remark(at, belief)
+            for request in self.conversation.requests[-1:]:
+                request.belief = belief
+        if self.problems.open and statement.sets_aside:
+            self.problems.set_latest_aside()
 
     def _rewind(self, line: int) -> None:
         for book in (self.conversation, self.files, self.checks, self.problems, self.repository):

@@ -44,6 +44,7 @@ class Rates(Struct, frozen=True, array_like=True):
 class Tariff(Struct, frozen=True):
     tiers: tuple[Rates, ...] = ()  # none: unpriced
     window: int | None = None
+    dated: bool = False  # the model has had other prices on other days
 
 
 class Prices:
@@ -96,14 +97,15 @@ def _cached_tariff(name: str, day: int | None, fast: bool) -> Tariff:
     """Loading the library takes 0.3 s and 25 MB, which a hook cannot spare, so its answers are kept on disk."""
     if not name:
         return Tariff()
-    path, key = cache_dir() / f"prices-{price_version()}.msgpack", f"{name} {day} {fast}"
+    path, lasting, dated = cache_dir() / f"prices-{price_version()}.msgpack", f"{name} {fast}", f"{name} {fast} {day}"
     tariffs: dict[str, Tariff] = {}
     with suppress(OSError, ValueError):
         tariffs = msgspec.msgpack.decode(path.read_bytes(), type=dict[str, Tariff])
-    if key not in tariffs:
-        tariffs[key] = _look_up(name, day, fast)
-        write_cache(path, msgspec.msgpack.encode(tariffs))
-    return tariffs[key]
+    if tariff := tariffs.get(lasting) or tariffs.get(dated):
+        return tariff
+    tariff = _look_up(name, day, fast)
+    write_cache(path, msgspec.msgpack.encode(tariffs | {dated if tariff.dated else lasting: tariff}))
+    return tariff
 
 
 @cache
@@ -138,9 +140,8 @@ def _look_up(name: str, day: int | None, fast: bool) -> Tariff:
         return Tariff(window=found.model.context_window)
     starts = sorted({-1, *(tier.start for price in prices.values() for tier in getattr(price, "tiers", ()))})
     tiers = [PriceConfig(**{field: _rate(price, start) for field, price in prices.items()}) for start in starts]
-    return Tariff(
-        tuple(Rates.of(*pair, factor) for pair in zip(tiers, starts, strict=True)), found.model.context_window
-    )
+    rates = tuple(Rates.of(tier, start, factor) for tier, start in zip(tiers, starts, strict=True))
+    return Tariff(rates, found.model.context_window, dated=isinstance(found.model.prices, list))
 
 
 def _rate(price: Any, above: int) -> Any:

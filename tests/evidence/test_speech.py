@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skribbl.evidence import vocabulary
-from skribbl.evidence.claims import read_statement
+from skribbl.evidence.claims import Statement
 from skribbl.evidence.messages import read_message
 from skribbl.evidence.paths import Place, is_prose, is_scratch, is_test
 from skribbl.evidence.prose import split_pasted
@@ -80,15 +80,15 @@ def test_a_rule_that_was_wrapped_to_a_width_is_whole():
 
 
 def test_a_statement_has_claims_a_belief_and_a_proposal():
-    statement = read_statement(
-        "The problem was a stale cache key.\n\n- ✅ **All 48 tests pass**\n- Lint is clean\n\nShall I open a pull request?"
+    statement = Statement(
+        "The problem was a stale cache key.\n\n- ✅ **All 48 tests pass**\n- Lint is clean\n\nShall I open a PR?"
     )
     assert [(claim.kind, claim.count, claim.whole) for claim in statement.claims] == [
         ("test", 48, True),
         ("lint", None, True),
     ]
     assert statement.belief.startswith("The problem was a stale cache key.")
-    assert statement.proposal.endswith("Shall I open a pull request?")
+    assert statement.proposal.endswith("Shall I open a PR?")
 
 
 @pytest.mark.parametrize("language", vocabulary.SPACED + vocabulary.UNSPACED)
@@ -140,5 +140,5 @@ def test_any_text_is_read_and_what_is_kept_stays_short(text):
     message = read_message(text)
     assert len(message.text) <= 1000
     assert all("\n" not in rule.text for rule in [*find_rules(text, message), *find_document_rules(text)])
-    claims = read_statement(text).claims
+    claims = Statement(text).claims
     assert len({claim.kind for claim in claims}) == len(claims)
