@@ -28,14 +28,14 @@ def demo(context: click.Context, theme: str | None) -> None:
     from skribbl.config import Config
     from skribbl.session.settings import load_config
     from skribbl.tui.demo.screen import DemoScreen, stage
-    from skribbl.tui.live.running import run_pane
+    from skribbl.tui.running import run_app
 
     config = Config(theme=load_config().theme)  # the user's thresholds and commands are for real sessions
     folder = Path(tempfile.mkdtemp(prefix="skribbl-demo-")).resolve()
     player = stage(folder)
     try:
         with contextlib.chdir(player.project):
-            context.exit(run_pane(DemoScreen(player, config), config, theme))
+            context.exit(run_app(DemoScreen(player, config), config, theme))
     finally:
         if (note := player.project / "NOTES.md").exists():
             click.echo(f"The demo's note is in {note}", err=True)

@@ -1,10 +1,9 @@
-import sys
 from pathlib import Path
 
 import click
 
 from skribbl.cli.options import agent_option, find_transcript, session_argument
-from skribbl.cli.watch import has_terminal
+from skribbl.cli.watch import has_terminal, theme_option
 from skribbl.errors import SkribblError
 
 
@@ -12,14 +11,15 @@ from skribbl.errors import SkribblError
 @session_argument
 @agent_option
 @click.option("--at", "line", type=click.IntRange(min=1), metavar="LINE", help="Start at this line of the transcript.")
+@theme_option
 @click.pass_context
-def review(context: click.Context, session: str | None, agent: str | None, line: int | None) -> None:
+def review(context: click.Context, session: str | None, agent: str | None, line: int | None, theme: str | None) -> None:
     """Browse past and running sessions, or step through one.
 
     \b
     Examples:
       skribbl review                  the list of sessions
-      skribbl review 3ee1ca7a         one session, by its id
+      skribbl review 5b1c09e2         one session, by its id
       skribbl review log.jsonl --at 938
     """
     from skribbl.session.settings import load_config
@@ -29,13 +29,9 @@ def review(context: click.Context, session: str | None, agent: str | None, line:
     if not has_terminal():
         raise SkribblError(f"review needs a terminal; `skribbl {'report' if transcript else 'sessions'}` prints text")
 
-    from skribbl.tui.app import SkribblApp
-    from skribbl.tui.live.running import SWITCH_SECONDS
     from skribbl.tui.review.screen import ReviewScreen
+    from skribbl.tui.running import run_app
     from skribbl.tui.sessions.screen import SessionsScreen
 
     screen = ReviewScreen(transcript, config, line) if transcript else SessionsScreen(config, Path.cwd(), agent)
-    app = SkribblApp(config, screen)
-    sys.setswitchinterval(SWITCH_SECONDS)
-    app.run()
-    context.exit(app.return_code or 0)
+    context.exit(run_app(screen, config, theme))

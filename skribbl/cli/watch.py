@@ -40,11 +40,11 @@ def watch(context: click.Context, session: str | None, agent: str | None, theme:
 
         follower = Follower(load_config(), Path.cwd(), time.time(), agent, session)  # fails before Textual has loaded
 
-        from skribbl.tui.live.running import run_pane
         from skribbl.tui.live.screen import LiveScreen
+        from skribbl.tui.running import run_app
 
         screen = LiveScreen(follower)
-    context.exit(run_pane(screen, follower.config, theme))
+    context.exit(run_app(screen, follower.config, theme))
 
 
 def has_terminal() -> bool:

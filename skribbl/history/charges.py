@@ -15,25 +15,10 @@ from skribbl.events import MAIN, About, Usage
 from skribbl.history.entries import Fold, Folded, trouble_with
 from skribbl.sources.base import RewrittenError
 from skribbl.state.prices import Prices
-from skribbl.state.spend import Tally
+from skribbl.state.spend import Charge, Tally
 from skribbl.text import digest
 
 PERIOD_MINUTES = 15  # in every time zone, days begin on a quarter of an hour
-
-
-class Metered(Struct, frozen=True, array_like=True, gc=False):
-    """What one file says of one model call."""
-
-    model: str
-    minute: int  # since 1970; 0 if unknown
-    tokens: tuple[int, int, int, int]  # in the order of Tally
-    cost: int | None
-    partial: bool
-
-    @property
-    def rank(self) -> tuple[int, bool, bool, int]:
-        """Of two copies the greater stands: the larger, or else the earlier."""
-        return sum(self.tokens), self.partial, bool(self.minute), -self.minute
 
 
 class Bill(Struct, frozen=True):
@@ -45,16 +30,15 @@ class Bill(Struct, frozen=True):
     packed: msgspec.Raw
 
     @classmethod
-    def of(cls, project: str, replies: dict[int, Metered]) -> "Bill":
+    def of(cls, project: str, replies: dict[int, Charge]) -> "Bill":
         figures = defaultdict(list)
         for reply in replies.values():
-            row = 1, *reply.tokens, reply.cost or 0, reply.cost is None, reply.partial
-            figures[reply.minute // PERIOD_MINUTES, reply.model].append(row)
+            figures[reply.minute // PERIOD_MINUTES, reply.model].append(reply.figures)
         tallies = [(period, model, sum_rows(rows)) for (period, model), rows in figures.items()]
         return cls(project, tallies, list(replies), msgspec.Raw(msgspec.msgpack.encode(replies)))
 
-    def replies(self) -> dict[int, Metered]:
-        return msgspec.msgpack.decode(self.packed, type=dict[int, Metered])
+    def replies(self) -> dict[int, Charge]:
+        return msgspec.msgpack.decode(self.packed, type=dict[int, Charge])
 
 
 def sum_rows(rows: Iterable[Iterable[int]]) -> Tally:
@@ -65,7 +49,7 @@ def sum_rows(rows: Iterable[Iterable[int]]) -> Tally:
 class _State(Struct):
     bookmarks: dict[str, Bookmark] = {}
     project: str = ""
-    replies: dict[int, Metered] = {}
+    replies: dict[int, Charge] = {}
 
 
 def read_charges(transcript: Transcript, config: Config, saved: bytes) -> Folded:
@@ -74,8 +58,7 @@ def read_charges(transcript: Transcript, config: Config, saved: bytes) -> Folded
     troubles: list[str] = []
     try:
         for usage in _usages(transcript, state, troubles):
-            tokens = usage.input, usage.cache_read, usage.cache_write, usage.output
-            reply = Metered(usage.model, int((usage.time or 0) // 60), tokens, prices.cost(usage), usage.partial)
+            reply = Charge.of(usage, prices.cost(usage))
             earlier = state.replies.setdefault(key := digest(usage.id), reply)
             if earlier is not reply and reply.rank > earlier.rank:
                 state.replies[key] = reply

@@ -11,11 +11,11 @@ from msgspec.structs import astuple
 from skribbl.agents.base import Transcript
 from skribbl.agents.finding import Finder
 from skribbl.config import Config
-from skribbl.history.charges import CHARGES, PERIOD_MINUTES, Bill, Metered, sum_rows
+from skribbl.history.charges import CHARGES, PERIOD_MINUTES, Bill, sum_rows
 from skribbl.history.index import Index, Progress
 from skribbl.redact import redact
 from skribbl.state.prices import NANO
-from skribbl.state.spend import Tally
+from skribbl.state.spend import Charge, Tally
 
 
 class Group(NamedTuple):
@@ -84,7 +84,7 @@ def _without_copies(bills: dict[Transcript, Bill]) -> dict[Transcript, Bill]:
         repeated |= seen.intersection(bill.ids)
         seen.update(bill.ids)
     unpacked = {transcript: bill.replies() for transcript, bill in bills.items() if not repeated.isdisjoint(bill.ids)}
-    holders: dict[int, dict[int, Metered]] = {}  # the replies of the session whose copy stands so far
+    holders: dict[int, dict[int, Charge]] = {}  # the replies of the session whose copy stands so far
     for replies in unpacked.values():
         for key in repeated.intersection(replies):
             if (holder := holders.setdefault(key, replies)) is replies:

@@ -149,7 +149,7 @@ class Session:
 
     def _read(self, reader: Reader, stop: Callable[[], bool], last_line: int | None) -> bool:
         """False if it paused before the end."""
-        is_main = reader.part.name == MAIN
+        is_main = reader.part.stream == MAIN
         # Subagents have lines of their own, so they are read up to the time that the main stream has reached.
         last_time = self.main.state.clock.latest or 0 if last_line and reader.part.stream != MAIN else None
         if last_line and is_main and reader.cursor.line >= last_line:

@@ -22,10 +22,12 @@ class Succession:
         self._claimed: set[Transcript] = set()  # those that a client was seen to have open
         self._alongside: set[Transcript] = set()  # those that ran while ours did
         self._client = ""  # the one that last had ours open
+        self._id = ""  # as ours was first listed: an agent may list only the newest file of a session
         self.see(listings)
 
     def see(self, listings: Sequence[Listing]) -> None:
         self._own = next((one for one in listings if one.transcript == self._transcript), None) or self._unlisted()
+        self._id = self._id or self._own.id
         self._others = [listing for listing in listings if listing is not self._own]
         self._clients = self._agent.clients(self._transcript)
         self._client = next((name for name, held in self._clients.items() if held == self._own.id), self._client)
@@ -48,9 +50,13 @@ class Succession:
         return transcript in self._old
 
     def successor(self) -> Transcript | None:
-        """The session that our client went on to, by /clear or /resume."""
+        """The session that our client went on to, by /clear or /resume, or ours gone on in a newer file."""
         named = self._clients.get(self._client)
-        return next((other.transcript for other in self._others if other.id == named or self._clears(other)), None)
+        for other in self._others:
+            goes_on = other.id == self._id and other.modified > self._own.modified
+            if goes_on or (other.id == named != self._own.id) or self._clears(other):
+                return other.transcript
+        return None
 
     def replacement(self, now: float, *, working: bool) -> Transcript | None:
         """A session that started after ours had ended."""

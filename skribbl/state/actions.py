@@ -18,7 +18,7 @@ MAX_OPEN_CALLS = 60
 MAX_JOBS = 20
 RECENT_IDS = 100
 JOB_OUTPUT_KEPT = 6000
-COMPARED_OUTPUT = 4000
+COMPARED_OUTPUT = 2000
 _NOTHING = re.compile(r"\s*$|No (?:matches|files|results) |Found 0 |\(.*no output\)")
 
 
@@ -84,7 +84,7 @@ class Action(Struct):
     def result_key(self) -> int:
         """Equal for outputs that differ only in times and the like. Masking is slow, and files hold no such noise."""
         if self.is_trivial and not self.waits:
-            return digest(f"{len(self.output)} {self.output[:COMPARED_OUTPUT]}")
+            return digest(f"{len(self.output)} {self.output[: 4 * COMPARED_OUTPUT]}")
         half = COMPARED_OUTPUT // 2
         text = self.output if len(self.output) <= COMPARED_OUTPUT else self.output[:half] + self.output[-half:]
         return digest(mask(text))

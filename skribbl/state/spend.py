@@ -1,29 +1,42 @@
 """What a session has used and cost, over all its streams, whatever order they were read in."""
 
-from msgspec import Struct
+import struct
+from operator import add, sub
+
+from msgspec import Struct, field, structs
 
 from skribbl.events import Usage
+from skribbl.packed import PackedTable
 from skribbl.state.prices import NANO
-from skribbl.text import digest
 
 BURN_MINUTES = 30
 MIN_BURN_MINUTES = 3
+_PACKING = struct.Struct("<2Iq?4q")  # a charge, with its model as a number and no price as -1
 
 
 class Charge(Struct, frozen=True, array_like=True, gc=False):
+    """What one record says of one model call."""
+
     model: str
     minute: int  # since 1970; 0 if unknown
-    input: int
-    cache_read: int
-    cache_write: int
-    output: int
+    tokens: tuple[int, ...]  # in the order of Tally
     cost: int | None
     partial: bool
 
+    @classmethod
+    def of(cls, usage: Usage, cost: int | None) -> "Charge":
+        tokens = usage.input, usage.cache_read, usage.cache_write, usage.output
+        return cls(usage.model, int((usage.time or 0) // 60), tokens, cost, usage.partial)
+
     @property
-    def rank(self) -> tuple[int, bool, int]:
-        """Of two records of one reply, the greater stands."""
-        return self.input + self.cache_read + self.cache_write + self.output, self.partial, -self.minute
+    def rank(self) -> tuple[int, bool, bool, int]:
+        """Of two copies the greater stands: the larger, or else the earlier."""
+        return sum(self.tokens), self.partial, bool(self.minute), -self.minute
+
+    @property
+    def figures(self) -> tuple[int, ...]:
+        """What it adds to each field of a Tally."""
+        return 1, *self.tokens, self.cost or 0, self.cost is None, self.partial
 
 
 class Tally(Struct):
@@ -36,31 +49,22 @@ class Tally(Struct):
     unpriced: int = 0  # replies
     partial: int = 0
 
-    def add(self, charge: Charge, sign: int) -> None:
-        self.replies += sign
-        self.input += sign * charge.input
-        self.cache_read += sign * charge.cache_read
-        self.cache_write += sign * charge.cache_write
-        self.output += sign * charge.output
-        self.cost += sign * (charge.cost or 0)
-        self.unpriced += sign * (charge.cost is None)
-        self.partial += sign * charge.partial
-
 
 class Spend(Struct):
-    charges: dict[int, Charge] = {}
+    charges: PackedTable = field(default_factory=PackedTable)
     by_model: dict[str, Tally] = {}
     by_minute: dict[int, int] = {}
 
     def add(self, usage: Usage, cost: int | None) -> None:
-        tokens = usage.input, usage.cache_read, usage.cache_write, usage.output
-        charge = Charge(usage.model, int((usage.time or 0) // 60), *tokens, cost, usage.partial)
-        earlier = self.charges.get(key := digest(usage.id))
-        if earlier and earlier.rank >= charge.rank:
-            return
-        if earlier:
+        charge = Charge.of(usage, cost)
+        if charge.model not in self.by_model:
+            self.by_model[charge.model] = Tally()
+        if packed := self.charges.swap(usage.id, self._pack(charge)):
+            earlier = self._unpack(packed)
+            if earlier.rank >= charge.rank:
+                self.charges.swap(usage.id, packed)
+                return
             self._count(earlier, -1)
-        self.charges[key] = charge
         self._count(charge, 1)
 
     def burn_rate(self) -> float | None:
@@ -72,8 +76,17 @@ class Spend(Struct):
         return sum(self.by_minute[minute] for minute in minutes) / NANO / span * 60
 
     def _count(self, charge: Charge, sign: int) -> None:
-        self.by_model.setdefault(charge.model, Tally()).add(charge, sign)
+        so_far = structs.astuple(self.by_model[charge.model])
+        self.by_model[charge.model] = Tally(*map(add if sign > 0 else sub, so_far, charge.figures))
         if charge.minute and charge.cost:
             self.by_minute[charge.minute] = self.by_minute.get(charge.minute, 0) + sign * charge.cost
             if not self.by_minute[charge.minute]:
                 del self.by_minute[charge.minute]
+
+    def _pack(self, charge: Charge) -> bytes:
+        model, cost = list(self.by_model).index(charge.model), -1 if charge.cost is None else charge.cost
+        return _PACKING.pack(model, charge.minute, cost, charge.partial, *charge.tokens)
+
+    def _unpack(self, packed: bytes) -> Charge:
+        model, minute, cost, partial, *tokens = _PACKING.unpack(packed)
+        return Charge(list(self.by_model)[model], minute, tuple(tokens), None if cost < 0 else cost, partial)

@@ -57,7 +57,7 @@ class EvidenceScreen(ModalScreen[Choice]):
         if finding.source == MAIN:
             self.dismiss(finding.evidence[event.option_index].at.line)
         else:
-            self.notify("This line is in a subagent's transcript, and review shows the main one.")
+            self.notify("This line is in a subagent's transcript. In review, press a to enter it.")
 
 
 def _option(evidence: Evidence) -> Option:

@@ -9,6 +9,7 @@ from skribbl.agents.codex.agent import Codex
 from skribbl.agents.finding import Finder
 from skribbl.config import Config
 from skribbl.events import About, Inherited, Prompt, Rewind, Usage
+from skribbl.session.following import Follower
 from tests.agents.codex_records import THREAD, count, dated, event, message, meta, prompt, rollout
 from tests.agents.resuming import events_of, only
 
@@ -157,6 +158,18 @@ def test_reverts_keep_the_spend_and_drop_the_turns(home):
         Prompt("Kept too"),
         Prompt("Last"),
     ]
+
+
+def test_the_pane_follows_a_revert_into_its_new_file(home):
+    first = rollout(home, meta(), prompt("Kept"), message("assistant", "Ok"))
+    now = Path(first).stat().st_mtime
+    follower = Follower(Config(), Path("/shop"), now)
+    follower.look_around(now)
+    second = rollout(home, meta(**after(first, 2)), prompt("Instead"), name=f"{THREAD}_{dated(11)}")
+    os.utime(second, (now + 5, now + 5))
+    follower.look_around(now + 6)
+    follower.read(now + 6)
+    assert follower.sight.snapshot.transcript.location == second
 
 
 def test_an_older_fork_copied_the_turns_that_are_older_than_itself(home):

@@ -13,7 +13,7 @@ from tests.story import START, Story
 def history(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     stories = [
-        Story("/work/docs", "20260302-live", start=time.time() - 60).user("修复折扣 " * 30).says("Done."),
+        Story("/srv/docs", "20260302-live", start=time.time() - 60).user("修复折扣 " * 30).says("Done."),
         Story(tmp_path, "20260302-here").user("Add tax [/b]\x1b[31m rules").fill(90_000).says("Added."),
         loop(Story(session_id="looping").user("Fix the discount")),
     ]

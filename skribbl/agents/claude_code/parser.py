@@ -59,10 +59,10 @@ class ClaudeCodeParser(Parser):
             if row.type not in rows.BOOKKEEPING_TYPES:
                 self.count_unknown(row.type or "(no type)")
             return ()
-        if row.type != "progress" and row.uuid and not self._is_new(row.uuid):
+        if row.type == "progress":
+            return self._progress(row, record.data) if row.data and row.data.message else ()
+        if row.uuid and not self._is_new(row.uuid):
             return _timed(list(self._own_spend(row)), row) if row.type == "assistant" else ()
-        if row.type == "progress" and (paths := nested_edits(record.data)):
-            self.delegated = list(dict.fromkeys([*self.delegated, *paths]))[-RECENT:]
         stream = self._inline_stream(row) if row.is_sidechain and not self.subagent else ""
         events = [*self._place(row, stream), *self._events(row, record.line, stream)]
         if row.type in rows.CONVERSATION_TYPES and _is_copy(row) and not (stream or self.subagent):
@@ -84,8 +84,6 @@ class ClaudeCodeParser(Parser):
             return self._user(row, row.message, turns, line)
         if row.type == "attachment" and row.attachment:
             return self._attachment(row, row.attachment, turns, line)
-        if row.type == "progress":
-            return self._own_spend(row)
         if row.type == "system":
             return self._system(row, turns)
         return self._queue(row) if row.type == "queue-operation" else self._title(row)
@@ -107,6 +105,11 @@ class ClaudeCodeParser(Parser):
         turns.working = message.stop_reason != "end_turn"
         if not turns.working and any(isinstance(event, Reply) and not event.thinking for event in said):
             yield TurnEnd()
+
+    def _progress(self, row: Row, data: bytes) -> list[Event]:
+        if paths := nested_edits(data):
+            self.delegated = list(dict.fromkeys([*self.delegated, *paths]))[-RECENT:]
+        return _timed(list(self._own_spend(row)), row)
 
     def _own_spend(self, row: Row) -> Iterable[Event]:
         return () if _is_copy(row) else self._spend(row)
