@@ -65,7 +65,7 @@ def test_the_table_fits_the_terminal(monkeypatch, width):
 
 
 def test_an_unreadable_session_is_listed_and_named(home):
-    (home / ".claude/projects/-work-docs/packed.jsonl").write_bytes(b"\x1f\x8b broken")
+    (home / ".claude/projects/-srv-docs/packed.jsonl").write_bytes(b"\x1f\x8b broken")
     result = run("sessions", "--all")
     assert result.stdout.splitlines()[1].endswith("unreadable")
     assert "packed.jsonl: cannot be unpacked" in result.stderr
