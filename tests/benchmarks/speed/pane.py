@@ -1,0 +1,97 @@
+"""The live pane, run on a pseudo-terminal of 60x30."""
+
+import json
+import os
+import pty
+import re
+import select
+import statistics
+import subprocess
+import termios
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from skribbl.agents.claude_code.agent import project_name
+from tests.benchmarks.speed.commands import SKRIBBL
+from tests.benchmarks.speed.data import MB
+from tests.story import Story
+
+FILL = rb" of ~?\d+[kM]"
+APPENDS = 60
+SETTLE_SECONDS, IDLE_SECONDS = 45, 40
+
+
+class Terminal:
+    def __init__(self, descriptor, pid):
+        self.descriptor, self.pid = descriptor, pid
+
+    def wait_for(self, pattern, limit=60):
+        """Seconds until the pane drew it."""
+        start, seen = time.perf_counter(), b""
+        while time.perf_counter() - start < limit:
+            if select.select([self.descriptor], [], [], 0.05)[0]:
+                seen = seen[-3000:] + os.read(self.descriptor, 1 << 16)
+                if pattern and re.search(pattern, seen):
+                    return time.perf_counter() - start
+        assert not pattern, f"the pane never drew {pattern}"
+        return limit
+
+    def press(self, key):
+        os.write(self.descriptor, key)
+        return self
+
+    def cpu_seconds(self):
+        threads = Path(f"/proc/{self.pid}/task").glob("*/schedstat")
+        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
+    def mebibytes(self):
+        return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1]) / 1024
+
+
+@contextmanager
+def running(arguments, environment, folder):
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (30, 60))
+    process = subprocess.Popen(
+        [*SKRIBBL, *arguments], env=environment, cwd=folder, stdin=theirs, stdout=theirs, stderr=theirs
+    )
+    try:
+        yield Terminal(ours, process.pid)
+    finally:
+        process.kill()
+        process.wait()
+        os.close(ours)
+        os.close(theirs)
+
+
+def pane(bench):
+    environment = bench.fresh_home()
+    home = Path(environment["HOME"])
+    with running([str(bench.long)], environment, home) as terminal:
+        yield "first frame with the fill, 200 MB", f"{terminal.wait_for(FILL):.2f} s"
+        terminal.wait_for(None, 2)
+        yield "a key while it loads", f"{terminal.press(b'?').wait_for(b'Marks'):.2f} s"
+
+    # The usual session lies beside the whole history, in a project of its own.
+    folder, projects = home / "shop", home / ".claude/projects"
+    folder.mkdir()
+    path = bench.start_of_long(2 * MB, projects / project_name(str(folder)) / "usual.jsonl")
+    for project in (bench.history / ".claude/projects").iterdir():
+        (projects / project.name).symlink_to(project)
+    subprocess.run([*SKRIBBL, "report", str(path)], env=environment, check=True, capture_output=True)  # caches prices
+    with running([], environment, folder) as terminal:
+        terminal.wait_for(FILL)
+        terminal.wait_for(None, 3)
+        delays = []
+        for number in range(APPENDS):
+            (row,) = Story(folder, start=time.time()).says(f"MARK{number}X").rows
+            with path.open("a") as file:
+                file.write(json.dumps(row) + "\n")
+            delays.append(terminal.wait_for(b"MARK%dX" % number) * 1000)
+            terminal.wait_for(None, 0.15)
+        yield "appended line to screen", f"95th percentile {statistics.quantiles(delays, n=20)[-1]:.0f} ms"
+        terminal.wait_for(None, SETTLE_SECONDS)
+        before = terminal.cpu_seconds()
+        terminal.wait_for(None, IDLE_SECONDS)
+        yield "idle", f"{(terminal.cpu_seconds() - before) / IDLE_SECONDS:.2%} CPU, {terminal.mebibytes():.0f} MiB"
