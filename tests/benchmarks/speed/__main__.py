@@ -2,8 +2,8 @@
 
     python -m tests.benchmarks.speed [PART...] [--history HOME] [--long FILE] [--ccusage BINARY]
 
-HOME holds `.claude/projects`, and FILE is one Claude Code session of about 200 MB. Both are only read. Either is made up
-if it is left out. Everything runs in a scratch home with a clean environment.
+HOME holds `.claude/projects`, and FILE is one Claude Code session of about 200 MB. Both are only read, and made up if
+left out. Everything runs in a scratch home with a clean environment.
 """
 
 import argparse

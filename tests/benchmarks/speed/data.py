@@ -3,7 +3,6 @@
 import random
 import shutil
 from functools import cached_property
-from pathlib import Path
 
 from skribbl.agents.claude_code.agent import project_name
 from tests.story import START, Story
