@@ -44,7 +44,7 @@ def doctor(session: str | None, agent: str | None, fetch_tokenizer: bool) -> Non
       skribbl doctor --agent codex
       skribbl doctor session.jsonl
     """
-    from skribbl.history.tokenizer import fetch_vocabulary
+    from skribbl.history.window.tokenizer import fetch_vocabulary
 
     if fetch_tokenizer:
         click.echo(f"Saved the vocabulary to {fetch_vocabulary()}", err=True)
@@ -151,7 +151,7 @@ def _guard(agent: str | None) -> list[Row]:
 
 
 def _tokenizer(config: Config) -> Iterator[Row]:
-    from skribbl.history.tokenizer import vocabulary_path, vocabulary_trouble
+    from skribbl.history.window.tokenizer import vocabulary_path, vocabulary_trouble
 
     if trouble := vocabulary_trouble(config):
         yield False, trouble

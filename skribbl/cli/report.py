@@ -11,7 +11,7 @@ from skribbl.cli.options import agent_option, find_transcript, json_option
 from skribbl.cli.output import Column, one_line, print_json, print_table, print_wrapped
 
 if TYPE_CHECKING:
-    from skribbl.history.report_outline import Outline
+    from skribbl.history.report.outline import Outline
 
 FOUND = 3  # the exit code of --fail-on
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~#$@]|:(?=//)|(?<=www)\.")
@@ -50,8 +50,8 @@ def report(
     if only_open and not fail_on:
         raise click.UsageError("--only-open goes with --fail-on")
 
-    from skribbl.history.report_data import read_report
-    from skribbl.history.report_outline import outline
+    from skribbl.history.report.data import read_report
+    from skribbl.history.report.outline import outline
     from skribbl.session.settings import load_config
 
     config = load_config()

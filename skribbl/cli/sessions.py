@@ -15,7 +15,7 @@ from skribbl.cli.output import Column, print_json, print_notices, print_table, p
 from skribbl.text import money, short_duration, short_tokens
 
 if TYPE_CHECKING:
-    from skribbl.history.sessions import SessionRow
+    from skribbl.history.sessions.session_list import SessionRow
 
 SHORTEST_ID = 8
 COLUMNS = (
@@ -71,7 +71,7 @@ def sessions(
       skribbl sessions --all --search "discount rounding"
       skribbl sessions --all --sort spend -n 10 --json
     """
-    from skribbl.history.sessions import SessionList, by_attention, search_rows
+    from skribbl.history.sessions.session_list import SessionList, by_attention, search_rows
     from skribbl.session.settings import load_config
 
     folder = None if everywhere or project else Path.cwd()
@@ -116,7 +116,7 @@ def _short_ids(ids: list[str]) -> dict[str, str]:
 
 
 def _cells(row: "SessionRow") -> list[str]:
-    from skribbl.history.report_outline import LEVEL_MARKS
+    from skribbl.history.report.outline import LEVEL_MARKS
     from skribbl.session.snapshot import LEVEL_WORDS
 
     counts = {"▲": row.findings.alarms, "●": row.findings.warnings} if row.findings else {}
@@ -135,7 +135,7 @@ def _cells(row: "SessionRow") -> list[str]:
 
 
 def _row_data(row: "SessionRow") -> dict[str, object]:
-    from skribbl.history.report_data import moment
+    from skribbl.history.report.data import moment
 
     return {
         "agent": row.agent,

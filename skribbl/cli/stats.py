@@ -9,8 +9,8 @@ from skribbl.cli.output import Column, one_line, print_json, print_notices, prin
 from skribbl.text import count, short_tokens
 
 if TYPE_CHECKING:
-    from skribbl.history.rates import Rate
-    from skribbl.history.stats import ModelStats
+    from skribbl.history.stats.by_model import ModelStats
+    from skribbl.history.stats.rates import Rate
 
 CHART_WIDTH = 22
 FEWEST_CHARTED = 3  # sessions
@@ -32,8 +32,8 @@ def stats(agent: str | None, as_json: bool) -> None:
       skribbl stats
       skribbl stats --agent codex --json
     """
-    from skribbl.history.sessions import SessionList
-    from skribbl.history.stats import history_stats
+    from skribbl.history.sessions.session_list import SessionList
+    from skribbl.history.stats.by_model import history_stats
     from skribbl.session.settings import load_config
 
     found = SessionList(load_config(), agent)

@@ -10,7 +10,7 @@ from skribbl.cli.output import Column, print_json, print_notices, print_table, p
 from skribbl.text import money
 
 if TYPE_CHECKING:
-    from skribbl.history.usage import Totals
+    from skribbl.history.usage.totals import Totals
 
 FIGURES = (
     Column("Replies", right=True, spare=2),
@@ -45,7 +45,7 @@ def usage(by: str, since: date | None, agent: str | None, as_json: bool) -> None
       skribbl usage --by model --since 7d
       skribbl usage --by project --json
     """
-    from skribbl.history.usage import tally_data, total_usage
+    from skribbl.history.usage.totals import tally_data, total_usage
     from skribbl.session.settings import load_config
 
     with progress_bar() as on_progress:
@@ -64,7 +64,7 @@ def usage(by: str, since: date | None, agent: str | None, as_json: bool) -> None
 
 
 def _print_totals(totals: "Totals", by: str) -> None:
-    from skribbl.history.usage import dollars, is_floor
+    from skribbl.history.usage.totals import dollars, is_floor
 
     rows = []
     for name, tally in [*totals.rows.items(), ("Total", totals.overall)]:

@@ -3,7 +3,7 @@
 python -m tests.benchmarks.stats_accuracy
 """
 
-from skribbl.history.course import STEP
+from skribbl.history.stats.course import STEP
 from tests.history.test_stats import NO_LINE, made_up, suggestion
 
 HISTORIES = 100

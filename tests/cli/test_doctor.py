@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from skribbl.agents.registry import AGENT_NAMES, agent_named
 from skribbl.cli.main import cli
 from skribbl.config import config_path
-from skribbl.history import tokenizer
+from skribbl.history.window import tokenizer
 from skribbl.storage import cache_dir
 from tests.agents.steps import Prompt
 from tests.agents.writers import cursor

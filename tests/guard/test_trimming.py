@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from skribbl.guard import trim_output
-from skribbl.guard.trimming import run_trimmed
+from skribbl.guard.trim import output as trim_output
+from skribbl.guard.trim.running import run_trimmed
 from skribbl.storage import cache_dir
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and file modes")
@@ -16,8 +16,8 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and fi
 NOISE = "for n in range(500): print('seeding row', n)\n"
 CRASH = NOISE + "import sys; sys.stdout.flush(); {}['price']"
 TOKEN = "ghp_" + "a1B2" * 9
-RUN = "import sys; from skribbl.guard.trimming import *; sys.exit(run_trimmed(sys.argv[1:]))"
-FILTER = "import sys; from skribbl.guard.trimming import *; sys.exit(filter_trimmed())"
+RUN = "import sys; from skribbl.guard.trim.running import *; sys.exit(run_trimmed(sys.argv[1:]))"
+FILTER = "import sys; from skribbl.guard.trim.running import *; sys.exit(filter_trimmed())"
 
 
 def python(script):

@@ -3,7 +3,7 @@ import pytest
 from skribbl.agents.base import Transcript
 from skribbl.config import Config
 from skribbl.errors import SkribblError
-from skribbl.history.breakdown import measure_window
+from skribbl.history.window.breakdown import measure_window
 from tests.story import Story
 
 

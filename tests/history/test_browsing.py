@@ -1,9 +1,9 @@
 import pytest
 
 from skribbl.agents.base import Transcript
-from skribbl.history.browsing import Selection, Vigil
-from skribbl.history.sessions import SessionRow
-from skribbl.history.summaries import FindingCounts
+from skribbl.history.sessions.browsing import Selection, Vigil
+from skribbl.history.sessions.session_list import SessionRow
+from skribbl.history.sessions.summaries import FindingCounts
 
 
 def row(name, verdict="healthy", open=0, agent="codex", modified=0, **fields):

@@ -11,10 +11,10 @@ from contextlib import closing
 import pytest
 
 from skribbl.config import Config, PriceConfig
-from skribbl.history import entries, index, store
-from skribbl.history.sessions import SessionList
-from skribbl.history.store import index_path
-from skribbl.history.usage import total_usage
+from skribbl.history.index import entries, index, store
+from skribbl.history.index.store import index_path
+from skribbl.history.sessions.session_list import SessionList
+from skribbl.history.usage.totals import total_usage
 from skribbl.sources import lines
 from tests.story import Story
 

@@ -6,7 +6,7 @@ import pytest
 
 from skribbl.agents.base import Transcript
 from skribbl.config import Config, ContextConfig
-from skribbl.history.sessions import SessionList, SessionRow, by_attention, search_rows
+from skribbl.history.sessions.session_list import SessionList, SessionRow, by_attention, search_rows
 from skribbl.session import sidecar
 from tests.agents.steps import Prompt, Run, Say
 from tests.agents.writers import opencode

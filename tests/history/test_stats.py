@@ -5,10 +5,10 @@ from random import Random
 import pytest
 
 from skribbl.config import Config
-from skribbl.history.course import COMPACTED, FINDING, REPEAT, SLIP, STEP, Course
-from skribbl.history.rates import rate_of
-from skribbl.history.sessions import SessionList
-from skribbl.history.stats import history_stats
+from skribbl.history.sessions.session_list import SessionList
+from skribbl.history.stats.by_model import history_stats
+from skribbl.history.stats.course import COMPACTED, FINDING, REPEAT, SLIP, STEP, Course
+from skribbl.history.stats.rates import rate_of
 from tests.story import Story
 
 

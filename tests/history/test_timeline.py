@@ -6,9 +6,9 @@ from skribbl.agents.base import Transcript
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN
-from skribbl.history import replay, timeline
-from skribbl.history.timeline import Timeline
-from skribbl.history.track import neighbour
+from skribbl.history.timeline import replay, timeline
+from skribbl.history.timeline.timeline import Timeline
+from skribbl.history.timeline.track import neighbour
 from skribbl.session.observing import take_snapshot
 from skribbl.session.session import Session, read_session
 from skribbl.state.prices import NANO

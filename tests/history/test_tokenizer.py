@@ -11,7 +11,7 @@ import pytest
 
 from skribbl.config import Config, ContextConfig
 from skribbl.errors import SkribblError
-from skribbl.history.tokenizer import VOCABULARY_URL, count_tokens, fetch_vocabulary, vocabulary_path
+from skribbl.history.window.tokenizer import VOCABULARY_URL, count_tokens, fetch_vocabulary, vocabulary_path
 
 
 @pytest.fixture(scope="module")

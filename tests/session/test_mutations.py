@@ -14,7 +14,7 @@ from skribbl.agents.finding import recognise
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.handoff.saving import note_text
-from skribbl.history.report_data import read_report
+from skribbl.history.report.data import read_report
 from skribbl.session import checkpoint
 from skribbl.session.observing import take_snapshot
 from skribbl.session.session import read_session

@@ -167,7 +167,7 @@ class LiveScreen(Screen[None]):
             self.app.push_screen(ReviewScreen(self.snapshot.transcript, self._config, line))
 
     def action_window(self) -> None:
-        from skribbl.tui.review.window import WindowScreen
+        from skribbl.tui.window.screen import WindowScreen
 
         if self.snapshot:
             self.app.push_screen(WindowScreen(self.snapshot.transcript, self._config))

@@ -11,8 +11,8 @@ from textual import events
 from textual.content import Content
 from textual.message import Message
 
-from skribbl.history.timeline import Timeline
-from skribbl.history.track import Column, Mark, Track
+from skribbl.history.timeline.timeline import Timeline
+from skribbl.history.timeline.track import Column, Mark, Track
 from skribbl.session.snapshot import ContextView
 from skribbl.state.prices import NANO
 from skribbl.text import money, short_tokens

@@ -9,15 +9,15 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.screen import Screen
 
-from skribbl.history.details import Detail, Line, Role
-from skribbl.history.track import Step
+from skribbl.history.timeline.details import Detail, Line, Role
+from skribbl.history.timeline.track import Step
 from skribbl.text import count
+from skribbl.tui.background import off_thread
 from skribbl.tui.clipboard import copy
 from skribbl.tui.ink import DOT, muted, safe, time_of_day
 from skribbl.tui.panels.keys import KeyBar
-from skribbl.tui.review.background import off_thread
-from skribbl.tui.review.bars import Title, TitleBar
-from skribbl.tui.review.rows import Rows
+from skribbl.tui.widgets.bars import Title, TitleBar
+from skribbl.tui.widgets.rows import Rows
 
 STYLES: dict[Role, str] = {
     "heading": "bold $accent",

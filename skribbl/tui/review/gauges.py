@@ -7,9 +7,10 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 
-from skribbl.history.timeline import Timeline
+from skribbl.history.timeline.timeline import Timeline
 from skribbl.session.snapshot import Snapshot
 from skribbl.text import money, short_tokens
+from skribbl.tui.background import reporting
 from skribbl.tui.ink import muted
 from skribbl.tui.panels.base import Panel
 from skribbl.tui.panels.context import ContextPanel, bar
@@ -17,7 +18,6 @@ from skribbl.tui.panels.findings import FindingsPanel
 from skribbl.tui.panels.spend import SpendPanel
 from skribbl.tui.panels.state import StatePanel
 from skribbl.tui.panels.verdict import VerdictPanel
-from skribbl.tui.review.background import reporting
 from skribbl.tui.review.story import Place
 
 FIGURES_WIDTH = 23

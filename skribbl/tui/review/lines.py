@@ -2,7 +2,7 @@
 
 from textual.content import Content
 
-from skribbl.history.track import Step
+from skribbl.history.timeline.track import Step
 from skribbl.tui.ink import BLANK, SEVERITY_LOOKS, TONE_STYLES, fit, muted, safe, spread, terse, time_of_day
 
 ROOM_FOR_TIME = 46

@@ -12,20 +12,20 @@ from skribbl.agents.base import Transcript
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN
-from skribbl.history.timeline import Timeline
+from skribbl.history.timeline.timeline import Timeline
 from skribbl.text import count
+from skribbl.tui.background import off_thread, reporting
 from skribbl.tui.handoff_screen import HandoffScreen
 from skribbl.tui.ink import DOT, muted, safe
 from skribbl.tui.panels.findings import FindingsPanel
 from skribbl.tui.panels.keys import KeyBar, Keys
 from skribbl.tui.panels.notices import Notice, NoticesPanel
-from skribbl.tui.review.background import off_thread, reporting
-from skribbl.tui.review.bars import SearchBox, Title, TitleBar
 from skribbl.tui.review.chart import Charted, TimelineChart
 from skribbl.tui.review.detail import DetailScreen
 from skribbl.tui.review.gauges import Gauges
 from skribbl.tui.review.story import Story
-from skribbl.tui.review.window import WindowScreen
+from skribbl.tui.widgets.bars import SearchBox, Title, TitleBar
+from skribbl.tui.window.screen import WindowScreen
 
 KEYS = (
     ("enter", "open"),

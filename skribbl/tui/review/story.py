@@ -6,13 +6,13 @@ from textual.binding import Binding
 from textual.content import Content
 
 from skribbl.events import MAIN
-from skribbl.history.timeline import Timeline
-from skribbl.history.track import FINDING_MARKS, Mark, Step, Track, neighbour
+from skribbl.history.timeline.timeline import Timeline
+from skribbl.history.timeline.track import FINDING_MARKS, Mark, Step, Track, neighbour
 from skribbl.text import count
 from skribbl.tui.ink import muted, time_of_day
 from skribbl.tui.review.lines import story_line
-from skribbl.tui.review.picker import Choice, PickerScreen
-from skribbl.tui.review.rows import RowList
+from skribbl.tui.widgets.picker import Choice, PickerScreen
+from skribbl.tui.widgets.rows import RowList
 
 JUMPS: dict[str, tuple[Mark, ...]] = {
     "findings": FINDING_MARKS,

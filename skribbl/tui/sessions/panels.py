@@ -8,8 +8,8 @@ from typing import NamedTuple
 from textual.content import Content
 
 from skribbl.evidence.paths import file_name
-from skribbl.history.browsing import Selection
-from skribbl.history.sessions import SessionRow
+from skribbl.history.sessions.browsing import Selection
+from skribbl.history.sessions.session_list import SessionRow
 from skribbl.session.snapshot import LEVEL_WORDS
 from skribbl.text import count
 from skribbl.tui.ink import BLANK, DOT, flow, hanging, muted, safe, spread, terse, wrap

@@ -1,7 +1,7 @@
 """Ringing for a session in the list, in the way that the config asks for."""
 
 from skribbl.guard.notifying import Notification, Notifier
-from skribbl.history.sessions import SessionRow
+from skribbl.history.sessions.session_list import SessionRow
 from skribbl.session.snapshot import LEVEL_WORDS
 from skribbl.text import clean
 

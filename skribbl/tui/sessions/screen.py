@@ -19,21 +19,21 @@ from textual.widgets import Input
 
 from skribbl.agents.base import Transcript
 from skribbl.config import Config
-from skribbl.history.browsing import ORDERS, Selection, Vigil
-from skribbl.history.sessions import SessionList, SessionRow
+from skribbl.history.sessions.browsing import ORDERS, Selection, Vigil
+from skribbl.history.sessions.session_list import SessionList, SessionRow
 from skribbl.session.snapshot import LEVEL_WORDS
 from skribbl.text import clean
 from skribbl.tui.app import SkribblApp
+from skribbl.tui.background import Stop, off_thread, reporting
 from skribbl.tui.ink import muted
 from skribbl.tui.panels.keys import KeyBar
-from skribbl.tui.review.background import Stop, off_thread, reporting
-from skribbl.tui.review.bars import SearchBox
-from skribbl.tui.review.picker import Choice, PickerScreen
-from skribbl.tui.review.rows import RowList
 from skribbl.tui.review.screen import ReviewScreen
 from skribbl.tui.sessions.panels import AboutPanel, Overview, OverviewPanel
 from skribbl.tui.sessions.ringing import ListNotifier
 from skribbl.tui.sessions.table import ROOM_FOR_COLUMNS, one_line, two_lines
+from skribbl.tui.widgets.bars import SearchBox
+from skribbl.tui.widgets.picker import Choice, PickerScreen
+from skribbl.tui.widgets.rows import RowList
 
 POLL_SECONDS = 2.0
 MOST_POLL_SECONDS = 10.0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from skribbl.history.sessions import SessionRow
+from skribbl.history.sessions.session_list import SessionRow
 from skribbl.session.snapshot import LEVEL_WORDS
 from skribbl.text import money, short_duration, short_tokens
 from skribbl.tui.ink import BLANK, DOT, LEVEL_LOOKS, SEVERITY_LOOKS, fit, muted, safe, spread

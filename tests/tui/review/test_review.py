@@ -2,7 +2,7 @@ import threading
 
 from skribbl.agents.base import Transcript
 from skribbl.config import Config
-from skribbl.history.timeline import Timeline
+from skribbl.history.timeline.timeline import Timeline
 from skribbl.tui.review import story as story_module
 from skribbl.tui.review.screen import ReviewScreen
 from tests.history.delegating import delegate

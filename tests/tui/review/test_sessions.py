@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from skribbl.config import Config, NotifyConfig
-from skribbl.history.entries import Task
+from skribbl.history.index.entries import Task
 from skribbl.tui.sessions import screen
 from skribbl.tui.sessions.screen import SessionsScreen
 from tests.agents.steps import Prompt, Say

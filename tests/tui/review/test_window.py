@@ -1,5 +1,5 @@
 from skribbl.config import Config
-from skribbl.tui.review.window import WindowScreen
+from skribbl.tui.window.screen import WindowScreen
 from tests.tui.live.driving import begun, pane, shows, text
 from tests.tui.review.driving import HOSTILE, HOSTILE_SHOWN, SECRET, lands_on, press, review, running, walk_sizes
 

@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 
 from skribbl.tui.ink import BLANK, safe, spread
-from skribbl.tui.review.rows import RowList
+from skribbl.tui.widgets.rows import RowList
 
 MOST_ROWS = 16
 

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from skribbl.guard.trim_output import TrimmedOutput
+from skribbl.guard.trim.output import TrimmedOutput
 
 NOT_EXECUTABLE, NOT_FOUND = 126, 127
 CHUNK = 65_536

@@ -11,8 +11,8 @@ from msgspec.structs import astuple
 from skribbl.agents.base import Transcript
 from skribbl.agents.finding import Finder
 from skribbl.config import Config
-from skribbl.history.charges import CHARGES, PERIOD_MINUTES, Bill, sum_rows
-from skribbl.history.index import Index, Progress
+from skribbl.history.index.index import Index, Progress
+from skribbl.history.usage.charges import CHARGES, PERIOD_MINUTES, Bill, sum_rows
 from skribbl.redact import redact
 from skribbl.state.prices import NANO
 from skribbl.state.spend import Charge, Tally

@@ -10,8 +10,8 @@ import msgspec
 
 from skribbl.agents.base import Listing, Transcript
 from skribbl.config import Config
-from skribbl.history.entries import Entry, Fold, Task, unread_bytes
-from skribbl.history.store import Store
+from skribbl.history.index.entries import Entry, Fold, Task, unread_bytes
+from skribbl.history.index.store import Store
 from skribbl.session.version import analysis_version
 from skribbl.text import count, digest
 
@@ -84,7 +84,7 @@ class Index(Generic[Summary]):
 
 def _run(tasks: Iterator[Task], work: int, stop: Stop) -> Generator[tuple[Entry, bytes]]:
     if work >= PARALLEL_BYTES:
-        from skribbl.history.workers import run_in_parallel
+        from skribbl.history.index.workers import run_in_parallel
 
         yield from run_in_parallel(tasks, stop)
     else:
@@ -93,6 +93,6 @@ def _run(tasks: Iterator[Task], work: int, stop: Stop) -> Generator[tuple[Entry,
 
 
 def _version(config: Config) -> str:
-    """Verdicts depend on the settings of [context] as well, and summaries on the code of this package."""
-    code = max((path.stat().st_mtime_ns for path in Path(__file__).parent.glob("*.py")), default=0)
+    """Verdicts depend on the settings of [context] as well, and summaries on the code of `skribbl.history`."""
+    code = max((path.stat().st_mtime_ns for path in Path(__file__).parents[1].glob("*/*.py")), default=0)
     return f"{analysis_version(config)}-{digest(f'{code} {config.context}'):x}"

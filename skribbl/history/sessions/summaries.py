@@ -10,8 +10,8 @@ from msgspec import Struct
 from skribbl.agents.base import Part, Transcript
 from skribbl.config import Config
 from skribbl.events import MAIN, Event, Inherited, Prompt
-from skribbl.history.course import Call, Course, courses
-from skribbl.history.entries import Fold, Folded
+from skribbl.history.index.entries import Fold, Folded
+from skribbl.history.stats.course import Call, Course, courses
 from skribbl.redact import redact
 from skribbl.session import sidecar
 from skribbl.session.observing import IDLE_SECONDS, REPLY_SETTLES_SECONDS, take_snapshot

@@ -12,7 +12,7 @@ from skribbl.agents.registry import agent_named
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN, About, Usage
-from skribbl.history.entries import Fold, Folded, trouble_with
+from skribbl.history.index.entries import Fold, Folded, trouble_with
 from skribbl.sources.base import RewrittenError
 from skribbl.state.prices import Prices
 from skribbl.state.spend import Charge, Tally

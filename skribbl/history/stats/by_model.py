@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from skribbl.history.course import ALL_STEPS, FINDING, REPEAT, SLIP, STEP, Course
-from skribbl.history.rates import Rate, rate_of
-from skribbl.history.turning_point import (
+from skribbl.history.stats.course import ALL_STEPS, FINDING, REPEAT, SLIP, STEP, Course
+from skribbl.history.stats.rates import Rate, rate_of
+from skribbl.history.stats.turning_point import (
     FEWEST_CALLS,
     FEWEST_SESSIONS,
     LOWEST_LINE,

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from textual.content import Content
 
-from skribbl.history.breakdown import KINDS, STALE_TITLES, Breakdown, Item, Share
+from skribbl.history.window.breakdown import KINDS, STALE_TITLES, Breakdown, Item, Share
 from skribbl.text import short_tokens
 from skribbl.tui.ink import BLANK, flow, hanging, heading, muted, safe, spread, wrap
 from skribbl.tui.panels.base import Panel

@@ -10,14 +10,14 @@ from textual.screen import Screen
 from skribbl.agents.base import Transcript
 from skribbl.config import Config
 from skribbl.errors import SkribblError
-from skribbl.history.breakdown import Breakdown, Item, measure_window
+from skribbl.history.window.breakdown import Breakdown, Item, measure_window
 from skribbl.text import short_tokens
+from skribbl.tui.background import off_thread
 from skribbl.tui.ink import muted
 from skribbl.tui.panels.keys import KeyBar
 from skribbl.tui.panels.notices import Notice, NoticesPanel
-from skribbl.tui.review.background import off_thread
-from skribbl.tui.review.bars import Title, TitleBar
-from skribbl.tui.review.window_panels import ITEM_KEYS, BasisPanel, HeaviestPanel, KindsPanel, MapPanel, StalePanel
+from skribbl.tui.widgets.bars import Title, TitleBar
+from skribbl.tui.window.panels import ITEM_KEYS, BasisPanel, HeaviestPanel, KindsPanel, MapPanel, StalePanel
 
 TITLE = Content.styled("What fills the window", "bold")
 

@@ -10,10 +10,10 @@ from skribbl.agents.reading import Reader
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN, Compaction, Event, JobEnded, Prompt, Reply, Summary, ToolCall, ToolResult, Usage
-from skribbl.history.details import Detail, action_detail, event_detail, finding_detail
-from skribbl.history.replay import Position, Replay, reading
-from skribbl.history.subagents import Subagents
-from skribbl.history.track import Mark, Spot, Step, Track
+from skribbl.history.timeline.details import Detail, action_detail, event_detail, finding_detail
+from skribbl.history.timeline.replay import Position, Replay, reading
+from skribbl.history.timeline.subagents import Subagents
+from skribbl.history.timeline.track import Mark, Spot, Step, Track
 from skribbl.session.observing import take_snapshot
 from skribbl.session.session import Session
 from skribbl.session.snapshot import Snapshot

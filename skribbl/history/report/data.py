@@ -10,7 +10,7 @@ from skribbl.agents.base import Transcript
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN
-from skribbl.history.work import Work, WorkCounter
+from skribbl.history.report.work import Work, WorkCounter
 from skribbl.redact import redact
 from skribbl.session.observing import take_snapshot
 from skribbl.session.session import Session
@@ -116,7 +116,7 @@ def read_report(transcript: Transcript, config: Config, now: float) -> Report:
     snapshot = take_snapshot(session, now)
     data = report_data(snapshot) | {"work": msgspec.to_builtins(counter.work)}
     if not snapshot.context.measured:
-        from skribbl.history.breakdown import measure_window
+        from skribbl.history.window.breakdown import measure_window
 
         data["context"]["estimated_tokens"] = measure_window(transcript, config).total or None
     return msgspec.convert(data, Report)

@@ -13,7 +13,7 @@ from operator import mul
 from random import Random
 from typing import NamedTuple
 
-from skribbl.history.course import ALL_STEPS, STEP, Course
+from skribbl.history.stats.course import ALL_STEPS, STEP, Course
 
 LOWEST_LINE = 50_000  # repeats and findings need a past, so every session starts with few
 FEWEST_SESSIONS = 8  # that have enough calls on both sides of a line

@@ -16,7 +16,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import islice
 
-from skribbl.history.entries import Entry, Task
+from skribbl.history.index.entries import Entry, Task
 
 MAX_WORKERS = 8
 POLL_SECONDS = 0.05

@@ -16,10 +16,10 @@ from skribbl.agents.reading import MALFORMED
 from skribbl.agents.registry import agent_named
 from skribbl.config import Config
 from skribbl.evidence.paths import file_name
-from skribbl.history.course import Course
-from skribbl.history.index import Index, Progress, Stop
-from skribbl.history.summaries import ANALYSIS, Analysis, Status, Summary
-from skribbl.history.worktrees import worktrees
+from skribbl.history.index.index import Index, Progress, Stop
+from skribbl.history.sessions.summaries import ANALYSIS, Analysis, Status, Summary
+from skribbl.history.sessions.worktrees import worktrees
+from skribbl.history.stats.course import Course
 from skribbl.session.snapshot import LEVELS
 
 MAY_RUN_SECONDS = 86400  # a session that was silent for longer is not asked whether a client has it open

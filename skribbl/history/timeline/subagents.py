@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from skribbl.events import MAIN, Event, Prompt, ToolResult
-from skribbl.history.track import Step, Track
+from skribbl.history.timeline.track import Step, Track
 from skribbl.state.actions import Action
 from skribbl.state.ledger import Entry
 from skribbl.text import digest

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec import Struct
 
 from skribbl.agents.base import Transcript
-from skribbl.history.sessions import SessionRow, by_attention, search_rows
+from skribbl.history.sessions.session_list import SessionRow, by_attention, search_rows
 from skribbl.session.snapshot import LEVELS
 
 ATTENTION = "attention"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from skribbl.events import MAIN
-from skribbl.history.report_data import FindingData, Report
+from skribbl.history.report.data import FindingData, Report
 from skribbl.session.snapshot import LEVEL_WORDS
 from skribbl.signals.base import SEVERITIES
 from skribbl.text import clip, count, money, short_duration, short_tokens

@@ -10,8 +10,8 @@ from skribbl.agents.base import Transcript
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN
-from skribbl.history.contents import Contents, Kind, Staleness, staleness
-from skribbl.history.tokenizer import Method, count_tokens
+from skribbl.history.window.contents import Contents, Kind, Staleness, staleness
+from skribbl.history.window.tokenizer import Method, count_tokens
 from skribbl.session.observing import take_snapshot
 from skribbl.session.session import Session
 from skribbl.session.snapshot import ContextView

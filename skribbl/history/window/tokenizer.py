@@ -90,7 +90,7 @@ def fetch_vocabulary(url: str = VOCABULARY_URL, timeout: float = FETCH_SECONDS) 
 def _count_elsewhere(texts: Sequence[str], vocabulary: Path) -> list[int]:
     """A loaded vocabulary takes 80 MB, which a pane that stays open all day should not carry."""
     # -P keeps the watched project's own modules off the path.
-    command = [sys.executable, "-P", "-m", "skribbl.history.token_counter", str(vocabulary)]
+    command = [sys.executable, "-P", "-m", "skribbl.history.window.token_counter", str(vocabulary)]
     given = msgspec.json.encode(texts)
     done = subprocess.run(command, input=given, capture_output=True, timeout=COUNT_SECONDS, check=True)
     return msgspec.json.decode(done.stdout, type=list[int])
