@@ -52,7 +52,7 @@ class Database(NamedTuple):
 
     def _ask(self, question: Callable[[sqlite3.Connection], Answer], mode: str) -> Answer:
         address = f"{self.path.resolve().as_uri()}?{mode}"
-        with closing(sqlite3.connect(address, BUSY_SECONDS, uri=True, isolation_level=None)) as connection:
+        with closing(sqlite3.connect(address, timeout=BUSY_SECONDS, uri=True, isolation_level=None)) as connection:
             connection.row_factory = sqlite3.Row
             connection.text_factory = lambda data: data.decode("utf-8", "replace")
             connection.set_authorizer(self._authorise)
