@@ -73,3 +73,18 @@ def money(dollars: float | None) -> str:
     if dollars is None:
         return "unpriced"
     return "<$0.01" if 0 < dollars < 0.005 else f"${dollars:,.2f}"
+
+
+def one_line(text: str) -> str:
+    """Inert and on one line, with its other spacing kept."""
+    return clean(text).replace("\n", " ").replace("\t", " ")
+
+
+def hex_digest(data: str | bytes) -> str:
+    """A digest that can name a file."""
+    return f"{digest(data) % 2**64:016x}"
+
+
+def folder_name(path: str) -> str:
+    """The last part of a path from a transcript, which may have been written on Windows."""
+    return path.replace("\\", "/").rstrip("/").rpartition("/")[2]

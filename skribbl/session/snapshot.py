@@ -11,10 +11,12 @@ from skribbl.state.clock import Moment
 from skribbl.state.context import Point
 from skribbl.state.feed import Activity
 from skribbl.state.ledger import Ledger
+from skribbl.text import short_tokens
 
 Level = Literal["healthy", "look", "handoff"]
 LEVELS: tuple[Level, ...] = ("healthy", "look", "handoff")
 LEVEL_WORDS: dict[Level, str] = {"healthy": "healthy", "look": "worth a look", "handoff": "hand off"}
+LEVEL_MARKS: dict[Level, str] = {"healthy": "✓", "look": "●", "handoff": "▲"}
 
 
 class Verdict(Struct, frozen=True):
@@ -33,6 +35,16 @@ class ContextView(Struct, frozen=True):
     peak: int
     seconds_left: float | None  # of work until compaction, at the present pace
     history: tuple[Point, ...]
+
+    @property
+    def fill_text(self) -> str:
+        """`231k`, `~231k` or `unknown`."""
+        return "unknown" if self.tokens is None else "~" * self.estimated + short_tokens(self.tokens)
+
+    @property
+    def limit_text(self) -> str:
+        """`367k`, `~367k`, or nothing."""
+        return "~" * self.limit.guessed + short_tokens(self.limit.tokens) if self.limit else ""
 
 
 class TokenCounts(Struct, frozen=True):

@@ -27,3 +27,4 @@ SIGNALS: tuple[type[Signal], ...] = (
     DroppedRule,
 )
 SIGNAL_NAMES = tuple(signal.name for signal in SIGNALS)
+LOOP_SIGNALS = frozenset(signal.name for signal in SIGNALS if signal.is_loop)
