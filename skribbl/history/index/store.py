@@ -2,13 +2,12 @@
 
 import os
 import sqlite3
-import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from skribbl.storage import cache_dir, make_private_dir
+from skribbl.storage import cache_dir, make_private_dir, seal, unseal
 
 BUSY_SECONDS = 5.0
 SCHEMA = """
@@ -36,15 +35,16 @@ class Store:
 
     def entries(self) -> list[bytes]:
         rows = self._run("SELECT entry FROM entries WHERE kind = ? AND version = ?", self._kind, self._version)
-        return [entry for (sealed,) in rows if (entry := _unseal(sealed))]
+        return [entry for (sealed,) in rows if (entry := unseal(sealed))]
 
     def state(self, session: str) -> bytes:
         query = "SELECT state FROM entries WHERE kind = ? AND session = ? AND version = ?"
         rows = self._run(query, self._kind, os.fsencode(session), self._version)
-        return _unseal(rows[0][0]) if rows else b""
+        return unseal(rows[0][0]) if rows else b""
 
     def put(self, session: str, entry: bytes, state: bytes) -> None:
-        row = self._kind, os.fsencode(session), self._version, _seal(entry), _seal(state)
+        """They are sealed, as SQLite notices damage to its own structure but not to a value."""
+        row = self._kind, os.fsencode(session), self._version, seal(entry), seal(state)
         self._run("REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", *row)
 
     def sessions(self) -> set[str]:
@@ -80,7 +80,7 @@ class Store:
 
 
 def _connect(place: Path | str) -> sqlite3.Connection:
-    connection = sqlite3.connect(place, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(place, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
     try:
         connection.executescript(SCHEMA)
     except BaseException:
@@ -101,14 +101,3 @@ def _remove(path: Path) -> None:
     with suppress(OSError):
         path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
         path.unlink()
-
-
-def _seal(data: bytes) -> bytes:
-    """SQLite notices damage to its own structure, but not to a value."""
-    return zlib.crc32(data).to_bytes(4) + data
-
-
-def _unseal(sealed: object) -> bytes:
-    if isinstance(sealed, bytes) and zlib.crc32(data := sealed[4:]).to_bytes(4) == sealed[:4]:
-        return data
-    return b""
