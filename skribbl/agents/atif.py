@@ -9,8 +9,21 @@ from pathlib import Path
 import msgspec
 
 from skribbl.agents.base import Agent, Listing, Part, Transcript, list_file
-from skribbl.agents.rows import RowParser, cost_in, counts_in, header_text, integer_in, object_in, objects_in, said
-from skribbl.agents.tools import Given, call_events, given_in, joined_text, kind_of, text_in
+from skribbl.agents.common.calls import call_events
+from skribbl.agents.common.discovery import header_text
+from skribbl.agents.common.fields import (
+    Given,
+    cost_in,
+    counts_in,
+    given_in,
+    integer_in,
+    joined_text,
+    object_in,
+    objects_in,
+    text_in,
+)
+from skribbl.agents.common.rows import RowParser, said
+from skribbl.agents.tools import kind_of
 from skribbl.events import MAIN, About, Compaction, Event, Fill, Injected, Prompt, Summary, ToolResult, TurnEnd, Usage
 from skribbl.sources.documents import ReloadingSource, read_document
 from skribbl.sources.sample import Sample

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skribbl.agents.base import Agent, Listing, Part, Transcript, Wording, list_file
-from skribbl.agents.rows import RowParser, folder_above, object_in, objects_in, said
-from skribbl.agents.tools import FOLDER_FIELDS, PATH_FIELDS, Given, call_events, joined_text, text_in
+from skribbl.agents.common.calls import FOLDER_FIELDS, PATH_FIELDS, call_events
+from skribbl.agents.common.discovery import folder_above, store_in
+from skribbl.agents.common.fields import Given, joined_text, object_in, objects_in, text_in
+from skribbl.agents.common.rows import RowParser, said
 from skribbl.events import About, Event, Injected, Interrupt, Prompt, ToolResult, TurnEnd
 from skribbl.sources.lines import LineSource
 from skribbl.sources.sample import Sample
@@ -75,7 +77,7 @@ class Cursor(Agent):
         return [Path.home() / ".cursor"]
 
     def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
-        projects = root / "projects" if (root / "projects").is_dir() else root
+        projects = store_in(root, "projects")
         # Reports differ on whether dashes at the start, or in a row, are kept.
         plain = re.sub("[^A-Za-z0-9]", "-", str(folder))
         for name in {project_name(str(folder)), plain, plain.lstrip("-")} if folder else {"*"}:

@@ -6,19 +6,21 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
 from skribbl.agents.base import Agent, Listing, Transcript, Wording, home_folder, list_file, parse_time
-from skribbl.agents.rows import (
-    RowParser,
+from skribbl.agents.common.calls import call_events, exited
+from skribbl.agents.common.discovery import header_text, store_in
+from skribbl.agents.common.fields import (
+    Given,
     cost_in,
     counts_in,
-    exited,
-    header_text,
     integer_in,
+    joined_text,
     object_in,
     objects_in,
-    remember,
-    said,
+    text_in,
 )
-from skribbl.agents.tools import Given, call_events, joined_text, kind_of, text_in
+from skribbl.agents.common.recent import remember
+from skribbl.agents.common.rows import RowParser, said
+from skribbl.agents.tools import kind_of
 from skribbl.events import (
     About,
     Compaction,
@@ -172,7 +174,7 @@ class Pi(Agent):
 
     def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
         """A folder that is named for sessions holds those of all projects, with no folders between."""
-        sessions = root / "sessions" if (root / "sessions").is_dir() else root
+        sessions = store_in(root, "sessions")
         for project in [sessions, *(sessions.glob("*") if folder is None else [sessions / project_name(folder)])]:
             for path in project.glob("*.jsonl"):
                 if folder is None or header_text(str(path), "cwd") == str(folder):

@@ -7,9 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowFacts, Wording, home_folder, list_file
-from skribbl.agents.gemini.results import function_result
-from skribbl.agents.rows import RowParser, counts_in, header_text, integer_in, object_in, objects_in, remember, said
-from skribbl.agents.tools import Given, call_events, joined_text, text_in
+from skribbl.agents.common.calls import call_events
+from skribbl.agents.common.discovery import header_text, store_in
+from skribbl.agents.common.fields import Given, counts_in, integer_in, joined_text, object_in, objects_in, text_in
+from skribbl.agents.common.gemini_results import function_result
+from skribbl.agents.common.recent import PROMPTS_KEPT, remember
+from skribbl.agents.common.rows import RowParser, said
 from skribbl.events import (
     About,
     Compaction,
@@ -26,7 +29,6 @@ from skribbl.events import (
 from skribbl.sources.lines import LineSource
 from skribbl.sources.sample import Sample
 
-PROMPTS_KEPT = 500
 COMPACTION_SHARE = 0.85
 COMPACTION_RESERVE = 33_000
 COMPRESSED = 1  # the other statuses are failures
@@ -142,9 +144,10 @@ class Qwen(Agent):
         return [Path(named).expanduser(), usual] if named else [usual]
 
     def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
-        projects = root / "projects" if (root / "projects").is_dir() else root
+        projects = store_in(root, "projects")
         for path in projects.glob(f"{project_name(folder) if folder else '*'}/chats/*.jsonl"):
-            if folder is None or header_text(str(path), "cwd") in (str(folder), ""):  # `a.b` and `a-b` share a name
+            # `a.b` and `a-b` share a name.
+            if folder is None or header_text(str(path), "cwd") in (str(folder), "", None):
                 yield from list_file(self.name, path, path.stem)
 
     def recognises(self, sample: Sample) -> bool:

@@ -4,6 +4,7 @@ from contextlib import closing
 from pathlib import Path
 
 import msgspec
+from msgspec import structs
 
 from skribbl.agents.finding import Finder
 from skribbl.agents.reading import Bookmark, Reader
@@ -45,6 +46,18 @@ def told_through_checkpoints(session):
             events += taken[1]
             bookmark = msgspec.msgpack.decode(msgspec.msgpack.encode(reader.bookmark()), type=Bookmark)
     return events
+
+
+def events_of(session):
+    """The events, which must be the same wherever a checkpoint falls."""
+    events = told(session)
+    assert told_through_checkpoints(session) == events
+    return events
+
+
+def only(events, *kinds):
+    """The events of these kinds, without their places, for comparing."""
+    return [structs.replace(event, time=None, stream="", line=0) for event in events if isinstance(event, kinds)]
 
 
 def outcomes(session):

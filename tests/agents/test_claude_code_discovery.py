@@ -1,8 +1,10 @@
 import json
 import os
+from pathlib import Path
 
 import pytest
 
+from skribbl.agents.base import Transcript
 from skribbl.agents.claude_code.agent import AGENT, project_name
 from skribbl.agents.finding import Finder
 from skribbl.config import Config
@@ -129,3 +131,25 @@ def test_a_client_runs_the_session_that_its_file_names(shop, home):
     for named, running in (("s1", True), ("after-clear", False)):
         (home / ".claude/sessions/1.json").write_text(json.dumps({"pid": os.getpid(), "sessionId": named}))
         assert AGENT.is_running(listing) is running
+
+
+def test_subagents_beside_their_parents_are_listed_once_for_all_sessions(shop, monkeypatch):
+    paths = [session(shop, f"s{number}") for number in range(3)]
+    project = paths[0].parent
+    session(shop, "s1", project / "agent-a.jsonl")
+    (late := project / "agent-b.jsonl").touch()
+    os.utime(project, (1000, 1000))
+    listed, glob = [], Path.glob
+    monkeypatch.setattr(
+        Path, "glob", lambda folder, *pattern, **options: listed.append(folder) or glob(folder, *pattern, **options)
+    )
+
+    def streams():
+        return [[part.stream for part in AGENT.parts(Transcript(AGENT.name, str(path)))[1:]] for path in paths]
+
+    assert streams() == [[], ["a"], []]
+    late.write_bytes(paths[2].read_bytes())
+    assert streams() == [[], ["a"], ["b"]]
+    assert listed.count(project) == 1
+    session(shop, "s0", project / "agent-c.jsonl")
+    assert streams() == [["c"], ["a"], ["b"]]

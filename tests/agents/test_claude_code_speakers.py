@@ -4,7 +4,7 @@ import pytest
 
 from skribbl.events import Injected, Interrupt, JobEnded, Prompt, Rewind, Summary, ToolCall, ToolResult
 from tests.agents.claude_rows import user_row
-from tests.agents.resuming import events_of, only
+from tests.agents.telling import events_of, only
 from tests.story import Story
 
 NOTIFICATION = "<task-notification><task-id>b1</task-id><summary>failed with exit code 2</summary></task-notification>"

@@ -20,8 +20,7 @@ from skribbl.events import (
     Usage,
 )
 from tests.agents.codex_records import THREAD, count, event, item, message, meta, prompt, response, rollout, row, tokens
-from tests.agents.resuming import events_of, only
-from tests.agents.telling import drain, parts_of
+from tests.agents.telling import drain, events_of, only, parts_of
 
 
 @pytest.fixture

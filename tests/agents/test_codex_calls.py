@@ -5,7 +5,7 @@ import pytest
 from skribbl.agents.codex.scripts import calls_in_script
 from skribbl.events import Change, JobEnded, Prompt, Todo, Todos, ToolCall, ToolResult
 from tests.agents.codex_records import call, event, item, meta, output, response, rollout
-from tests.agents.resuming import events_of, only
+from tests.agents.telling import events_of, only
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n-x\n+y\n*** End Patch"
 APPLY = f"await tools.apply_patch({json.dumps(PATCH)});"

@@ -11,7 +11,7 @@ from skribbl.config import Config
 from skribbl.events import About, Inherited, Prompt, Rewind, Usage
 from skribbl.session.following import Follower
 from tests.agents.codex_records import THREAD, count, dated, event, message, meta, prompt, rollout
-from tests.agents.resuming import events_of, only
+from tests.agents.telling import events_of, only
 
 if sys.version_info >= (3, 14):
     from compression import zstd

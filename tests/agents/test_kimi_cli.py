@@ -7,8 +7,7 @@ from skribbl.agents.reading import Reader
 from skribbl.config import Config
 from skribbl.events import About, Fill, Inherited, Interrupt, JobEnded, Prompt, ToolCall, ToolResult, Usage
 from tests.agents import steps
-from tests.agents.resuming import events_of, only
-from tests.agents.telling import drain, parts_of
+from tests.agents.telling import drain, events_of, only, parts_of
 from tests.agents.writers.files import write_document, write_lines
 from tests.agents.writers.kimi_cli import write
 

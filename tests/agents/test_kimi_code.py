@@ -26,8 +26,7 @@ from skribbl.events import (
     TurnEnd,
     Usage,
 )
-from tests.agents.resuming import events_of, only
-from tests.agents.telling import drain, parts_of
+from tests.agents.telling import drain, events_of, only, parts_of
 from tests.agents.writers.files import write_document, write_lines
 from tests.agents.writers.kimi_code import loop_event, write
 

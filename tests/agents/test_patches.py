@@ -1,6 +1,6 @@
 import pytest
 
-from skribbl.agents.patches import changes_in_patch
+from skribbl.agents.common.patches import changes_in_patch
 from skribbl.events import Change
 
 ENVELOPE = """*** Begin Patch

@@ -1,6 +1,6 @@
 import pytest
 
-from skribbl.agents.tools import call_events, tool_call
+from skribbl.agents.common.calls import call_events, tool_call
 from skribbl.events import Change, Todo
 
 

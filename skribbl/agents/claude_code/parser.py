@@ -7,17 +7,15 @@ from msgspec import field
 
 from skribbl.agents.base import Parser, parse_time
 from skribbl.agents.claude_code import rows
-from skribbl.agents.claude_code.nested import nested_edits
-from skribbl.agents.claude_code.rows import Attachment, Block, Extras, Message, Row, Tokens, text_of
+from skribbl.agents.claude_code.calls import Calls
+from skribbl.agents.claude_code.rows import Attachment, Block, Message, Row, text_of
 from skribbl.agents.claude_code.speakers import user_text_events
-from skribbl.agents.claude_code.tasks import TaskList
-from skribbl.agents.claude_code.tools import JOB_FIELDS, STOP_TOOLS, tool_call, tool_result
 from skribbl.agents.claude_code.turns import Turns
-from skribbl.agents.claude_code.usage import context_tokens, is_partial, reply_usage, usage_events
-from skribbl.agents.claude_code.window import LARGE_WINDOW, stated_window
+from skribbl.agents.claude_code.usage import Meter, context_tokens
+from skribbl.agents.claude_code.window import LARGE_SUFFIX, LARGE_WINDOW, stated_window
+from skribbl.agents.common.recent import remember
 from skribbl.events import (
     About,
-    Change,
     Compaction,
     Event,
     Fill,
@@ -28,30 +26,25 @@ from skribbl.events import (
     Prompt,
     Reply,
     Summary,
-    ToolResult,
     TurnEnd,
 )
 from skribbl.packed import PackedTable
 from skribbl.sources.base import Record
-
-RECENT = 300  # open calls, and rows of inline subagents, that are remembered
 
 
 class ClaudeCodeParser(Parser):
     subagent: bool = False  # the whole file is one subagent's
     seen: PackedTable = field(default_factory=PackedTable)  # rows, calls and replies, which may be written again
     turns: Turns = field(default_factory=Turns)
-    tasks: TaskList = field(default_factory=TaskList)
-    open_calls: dict[str, str] = {}  # id to tool name
+    calls: Calls = field(default_factory=Calls)
+    meter: Meter = field(default_factory=Meter)
     sidechains: dict[str, str] = {}  # row to stream, for inline subagents that have no id
-    delegated: list[str] = []  # files that subagents changed, until one reports back
     place: tuple[str | None, ...] = ()
     model: str = ""
-    side_model: str = ""  # of the compaction call that is under way
+    large: bool = False  # the model was asked for with the large window
     titled: bool = False  # by the user
-    summary_due: bool = False
-    metered: tuple[str | None, Tokens | None] = (None, None)  # the last reply whose usage was given, and that usage
-    command_due: bool = False
+    summary_due: bool = False  # a boundary has told of the compaction whose summary is to come
+    expansion_due: bool = False  # of the command that was just typed
 
     def parse(self, record: Record) -> Iterable[Event]:
         row = rows.decode_row(record.data)
@@ -65,14 +58,15 @@ class ClaudeCodeParser(Parser):
             return _timed(list(self._own_spend(row)), row) if row.type == "assistant" else ()
         stream = self._inline_stream(row) if row.is_sidechain and not self.subagent else ""
         events = [*self._place(row, stream), *self._events(row, record.line, stream)]
-        if row.type in rows.CONVERSATION_TYPES and _is_copy(row) and not (stream or self.subagent):
+        if row.type in rows.CONVERSATION_TYPES and row.is_copy and not (stream or self.subagent):
             events.append(Inherited())
         return _timed(events, row, stream)
 
     def parse_spend(self, record: Record) -> Iterable[Event]:
         row = rows.decode_row(record.data)
-        events: Iterable[Event] = self._side_spend(row) if row.type == "attachment" else self._spend(row)
-        if not (self.place and self.place[1]) and (self.subagent or not row.is_sidechain):
+        events: Iterable[Event] = self.meter.spent(row)
+        folder_known = bool(self.place and self.place[1])
+        if not folder_known and (self.subagent or not row.is_sidechain):
             events = [*self._place(row, ""), *events]
         return _timed(list(events), row) if events else ()
 
@@ -89,16 +83,17 @@ class ClaudeCodeParser(Parser):
         return self._queue(row) if row.type == "queue-operation" else self._title(row)
 
     def _assistant(self, row: Row, message: Message, turns: Turns, stream: str) -> Iterator[Event]:
-        if message.model == "<synthetic>" or row.is_api_error_message:
+        if message.model == rows.SYNTHETIC or row.is_api_error_message:
             turns.working = False
             yield TurnEnd(text_of(message.content) if row.is_api_error_message else "")
             return
-        if turns.waiting and not _is_copy(row):
-            yield from turns.never_delivered()
+        if turns.waiting and not row.is_copy:
+            yield from turns.announce_waiting()
         if message.model and not stream:
             yield from self._switch(row.requested_model, message.model)
         yield from self._own_spend(row)
         said = [event for block in message.blocks for event in self._said(block, message.id or "")]
+        # A row that only repeats what was said is history written again, and its fill is out of date.
         if message.usage and (tokens := context_tokens(message.usage)) and (said or not _has_substance(message)):
             yield Fill(tokens)
         yield from said
@@ -107,38 +102,23 @@ class ClaudeCodeParser(Parser):
             yield TurnEnd()
 
     def _progress(self, row: Row, data: bytes) -> list[Event]:
-        if paths := nested_edits(data):
-            self.delegated = list(dict.fromkeys([*self.delegated, *paths]))[-RECENT:]
+        self.calls.progressed(data)
         return _timed(list(self._own_spend(row)), row)
 
     def _own_spend(self, row: Row) -> Iterable[Event]:
-        return () if _is_copy(row) else self._spend(row)
-
-    def _spend(self, row: Row) -> Iterable[Event]:
-        """Each row of a split reply repeats its usage. That is news only if the row's text shows it to be too low."""
-        if (message := row.message) and message.id and message.usage:
-            earlier, self.metered = self.metered, (message.id, message.usage)
-            if earlier == self.metered and not is_partial(message):
-                return ()
-        return reply_usage(row)
+        return () if row.is_copy else self.meter.spent(row)
 
     def _said(self, block: Block, reply_id: str) -> Iterator[Event]:
         if text := block.text or block.thinking:
             if not reply_id or self._is_new(reply_id + text):
                 yield Reply(text, thinking=not block.text)
         elif block.type == "tool_use" and block.id and block.name and self._is_new(f"call {block.id}"):
-            given = block.input if isinstance(block.input, dict) else {}
-            _remember(self.open_calls, block.id, block.name)
-            yield tool_call(block.id, block.name, given, reply_id)
-            if todos := self.tasks.called(block.name, given):
-                yield todos
-            if block.name in STOP_TOOLS:
-                yield from (JobEnded(str(given[name])) for name in JOB_FIELDS if name in given)
+            yield from self.calls.called(block.id, block.name, block.input, reply_id)
 
     def _user(self, row: Row, message: Message, turns: Turns, line: int) -> Iterator[Event]:
         if results := [block for block in message.blocks if block.type == "tool_result"]:
             for block in results:
-                yield from self._result(row, block)
+                yield from self.calls.answered(row, block)
             return
         text = text_of(message.content)
         if row.is_compact_summary:
@@ -146,8 +126,8 @@ class ClaudeCodeParser(Parser):
                 yield Compaction()
             self.summary_due = False
             yield Summary(text)
-        elif row.is_meta and self.command_due:
-            self.command_due = False
+        elif row.is_meta and self.expansion_due:
+            self.expansion_due = False
             yield Injected("command", text)
         else:
             human = not row.is_meta and (not row.origin or row.origin.kind in (None, "human"))
@@ -158,25 +138,12 @@ class ClaudeCodeParser(Parser):
     def _spoken(self, events: Iterable[Event], row: Row, turns: Turns, line: int) -> Iterator[Event]:
         for event in events:
             if isinstance(event, Prompt):
-                self.command_due = event.via == "command"
+                self.expansion_due = event.via == "command"
                 event.via = "queued" if row.attachment else event.via
                 yield from turns.delivered(event, row, line)
             else:
                 turns.working = turns.working and not isinstance(event, Interrupt)
                 yield event
-
-    def _result(self, row: Row, block: Block) -> Iterator[Event]:
-        call_id, text = block.tool_use_id or "", text_of(block.content)
-        if (name := self.open_calls.pop(call_id, None)) is None:
-            return
-        extras = row.tool_use_result if isinstance(row.tool_use_result, Extras) else None
-        failed = bool(block.is_error)
-        for event in tool_result(call_id, name, text, failed=failed, extras=extras, denial=row.tool_denial_kind):
-            if isinstance(event, ToolResult) and name in ("Agent", "Task", "TaskOutput"):
-                event.changes, self.delegated = tuple(map(Change, self.delegated)), []
-            yield event
-        if todos := self.tasks.answered(name, text):
-            yield todos
 
     def _attachment(self, row: Row, attachment: Attachment, turns: Turns, line: int) -> Iterator[Event]:
         if attachment.type == "queued_command":
@@ -185,20 +152,13 @@ class ClaudeCodeParser(Parser):
             )
             yield from self._spoken(user_text_events(text_of(attachment.prompt), human=human), row, turns, line)
         elif attachment.type == "model" and (model := attachment.identity.get("modelId")):
-            yield from self._switch(model, model.removesuffix("[1m]"))
+            yield from self._switch(model, model.removesuffix(LARGE_SUFFIX))
         elif attachment.type == "instructions":
             yield from (Injected("rules", file["content"], file.get("path", "")) for file in attachment.files or ())
         elif attachment.type == "nested_memory" and attachment.content:
             yield Injected("rules", msgspec.json.decode(attachment.content)["content"], attachment.path or "")
         else:
-            yield from self._side_spend(row)
-
-    def _side_spend(self, row: Row) -> Iterator[Event]:
-        if (attachment := row.attachment) and attachment.type == "model_call":
-            self.side_model = str((attachment.sent or {}).get("model") or self.side_model)
-            if attachment.came and attachment.came.get("usage"):
-                tokens = msgspec.convert(attachment.came["usage"], Tokens)
-                yield from usage_events(str(attachment.came.get("requestId") or row.uuid), self.side_model, tokens)
+            yield from self.meter.spent(row)
 
     def _system(self, row: Row, turns: Turns) -> Iterator[Event]:
         if row.subtype == "compact_boundary":
@@ -233,25 +193,21 @@ class ClaudeCodeParser(Parser):
 
     def _switch(self, requested: str | None, model: str) -> Iterator[About]:
         """Only the requested id tells of a large window; the reply's own lacks the suffix."""
-        large = requested.endswith("[1m]") if requested else self.model == f"{model}[1m]"
-        if self.model != (named := f"{model}[1m]" if large else model):
-            shrank, self.model = self.model == f"{model}[1m]", named
-            yield About(model=model, window=LARGE_WINDOW if large else 0 if shrank else None)
+        was_large = self.large and model == self.model
+        large = requested.endswith(LARGE_SUFFIX) if requested else was_large
+        if (model, large) != (self.model, self.large):
+            self.model, self.large = model, large
+            yield About(model=model, window=LARGE_WINDOW if large else 0 if was_large else None)
 
     def _inline_stream(self, row: Row) -> str:
         if row.agent_id:
             return row.agent_id
         stream = self.sidechains.get(row.parent_uuid or "", f"sidechain-{(row.uuid or '')[:8]}")
-        _remember(self.sidechains, row.uuid or "", stream)
+        remember(self.sidechains, row.uuid or "", stream)
         return stream
 
     def _is_new(self, name: str) -> bool:
         return self.seen.swap(name) is None
-
-
-def _is_copy(row: Row) -> bool:
-    """A fork begins with copies of rows that another session paid for."""
-    return bool(row.forked_from) or row.request_session_id not in (None, row.session_id)
 
 
 def _has_substance(message: Message) -> bool:
@@ -263,9 +219,3 @@ def _timed(events: list[Event], row: Row, stream: str = "") -> list[Event]:
     for event in events:
         event.time, event.stream = time, event.stream or stream
     return events
-
-
-def _remember(recent: dict[str, str], key: str, value: str) -> None:
-    recent[key] = value
-    if len(recent) > RECENT:
-        del recent[next(iter(recent))]

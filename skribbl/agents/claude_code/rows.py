@@ -9,6 +9,7 @@ from skribbl.events import MAX_TOKENS
 
 Count = Annotated[int, Meta(ge=0, le=MAX_TOKENS)]  # a checkpoint could not hold just any number
 
+SYNTHETIC = "<synthetic>"  # the model of a reply that the client wrote itself
 CONVERSATION_TYPES = frozenset({"user", "assistant", "system", "attachment"})
 READ_TYPES = CONVERSATION_TYPES | {"progress", "queue-operation", "custom-title", "ai-title", "summary"}
 BOOKKEEPING_TYPES = frozenset(
@@ -108,8 +109,7 @@ class NestedRow(Struct, gc=False):
     message: NestedMessage | None = None
 
 
-class Progress(Struct, rename="camel", gc=False):
-    agent_id: str | None = None
+class Progress(Struct, gc=False):
     message: NestedRow | str | None = None
 
 
@@ -146,10 +146,14 @@ class Row(Struct, rename="camel", gc=False):
     compact_metadata: CompactMetadata | None = None
     operation: str | None = None
     content: str | list[Block | str] | None = None
-    tag: str | None = None
     custom_title: str | None = None
     ai_title: str | None = None
     summary: str | None = None
+
+    @property
+    def is_copy(self) -> bool:
+        """A fork begins with copies of rows that another session paid for."""
+        return bool(self.forked_from) or self.request_session_id not in (None, self.session_id)
 
 
 class _TypeOnly(Struct):
@@ -173,8 +177,3 @@ def text_of(content: str | list[Block | str] | dict[str, Raw] | None) -> str:
     if isinstance(content, list):
         return "\n".join([text for part in content if (text := part if isinstance(part, str) else part.text)])
     return content if isinstance(content, str) else ""
-
-
-def between(text: str, tag: str) -> str:
-    """What stands in the first `<tag>…</tag>`."""
-    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()

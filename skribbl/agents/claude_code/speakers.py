@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from skribbl.agents.claude_code.rows import between
 from skribbl.agents.claude_code.window import stated_window
+from skribbl.agents.common.fields import between
 from skribbl.events import About, Event, Injected, Interrupt, JobEnded, Prompt, ToolCall, ToolResult
 
 WRAPPERS = ("ide_opened_file", "ide_selection", "ide_diagnostics", "system_instruction", "system-reminder")

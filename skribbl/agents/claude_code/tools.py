@@ -6,24 +6,18 @@ from typing import Any
 
 import msgspec
 
-from skribbl.agents import tools
-from skribbl.agents.claude_code.rows import Extras, between
+from skribbl.agents.claude_code.rows import Extras
 from skribbl.agents.claude_code.speakers import strip_wrappers
+from skribbl.agents.common import calls
+from skribbl.agents.common.fields import Given, between, text_in, whole_number
+from skribbl.agents.tools import kind_of
 from skribbl.events import Change, Event, Prompt, ResultStatus, ToolCall, ToolKind, ToolResult
 
-KINDS: dict[str, ToolKind] = {
-    **dict.fromkeys(("Bash", "PowerShell"), "shell"),
-    **dict.fromkeys(("Read", "NotebookRead"), "read"),
-    **dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), "edit"),
-    **dict.fromkeys(("Grep", "Glob", "LS", "LSP"), "search"),
-    **dict.fromkeys(("Agent", "Task", "Workflow", "SendMessage"), "delegate"),
-    **dict.fromkeys(("BashOutput", "TaskOutput", "AgentOutputTool", "Monitor", "ScheduleWakeup", "Sleep"), "wait"),
-    **dict.fromkeys(("ExitPlanMode", "exit_plan_mode"), "plan"),
-    **dict.fromkeys(("WebFetch", "WebSearch"), "web"),
-    "AskUserQuestion": "ask",
+OWN_KINDS: dict[str, ToolKind] = {
+    **dict.fromkeys(("Workflow", "SendMessage"), "delegate"),
+    **dict.fromkeys(("AgentOutputTool", "Monitor", "ScheduleWakeup"), "wait"),
 }
-STOP_TOOLS = ("KillShell", "KillBash", "TaskStop")
-JOB_FIELDS = ("bash_id", "task_id", "shell_id", "agentId")
+POLL_STATUSES: dict[str, ResultStatus] = {"running": "running", "failed": "error", "killed": "cancelled"}
 
 REFUSALS = ("The user doesn't want to", "[Request interrupted by user", "User rejected")
 CANCELLATIONS = ("Sibling tool call errored", "Cancelled: parallel tool call", "Interrupted by user")
@@ -38,16 +32,15 @@ _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
 _JOB = re.compile(r"(?:running in background with ID: |moved to the background \(ID: )([\w-]+)")
 
 
-def tool_call(call_id: str, name: str, given: dict[str, Any], batch: str = "") -> ToolCall:
-    kind = KINDS.get(name, "mcp" if name.startswith("mcp__") else "other")
-    return tools.tool_call(call_id, name, given, batch, kind)
+def tool_call(call_id: str, name: str, given: Given, batch: str = "") -> ToolCall:
+    return calls.tool_call(call_id, name, given, batch, OWN_KINDS.get(name))
 
 
 def tool_result(
     call_id: str, name: str, text: str, *, failed: bool, extras: Extras | None = None, denial: str | None = None
 ) -> Iterator[Event]:
     """The result, then any words of the person that it carries."""
-    kind = KINDS.get(name)
+    kind = OWN_KINDS.get(name) or kind_of(name)
     if kind != "read" or failed:
         text = strip_wrappers(text).removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
     result = ToolResult(call_id, text, _failure_status(text, denial) if failed else "ok")
@@ -93,7 +86,7 @@ def _read_shell(result: ToolResult, extras: Extras) -> None:
 def _shell_change(file: dict[str, Any]) -> Change:
     lines = [line for hunk in file.get("hunks") or () for line in hunk.get("lines") or ()]
     old, new = ("\n".join(line[1:] for line in lines if line.startswith(sign)) for sign in "-+")
-    return Change(tools.text_in(file, "filePath"), "edit", old, new)
+    return Change(text_in(file, "filePath"), "edit", old, new)
 
 
 def _read_poll(result: ToolResult) -> None:
@@ -101,6 +94,5 @@ def _read_poll(result: ToolResult) -> None:
     status, code = between(text, "status"), between(text, "exit_code")
     if status:
         result.output = "\n".join(filter(None, (between(text, tag) for tag in ("output", "stdout", "stderr"))))
-        result.exit_code = int(code) if code.isdecimal() else None
-        by_status: dict[str, ResultStatus] = {"running": "running", "failed": "error", "killed": "cancelled"}
-        result.status = by_status.get(status, "ok")
+        result.exit_code = whole_number(code)
+        result.status = POLL_STATUSES.get(status, "ok")

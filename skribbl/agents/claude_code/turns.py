@@ -1,71 +1,81 @@
-"""Which prompts are new, and which take the place of earlier ones.
-
-A prompt can be written up to three times (queued, removed from the queue, delivered), and a rewind leaves no marker.
-"""
+"""Which prompts are new, and which take the place of earlier ones."""
 
 from collections.abc import Iterator
 
-from msgspec import UNSET, Struct, structs
+from msgspec import UNSET, Struct, field, structs
 
 from skribbl.agents.claude_code.rows import Row
+from skribbl.agents.common.recent import PROMPTS_KEPT, remember
 from skribbl.events import Event, Prompt, Rewind
 from skribbl.text import digest
 
-PROMPTS_KEPT = 500
+QUEUE_KEPT = 20
 ROOT = "root"
 
 
 class Asked(Struct, array_like=True):
     line: int
-    text: int
+    text: int  # a digest
     timestamp: str
 
 
-class Turns(Struct):
-    working: bool = False
-    waiting: list[Prompt] = []  # queued while the agent was idle: normally a row of its own follows
-    announced: list[int] = []  # already given out from the queue
+class Branch(Struct):
+    """The live prompts. A rewind leaves no marker, but the next prompt has the same parent as an earlier one."""
+
     by_parent: dict[str, Asked] = {}
     replayed_at: str = ""  # the timestamp that a rewritten history shares
+
+    def extend(self, prompt: Prompt, row: Row, line: int) -> Iterator[Event]:
+        asked, parent = Asked(line, digest(prompt.text), str(row.timestamp)), row.parent_uuid or ROOT
+        sibling = self.by_parent.get(parent)
+        rival = sibling if sibling and sibling.timestamp != asked.timestamp else None
+        # A second root is no rewind in the releases that do not number their turns. Some of those resume by writing
+        # the history again, with new uuids and one shared timestamp.
+        resumes = parent == ROOT and not row.turn_position
+        if resumes and row.uuid and rival and rival.text == asked.text:
+            self.replayed_at = asked.timestamp
+        if self._is_replayed(asked):
+            return
+        if rival and not resumes:
+            self.by_parent = {key: kept for key, kept in self.by_parent.items() if kept.line < rival.line}
+            yield Rewind(rival.line)
+        remember(self.by_parent, parent, asked, PROMPTS_KEPT)
+        yield prompt
+
+    def _is_replayed(self, asked: Asked) -> bool:
+        return asked.timestamp == self.replayed_at and any(old.text == asked.text for old in self.by_parent.values())
+
+
+class Turns(Struct):
+    """A prompt can be written up to three times: queued, removed from the queue, and delivered."""
+
+    working: bool = False
+    waiting: list[Prompt] = []  # queued while the agent was idle: normally a row of its own follows
+    announced: list[int] = []  # digests of those that were already given out from the queue
+    branch: Branch = field(default_factory=Branch)
 
     def enqueued(self, prompt: Prompt) -> Iterator[Prompt]:
         if prompt.text.startswith(("{", "/")) and prompt.via == "typed":  # a teammate's message, or a command
             return
-        self.waiting = [*self.waiting[-20:], structs.replace(prompt, via="queued")]
+        self.waiting = [*self.waiting[-QUEUE_KEPT:], structs.replace(prompt, via="queued")]
         if self.working:
-            yield from self.never_delivered()
+            yield from self.announce_waiting()
 
     def dequeued(self) -> None:
         del self.waiting[:1]
 
-    def never_delivered(self) -> Iterator[Prompt]:
+    def announce_waiting(self) -> Iterator[Prompt]:
         """Older releases hand a queued prompt to the model and keep no other trace of it."""
         prompts, self.waiting = self.waiting, []
-        self.announced = [*self.announced[-20:], *(digest(prompt.text) for prompt in prompts)]
+        self.announced = [*self.announced[-QUEUE_KEPT:], *(digest(prompt.text) for prompt in prompts)]
         yield from prompts
 
     def delivered(self, prompt: Prompt, row: Row, line: int) -> Iterator[Event]:
         self.working = True
         self.waiting = [queued for queued in self.waiting if queued.text != prompt.text]
-        asked = Asked(line, digest(prompt.text), str(row.timestamp))
-        if asked.text in self.announced:
-            self.announced.remove(asked.text)
-            return
-        if row.type == "user" and row.parent_uuid is not UNSET:
-            parent = row.parent_uuid or ROOT
-            earlier = self.by_parent.get(parent)
-            if self._is_replay(asked, earlier if parent == ROOT and row.uuid and not row.turn_position else None):
-                return
-            if earlier and earlier.timestamp != asked.timestamp and (parent != ROOT or row.turn_position):
-                self.by_parent = {key: kept for key, kept in self.by_parent.items() if kept.line < earlier.line}
-                yield Rewind(earlier.line)
-            self.by_parent[parent] = asked
-            if len(self.by_parent) > PROMPTS_KEPT:
-                del self.by_parent[next(iter(self.by_parent))]
-        yield prompt
-
-    def _is_replay(self, asked: Asked, first: Asked | None) -> bool:
-        """Some releases resume by writing the history again, with new uuids and one shared timestamp."""
-        if first and first.text == asked.text and first.timestamp != asked.timestamp:
-            self.replayed_at = asked.timestamp
-        return asked.timestamp == self.replayed_at and any(old.text == asked.text for old in self.by_parent.values())
+        if self.announced and (mark := digest(prompt.text)) in self.announced:
+            self.announced.remove(mark)
+        elif row.type == "user" and row.parent_uuid is not UNSET:
+            yield from self.branch.extend(prompt, row, line)
+        else:
+            yield prompt

@@ -2,38 +2,36 @@
 
 from collections.abc import Iterable, Iterator
 
-from skribbl.agents.claude_code.rows import Message, NestedRow, Row, Tokens
+import msgspec
+from msgspec import Struct
+
+from skribbl.agents.claude_code.rows import SYNTHETIC, Message, NestedRow, Row, Tokens
 from skribbl.events import Usage
 
 US_SURCHARGE = 1.1
 
 
-def reply_usage(row: Row) -> Iterable[Usage]:
-    """Of the reply in this row, if it holds one."""
-    if row.type == "assistant" and (message := row.message) and message.usage and message.model != "<synthetic>":
-        reply_id = message.id or row.request_id or row.uuid or f"{row.session_id}/{row.timestamp}/{message.usage}"
-        return usage_events(reply_id, message.model or "", message.usage, is_partial(message))
-    if row.type == "progress" and row.data and isinstance(row.data.message, NestedRow):
-        return _nested_usage(row.data.message)
-    return ()
+class Meter(Struct):
+    last_reply: tuple[str | None, Tokens | None] = (None, None)  # its id and usage
+    side_model: str = ""  # of the call outside the conversation that is under way
 
+    def spent(self, row: Row) -> Iterable[Usage]:
+        """Each row of a split reply repeats its usage. That is news only if the row's text shows it to be too low."""
+        if row.type == "attachment":
+            return self._side_call(row)
+        if (message := row.message) and message.id and message.usage:
+            earlier, self.last_reply = self.last_reply, (message.id, message.usage)
+            if earlier == self.last_reply and not _is_partial(message):
+                return ()
+        return _reply_usage(row)
 
-def is_partial(message: Message) -> bool:
-    """Whether the reply's prose and its calls' arguments are so long that its output count must be a placeholder."""
-    written = 0
-    for block in message.blocks:
-        for text in block.input.values() if isinstance(block.input, dict) else (block.text,):
-            written += len(text) if isinstance(text, str) else 0
-    return written > 200 + 20 * ((message.usage and message.usage.output_tokens) or 0)
-
-
-def usage_events(reply_id: str, model: str, tokens: Tokens, partial: bool = False) -> Iterator[Usage]:
-    usage = _usage(reply_id, model, tokens)
-    usage.partial = partial
-    yield usage
-    for index, step in enumerate(tokens.iterations or ()):
-        if step.type == "advisor_message":  # left out of the totals above, and priced at its own model
-            yield _usage(f"{reply_id}/advisor/{index}", step.model or model, step)
+    def _side_call(self, row: Row) -> Iterator[Usage]:
+        """A compaction's call is logged in two rows: what was sent, with the model, and what came back."""
+        if (attachment := row.attachment) and attachment.type == "model_call":
+            self.side_model = str((attachment.sent or {}).get("model") or self.side_model)
+            if attachment.came and attachment.came.get("usage"):
+                tokens = msgspec.convert(attachment.came["usage"], Tokens)
+                yield from _call_usage(str(attachment.came.get("requestId") or row.uuid), self.side_model, tokens)
 
 
 def context_tokens(tokens: Tokens) -> int:
@@ -42,10 +40,38 @@ def context_tokens(tokens: Tokens) -> int:
     return (steps[-1] if steps else tokens).prompt
 
 
+def _reply_usage(row: Row) -> Iterable[Usage]:
+    """Of the reply in this row, if it holds one."""
+    if row.type == "assistant" and (message := row.message) and message.usage and message.model != SYNTHETIC:
+        reply_id = message.id or row.request_id or row.uuid or f"{row.session_id}/{row.timestamp}/{message.usage}"
+        return _call_usage(reply_id, message.model or "", message.usage, _is_partial(message))
+    if row.type == "progress" and row.data and isinstance(row.data.message, NestedRow):
+        return _nested_usage(row.data.message)
+    return ()
+
+
+def _is_partial(message: Message) -> bool:
+    """Whether the reply's prose and its calls' arguments are so long that its output count must be a placeholder."""
+    written = 0
+    for block in message.blocks:
+        for text in block.input.values() if isinstance(block.input, dict) else (block.text,):
+            written += len(text) if isinstance(text, str) else 0
+    return written > 200 + 20 * ((message.usage and message.usage.output_tokens) or 0)
+
+
+def _call_usage(reply_id: str, model: str, tokens: Tokens, partial: bool = False) -> Iterator[Usage]:
+    usage = _usage(reply_id, model, tokens)
+    usage.partial = partial
+    yield usage
+    for index, step in enumerate(tokens.iterations or ()):
+        if step.type == "advisor_message":  # left out of the totals above, and priced at its own model
+            yield _usage(f"{reply_id}/advisor/{index}", step.model or model, step)
+
+
 def _nested_usage(row: NestedRow) -> Iterator[Usage]:
     """Some releases keep a subagent's replies only inside the parent's progress rows."""
-    if (nested := row.message) and nested.id and nested.usage and nested.model != "<synthetic>":
-        for usage in usage_events(nested.id, nested.model or "", nested.usage):
+    if (nested := row.message) and nested.id and nested.usage and nested.model != SYNTHETIC:
+        for usage in _call_usage(nested.id, nested.model or "", nested.usage):
             usage.stream = "subagents"  # not the subagent's own stream, which its file alone feeds
             yield usage
 

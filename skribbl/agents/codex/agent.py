@@ -6,7 +6,8 @@ from pathlib import Path
 from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowFacts, Wording, home_folder, list_file
 from skribbl.agents.codex.parser import CodexParser
 from skribbl.agents.codex.rollouts import Catalogue, Continuation, Rollout, Store
-from skribbl.agents.settings import read_toml, whole_number
+from skribbl.agents.common.fields import whole_number
+from skribbl.agents.common.settings import read_toml
 from skribbl.events import MAIN
 from skribbl.sources.lines import LineSource
 from skribbl.sources.sample import Sample

@@ -6,7 +6,6 @@ patch ends. In code mode that record is the only sure word on a call, and shares
 
 import re
 from collections.abc import Iterator
-from typing import TypeVar
 
 from msgspec import Struct
 
@@ -16,21 +15,22 @@ from skribbl.agents.codex.scripts import Written, calls_in_script
 from skribbl.agents.codex.tools import (
     answers_in,
     applied_changes,
-    exited,
     failure_in,
+    finished,
     questions_in,
     tool_call,
     tool_result,
 )
-from skribbl.agents.tools import Given, given_in, todos_in
+from skribbl.agents.common.calls import todos_in
+from skribbl.agents.common.fields import Given, given_in
+from skribbl.agents.common.recent import remember
 from skribbl.events import Event, JobEnded, ToolCall, ToolKind, ToolResult
 from skribbl.text import digest
 
-RECENT = 200  # open calls, scripts and jobs that are remembered
+PIECES_KEPT = 200
 PRINTED_KEPT = 20_000  # characters of each piece that a script printed before its end
 SCRIPT_ERROR = "Script error:\n"
 _SCRIPT_HEADER = re.compile(r"Script (completed|failed|terminated|running with cell ID (\S+))\n(?:.*\n)?Output:\n?")
-T = TypeVar("T")
 
 
 class Open(Struct):
@@ -83,7 +83,7 @@ class Calls(Struct):
             text = "\n".join(pieces)
             result = tool_result(call_id, call.kind, text)
             if result.status == "running" and call.exit_code is not None:
-                result = exited(call_id, call.kind, result.output, call.exit_code)
+                result = finished(call_id, call.kind, result.output, call.exit_code)
             yield self._closed(result)
             if call.kind == "ask":
                 yield from answers_in(text, call.questions)
@@ -98,7 +98,7 @@ class Calls(Struct):
             owner = self._waiting("shell", command)
             job = "" if owner else next((name for name, old in self.jobs.items() if old.command == command), "")
         ended = self.jobs.pop(job, None)
-        result = exited(owner or call_id, "shell", output, end.exit_code)
+        result = finished(owner or call_id, "shell", output, end.exit_code)
         if end.status == "declined":
             result.status, result.exit_code = "refused", None
         if owner and self.open[owner].scripted:
@@ -128,7 +128,7 @@ class Calls(Struct):
         subject = _file_digest(call.target) if call.kind == "edit" else digest(call.target)
         waiting = Open(call.kind, subject, bool(written), not written or written.certain, "\x03" in call.arguments)
         waiting.questions = questions_in(given)
-        _remember(self.open, call.id, waiting)
+        remember(self.open, call.id, waiting)
         yield call
         if call.name == "update_plan" and (todos := todos_in(given.get("plan"))):
             yield todos
@@ -136,7 +136,7 @@ class Calls(Struct):
     def _closed(self, result: ToolResult) -> ToolResult:
         call = self.open.pop(result.id)
         if call.kind == "shell" and result.job:
-            _remember(self.jobs, result.job, Job(call.subject))
+            remember(self.jobs, result.job, Job(call.subject))
         elif call.kind == "wait" and result.exit_code is not None:
             for name, job in self.jobs.items():
                 job.reported = job.reported or digest(name) == call.subject
@@ -155,7 +155,7 @@ class Calls(Struct):
             if _is_known(call, written, given):
                 script.calls[call.id] = call.kind
                 yield from self._opened(call, given, written)
-        _remember(self.scripts, script_id, script)
+        remember(self.scripts, script_id, script)
 
     def _script_answered(self, call_id: str, script: Script, pieces: list[str]) -> Iterator[Event]:
         first = pieces[0] if pieces else ""
@@ -166,8 +166,8 @@ class Calls(Struct):
         if call_id in self.open:  # a wait for the script, whose output belongs to the script's calls
             yield self._closed(ToolResult(call_id, status="running" if cell else "ok", job=cell))
         if cell:
-            script.printed = [piece[-PRINTED_KEPT:] for piece in pieces[-RECENT:]]
-            _remember(self.scripts, cell, script)
+            script.printed = [piece[-PRINTED_KEPT:] for piece in pieces[-PIECES_KEPT:]]
+            remember(self.scripts, cell, script)
             return
         error = "aborted" if header and header[1] == "terminated" else ""
         if pieces and SCRIPT_ERROR in pieces[-1] and (not header or header[1] == "failed"):
@@ -190,7 +190,7 @@ class Calls(Struct):
                 yield self._closed(ToolResult(call_id, error, status))
             elif stopped and not (share and (share.output or share.job)):
                 if call.kind == "shell" and status == "cancelled":  # the record of its death is still to come
-                    _remember(self.jobs, call_id, Job(call.subject, reported=True))
+                    remember(self.jobs, call_id, Job(call.subject, reported=True))
                 yield self._closed(ToolResult(call_id, status="cancelled"))
             else:
                 unshared = unshared or (share is None and bool(pieces))
@@ -211,7 +211,7 @@ class Calls(Struct):
             if untold:  # it has not ended, or else never began
                 result.status, result.job = ("running", call_id) if call.certain else ("cancelled", "")
             elif result.exit_code is not None:
-                _remember(self.jobs, call_id, Job(call.subject, reported=True))
+                remember(self.jobs, call_id, Job(call.subject, reported=True))
         return result
 
 
@@ -225,9 +225,3 @@ def _is_known(call: ToolCall, written: Written, given: Given) -> bool:
 def _file_digest(path: str) -> int:
     """A patch names a file as the model wrote it and its record in full, so only the last part is compared."""
     return digest(path.replace("\\", "/").rpartition("/")[2])
-
-
-def _remember(recent: dict[str, T], key: str, value: T) -> None:
-    recent[key] = value
-    if len(recent) > RECENT:
-        del recent[next(iter(recent))]

@@ -26,14 +26,13 @@ class Copy(Struct):
         self.thread, self.until_ordinal, self.latest = meta.id, meta.subagent_history_start_ordinal, time or 0.0
         self.active = bool(self.until_ordinal or (meta.forked_from_id and not meta.history_base))
 
-    def covers(self, ordinal: int | None, time: float | None, turn: str | None) -> bool:
-        """Whether this record, the next in the file, is a copy."""
+    def advance(self, ordinal: int | None, time: float | None, turn: str | None) -> None:
+        """Go on to the next record, after which `active` says whether that is a copy."""
         if not self.active:
-            return False
+            return
         if self.until_ordinal is not None and ordinal is not None:
             self.active = ordinal < self.until_ordinal
         elif turn and _DATED_ID.match(turn) and _DATED_ID.match(self.thread):
             self.turns_dated, self.active = True, turn < self.thread
         elif time and not self.turns_dated:
             self.active, self.latest = time < self.latest + PAUSE, max(time, self.latest)
-        return self.active

@@ -11,7 +11,8 @@ from skribbl.agents.codex.copies import Copy
 from skribbl.agents.codex.meter import Meter
 from skribbl.agents.codex.rows import Meta, Payload, Row
 from skribbl.agents.codex.speakers import folder_in, injected, summary_in, typed
-from skribbl.agents.tools import given_in, joined_text, text_in
+from skribbl.agents.common.fields import given_in, joined_text, text_in
+from skribbl.agents.common.recent import PromptLines
 from skribbl.events import (
     About,
     Compaction,
@@ -31,7 +32,6 @@ from skribbl.events import (
 )
 from skribbl.sources.base import Record
 
-PROMPTS_KEPT = 500
 ENVELOPES = frozenset({"response_item", "event_msg", "turn_context", "token_usage_record", "compacted"})
 
 
@@ -51,7 +51,7 @@ class CodexParser(Parser):
     reviewing: bool = False
     folder: str = ""
     window: int | None = None
-    prompt_lines: list[int] = []
+    prompts: PromptLines = field(default_factory=PromptLines)
     batch: str = ""
     goal: str = ""
     error: str = ""
@@ -80,7 +80,7 @@ class CodexParser(Parser):
                 self._pass_over(row.type)
             return []
         payload = rows.decode_payload(row.payload or record.data)
-        self.copy.covers(row.ordinal, time, payload.turn_id)
+        self.copy.advance(row.ordinal, time, payload.turn_id)
         if row.type == "event_msg":
             return list(self._event(payload.item or payload, record.line, time))
         if row.type == "turn_context":
@@ -167,9 +167,7 @@ class CodexParser(Parser):
             case "entered_review_mode" | "EnteredReviewMode" | "exited_review_mode" | "ExitedReviewMode":
                 self.reviewing = event.type.lower().startswith("entered")
             case "thread_rolled_back":
-                if event.num_turns > 0 and (undone := self.prompt_lines[-event.num_turns :]):
-                    del self.prompt_lines[-event.num_turns :]
-                    yield Rewind(undone[0])
+                yield from self.prompts.undo(event.num_turns)
             case kind if kind != "agent_message":
                 self._pass_over(kind)
 
@@ -223,7 +221,7 @@ class CodexParser(Parser):
     def _prompt(self, text: str, line: int) -> Iterator[Prompt]:
         if (found := injected(text)) and found.name in ("environment_context", "AGENTS.md"):
             return  # some releases log these as typed
-        self.prompt_lines = [*self.prompt_lines[-PROMPTS_KEPT:], line]
+        self.prompts.add(line)
         self.batch = ""
         yield Prompt(typed(text))
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from skribbl.agents.codex.tools import exited, failure_in, without_notice
-from skribbl.agents.tools import text_in
+from skribbl.agents.codex.tools import failure_in, finished, without_notice
+from skribbl.agents.common.fields import text_in
 from skribbl.events import ToolKind, ToolResult
 
 PROCESS_KINDS = ("shell", "wait")
@@ -51,7 +51,7 @@ def _results_in(piece: str, states_exit: bool) -> list[ToolResult]:
         return [ToolResult("", piece, failure)]
     first, last = piece.lstrip().partition("\n")[0], piece.rstrip().rpartition("\n")[2]
     stated = _STATED_EXIT.search(f"{first[:200]}\n{last[-200:]}") if states_exit else None
-    return [exited("", "shell", piece, int(stated[1]) if stated else None)]
+    return [finished("", "shell", piece, int(stated[1]) if stated else None)]
 
 
 def _objects_in(piece: str) -> Iterator[dict[str, Any]]:
@@ -67,7 +67,7 @@ def _objects_in(piece: str) -> Iterator[dict[str, Any]]:
 
 
 def _from_object(value: dict[str, Any]) -> ToolResult:
-    result = exited("", "shell", text_in(value, "output"), value.get("exit_code"))
+    result = finished("", "shell", text_in(value, "output"), value.get("exit_code"))
     if value.get("exit_code") is None and value.get("session_id") is not None:
         result.status, result.job = "running", str(value["session_id"])
     return result

@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 from bisect import bisect_left, insort
 from collections.abc import Generator, Iterable, Iterator
 from datetime import date, timedelta
@@ -13,8 +12,9 @@ from typing import NamedTuple
 
 from skribbl.agents.codex import rows
 from skribbl.agents.codex.speakers import folder_in
+from skribbl.agents.common.discovery import kept_once_found, kept_until_changed
+from skribbl.agents.common.fields import joined_text
 from skribbl.agents.reading import MALFORMED
-from skribbl.agents.tools import joined_text
 from skribbl.errors import SkribblError
 from skribbl.sources.base import Cursor, Record
 from skribbl.sources.decoding import open_utf8
@@ -22,7 +22,6 @@ from skribbl.sources.lines import MAX_LINE, LineSource
 
 STORES = ("sessions", "archived_sessions")
 DEPTH = 3  # year, month, day
-SETTLED = 2.0  # seconds after which a folder's time can be trusted to show the next change
 OPENING_RECORDS = 10
 _NAME = re.compile(r"rollout-(\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d)-([\w-]+?)(?:_([\w-]+))?\.jsonl(?:\.zst)?")
 
@@ -54,45 +53,26 @@ class Header(NamedTuple):
     ordinal: int = 0  # how many records of earlier files come before this one
 
 
-class Headers:
-    def __init__(self) -> None:
-        self._known: dict[Path, Header] = {}
-
-    def of(self, rollout: Rollout) -> Header | None:
-        """None while the file is too short to tell."""
-        if (header := self._known.get(rollout.path)) is None:
-            try:
-                header = _read_header(rollout.path)
-            except (SkribblError, *MALFORMED):
-                header = Header()
-            except OSError:
-                return None
-            if header:
-                self._known[rollout.path] = header
-        return header
-
-
 class Store:
     """The files of one store, as long as none comes or goes."""
 
-    def __init__(self, rollouts: Iterable[Rollout], headers: Headers) -> None:
+    def __init__(self, rollouts: Iterable[Rollout]) -> None:
         self.files = {rollout.id: rollout for rollout in rollouts}
         self.threads: dict[str, list[Rollout]] = {}  # each one's files, oldest first
         for file in sorted(self.files.values(), key=lambda file: file.age_order):
             self.threads.setdefault(file.thread, []).append(file)
-        self._headers = headers
         self._children: dict[str, list[Rollout]] = {}
         self._unplaced = sorted(self.files.values())
 
     def header(self, rollout: Rollout) -> Header:
-        return self._headers.of(rollout) or Header()
+        return _header_of(rollout.path) or Header()
 
     def descendants(self, own: Rollout) -> list[Rollout]:
         """Subagents, and theirs in turn. Only files that are young enough to be among them are opened."""
         first = bisect_left(self._unplaced, _day_before(self.files.get(own.thread, own).started), key=itemgetter(0))
         younger, self._unplaced[first:] = self._unplaced[first:], []
         for file in younger:
-            if (header := self._headers.of(file)) is None:
+            if (header := _header_of(file.path)) is None:
                 self._unplaced.append(file)
             elif header.parent:
                 insort(self._children.setdefault(header.parent, []), file)
@@ -105,15 +85,12 @@ class Store:
 
 
 class Contents(NamedTuple):
-    modified: int | None
     folders: list[Path]
     rollouts: list[Rollout]
 
 
 class Catalogue:
     def __init__(self) -> None:
-        self._headers = Headers()
-        self._contents: dict[Path, Contents] = {}
         self._stores: dict[tuple[Path, int], tuple[list[list[Rollout]], Store]] = {}
 
     def under(self, root: Path) -> Store:
@@ -125,32 +102,30 @@ class Catalogue:
         return self.under(top.parent) if top else self._store(path.parent, [path.parent], 0)
 
     def _store(self, root: Path, tops: list[Path], depth: int) -> Store:
-        listed = [rollouts for top in reversed(tops) for rollouts in self._walk(top, depth)]
+        listed = [rollouts for top in reversed(tops) for rollouts in _walk(top, depth)]
         if (known := self._stores.get((root, depth))) is None or known[0] != listed:
-            known = self._stores[root, depth] = listed, Store(chain.from_iterable(listed), self._headers)
+            known = self._stores[root, depth] = listed, Store(chain.from_iterable(listed))
         return known[1]
 
-    def _walk(self, folder: Path, depth: int) -> Iterator[list[Rollout]]:
-        try:
-            contents = self._list(folder)
-        except OSError:
-            return
-        yield contents.rollouts
-        for inner in contents.folders if depth else ():
-            yield from self._walk(inner, depth - 1)
 
-    def _list(self, folder: Path) -> Contents:
-        modified = folder.stat().st_mtime_ns
-        if (known := self._contents.get(folder)) and known.modified == modified:
-            return known
-        with os.scandir(folder) as scan:  # in reverse, so that x.jsonl replaces the x.jsonl.zst that it came from
-            entries = sorted(scan, key=lambda entry: entry.name, reverse=True)
-        self._contents[folder] = Contents(
-            modified if abs(time.time() - modified / 1e9) > SETTLED else None,
-            [folder / entry.name for entry in entries if entry.is_dir()],
-            [rollout for entry in entries if entry.is_file() and (rollout := Rollout.of(folder / entry.name))],
-        )
-        return self._contents[folder]
+def _walk(folder: Path, depth: int) -> Iterator[list[Rollout]]:
+    try:
+        contents = _list(folder)
+    except OSError:
+        return
+    yield contents.rollouts
+    for inner in contents.folders if depth else ():
+        yield from _walk(inner, depth - 1)
+
+
+@kept_until_changed
+def _list(folder: Path) -> Contents:
+    with os.scandir(folder) as scan:  # in reverse, so that x.jsonl replaces the x.jsonl.zst that it came from
+        entries = sorted(scan, key=lambda entry: entry.name, reverse=True)
+    return Contents(
+        [folder / entry.name for entry in entries if entry.is_dir()],
+        [rollout for entry in entries if entry.is_file() and (rollout := Rollout.of(folder / entry.name))],
+    )
 
 
 class Continuation(LineSource):
@@ -163,6 +138,15 @@ class Continuation(LineSource):
     def read(self, cursor: Cursor) -> Generator[Record]:
         cursor.line = max(cursor.line, self._lines_before)
         return super().read(cursor)
+
+
+@kept_once_found
+def _header_of(path: Path) -> Header | None:
+    """None while the file is too short to tell."""
+    try:
+        return _read_header(path)
+    except (SkribblError, *MALFORMED):
+        return Header()
 
 
 def _read_header(path: Path) -> Header | None:

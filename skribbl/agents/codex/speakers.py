@@ -2,6 +2,7 @@
 
 import re
 
+from skribbl.agents.common.fields import between
 from skribbl.events import Injected
 
 RULES_HEADING = "# AGENTS.md instructions"
@@ -17,13 +18,13 @@ def injected(text: str) -> Injected | None:
     if text.startswith(RULES_HEADING):
         heading, _, body = text.partition("\n")
         folder = heading.removeprefix(RULES_HEADING).removeprefix(" for").strip()
-        rules = _CLIENTS_SECTIONS.split(_between(body, "INSTRUCTIONS") or body, maxsplit=1)[0].strip()
+        rules = _CLIENTS_SECTIONS.split(between(body, "INSTRUCTIONS") or body, maxsplit=1)[0].strip()
         return Injected("rules", rules, f"{folder}/AGENTS.md" if folder else "AGENTS.md")
     tag = wrapped[1] if (wrapped := _WRAPPED.match(text)) and text.rstrip().endswith(f"</{wrapped[1]}>") else ""
     if tag == "user_instructions":
-        return Injected("rules", _between(text, tag), "AGENTS.md")
+        return Injected("rules", between(text, tag), "AGENTS.md")
     if tag == "skill":
-        return Injected("command", _between(text, tag), _between(text, "name"))
+        return Injected("command", between(text, tag), between(text, "name"))
     return Injected("other", text, tag) if tag else None
 
 
@@ -38,8 +39,4 @@ def summary_in(message: str) -> str:
 
 
 def folder_in(environment: str) -> str:
-    return _between(environment, "cwd") or environment.partition("Current working directory: ")[2].partition("\n")[0]
-
-
-def _between(text: str, tag: str) -> str:
-    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
+    return between(environment, "cwd") or environment.partition("Current working directory: ")[2].partition("\n")[0]

@@ -3,17 +3,15 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import Any
 from urllib.parse import unquote
 
 from msgspec import structs
 
-from skribbl.agents import tools
 from skribbl.agents.codex.rows import FileChange
-from skribbl.agents.patches import changes_in_patch, moved
-from skribbl.agents.tools import Given, text_in
+from skribbl.agents.common import calls
+from skribbl.agents.common.fields import Given, given_in, object_in, objects_in, text_in
+from skribbl.agents.common.patches import changes_in_patch, moved
 from skribbl.events import Change, Prompt, ResultStatus, ToolCall, ToolKind, ToolResult
-from skribbl.sources.repair import parse_object
 
 KINDS: dict[str, ToolKind] = {
     **dict.fromkeys(("write_stdin", "wait_agent"), "wait"),
@@ -42,7 +40,7 @@ _PATCH_COMMAND = re.compile(r"\s*+(?:cd (\S++) && )?apply_?patch\b")
 
 
 def tool_call(call_id: str, name: str, given: Given, batch: str = "") -> ToolCall:
-    call = tools.tool_call(call_id, name, given, batch, KINDS.get(name))
+    call = calls.tool_call(call_id, name, given, batch, KINDS.get(name))
     if name == "apply_patch":
         _as_edit(call, text_in(given, "input", "patch"), "")
     elif call.kind == "shell":
@@ -58,22 +56,22 @@ def tool_call(call_id: str, name: str, given: Given, batch: str = "") -> ToolCal
 
 def tool_result(call_id: str, kind: ToolKind, text: str) -> ToolResult:
     """The result, out of whichever wrapping this release of the client put around it."""
-    if text.startswith('{"output"') and isinstance((wrapped := json_in(text)).get("metadata"), dict):
-        return exited(call_id, kind, text_in(wrapped, "output"), wrapped["metadata"].get("exit_code"))
+    if text.startswith('{"output"') and isinstance((wrapped := given_in(text)).get("metadata"), dict):
+        return finished(call_id, kind, text_in(wrapped, "output"), wrapped["metadata"].get("exit_code"))
     header, found, output = text.partition("\nOutput:")
     if found and header.startswith(_HEADER_START):
         output = output.removeprefix("\n")
         if running := _RUNNING.search(header):
             return ToolResult(call_id, without_notice(output), "running", job=running[1])
         codes = _EXIT_CODE.findall(header)
-        return exited(call_id, kind, output, int(codes[-1]) if codes else None)
+        return finished(call_id, kind, output, int(codes[-1]) if codes else None)
     if text.startswith("write_stdin failed: stdin is closed"):  # the command itself goes on
         return ToolResult(call_id, status="running")
     code = _SANDBOX_EXIT.match(text)
     return ToolResult(call_id, text, failure_in(text) or "ok", int(code[1]) if code else None)
 
 
-def exited(call_id: str, kind: ToolKind, output: str, code: object) -> ToolResult:
+def finished(call_id: str, kind: ToolKind, output: str, code: object) -> ToolResult:
     result = ToolResult(call_id, without_notice(output))
     if code == -1:  # killed by the client, or never started
         result.status = failure_in(output) or "cancelled"
@@ -91,10 +89,6 @@ def without_notice(output: str) -> str:
     return _TRUNCATION.sub("", output, count=1)
 
 
-def json_in(text: str) -> dict[str, Any]:
-    return parse_object(text.encode("utf-8", "replace")) or {}
-
-
 def applied_changes(files: dict[str, FileChange]) -> Iterator[Change]:
     """The edits of a patch, as the client reports them."""
     for path, file in files.items():
@@ -108,14 +102,11 @@ def applied_changes(files: dict[str, FileChange]) -> Iterator[Change]:
 
 
 def questions_in(given: Given) -> dict[str, str]:
-    asked = given.get("questions")
-    questions = [item for item in asked if isinstance(item, dict)] if isinstance(asked, list) else []
-    return {text_in(question, "id"): text_in(question, "question") for question in questions}
+    return {text_in(asked, "id"): text_in(asked, "question") for asked in objects_in(given, "questions")}
 
 
 def answers_in(text: str, questions: dict[str, str]) -> Iterator[Prompt]:
-    answers = json_in(text).get("answers")
-    for key, answer in answers.items() if isinstance(answers, dict) else ():
+    for key, answer in object_in(given_in(text), "answers").items():
         if isinstance(answer, dict) and (chosen := answer.get("answers")):
             yield Prompt("; ".join(map(str, chosen)), "answer", questions.get(key, ""))
 

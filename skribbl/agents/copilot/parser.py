@@ -6,9 +6,12 @@ from collections.abc import Iterable, Iterator
 from msgspec import field
 
 from skribbl.agents.base import parse_time
+from skribbl.agents.common.calls import call_events, exited
+from skribbl.agents.common.fields import Given, counts_in, integer_in, object_in, objects_in, text_in
+from skribbl.agents.common.recent import remember
+from skribbl.agents.common.rows import RowParser, said
 from skribbl.agents.copilot import spend
-from skribbl.agents.rows import RowParser, counts_in, exited, integer_in, object_in, objects_in, remember, said
-from skribbl.agents.tools import Given, call_events, kind_of, text_in
+from skribbl.agents.tools import kind_of
 from skribbl.events import (
     About,
     Compaction,
@@ -26,7 +29,6 @@ from skribbl.events import (
     Usage,
 )
 
-OPEN_CALLS = 100
 BOOKKEEPING_STARTS = (
     *("hook.", "permission.", "subagent.", "skill.", "mcp.", "external_tool.", "tool_search.", "human_response."),
     *("system.message", "tool.user_requested", "assistant.turn_", "assistant.reasoning", "assistant.fusion_"),
@@ -115,7 +117,7 @@ class CopilotParser(RowParser):
     def _call(self, data: Given) -> Iterator[Event]:
         call_id, name, given = text_in(data, "toolCallId"), text_in(data, "toolName"), object_in(data, "arguments")
         if name != "report_intent":  # only sets the caption of the client's spinner
-            remember(self.open_calls, call_id, (name, text_in(given, "question")), OPEN_CALLS)
+            remember(self.open_calls, call_id, (name, text_in(given, "question")))
             yield from call_events(call_id, name, data.get("arguments"), self.batch)
         if name in ("stop_bash", "stop_powershell"):
             yield JobEnded(text_in(given, "shellId"))

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from skribbl.agents.base import parse_time
-from skribbl.agents.rows import counts_in, object_in
-from skribbl.agents.tools import Given
+from skribbl.agents.common.fields import Given, counts_in, object_in
 from skribbl.events import Quota, Usage
 
 COUNTERS = ("inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens")

@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowFacts, Wording, home_folder, list_file
+from skribbl.agents.common.discovery import header_text, kept_once_found, store_in
+from skribbl.agents.common.fields import object_in, objects_in
+from skribbl.agents.common.settings import read_json
 from skribbl.agents.gemini.parser import GeminiParser, project_hash
-from skribbl.agents.rows import header_text, object_in, objects_in
 from skribbl.events import MAIN
 from skribbl.sources.documents import ReloadingSource, read_document
 from skribbl.sources.lines import LineSource
@@ -27,18 +28,15 @@ class Gemini(Agent):
     title = "Gemini CLI"
     wording = Wording(resume="gemini --resume {id}", clear="/clear", compact="/compress")
 
-    def __init__(self) -> None:
-        self._folders: dict[str, str] = {}
-
     def roots(self) -> list[Path]:
         home = home_folder("GEMINI_CLI_HOME", "")
         return [home / ".gemini", home / ".cache" / ".gemini"]  # the second is for the macOS sandbox
 
     def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
-        projects = root / "tmp" if (root / "tmp").is_dir() else root
+        projects = store_in(root, "tmp")
         wanted, hashed = str(folder), project_hash(str(folder))
         for project in list(os.scandir(projects)):
-            if folder is None or project.name == hashed or self._folder_of(project.path) == wanted:
+            if folder is None or project.name == hashed or _folder_of(project.path) == wanted:
                 paths = set(Path(project).glob("chats/session-*.json*"))
                 for path in paths:
                     # Resuming a document converts it, and leaves it in place.
@@ -50,14 +48,14 @@ class Gemini(Agent):
         return "sessionId" in header and ("projectHash" in header or {"startTime", "messages"} <= header.keys())
 
     def parser(self, transcript: Transcript) -> GeminiParser:
-        return GeminiParser(folder=self._folder_of(str(transcript.path.parent.parent)))
+        return GeminiParser(folder=_folder_of(str(transcript.path.parent.parent)) or "")
 
     def parts(self, transcript: Transcript) -> list[Part]:
         path, parser = transcript.path, self.parser(transcript)
         if _is_document(path):
             parser.whole_messages = True
             return [Part(MAIN, ReloadingSource(path, partial(_document_records, path)), parser)]
-        session_id = header_text(str(path), "sessionId")
+        session_id = header_text(str(path), "sessionId") or ""
         children = path.parent.joinpath(session_id).glob("*.jsonl") if session_id.replace("-", "").isalnum() else ()
         return [
             Part(MAIN, LineSource(path), parser),
@@ -70,13 +68,11 @@ class Gemini(Agent):
         share = next(filter(None, map(_threshold, [*settings, self.roots()[0]])), COMPRESSION_THRESHOLD)
         return Limit(int(window * share), f"Gemini CLI compresses at {share:.0%} of the window")
 
-    def _folder_of(self, project: str) -> str:
-        """Where the sessions of a project's folder were started. The oldest are named by a hash, and do not say."""
-        if project not in self._folders:
-            with suppress(OSError):
-                if folder := Path(project, ".project_root").read_text("utf-8", "replace").strip():
-                    self._folders[project] = folder
-        return self._folders.get(project, "")
+
+@kept_once_found
+def _folder_of(project: str) -> str | None:
+    """Where the sessions of a project's folder were started. The oldest are named by a hash, and do not say."""
+    return Path(project, ".project_root").read_text("utf-8", "replace").strip() or None
 
 
 def _is_document(path: Path) -> bool:
@@ -94,12 +90,8 @@ def _document_records(path: Path) -> list[bytes] | None:
 
 
 def _threshold(folder: Path) -> float | None:
-    with suppress(OSError):
-        settings = parse_object((folder / "settings.json").read_bytes()) or {}
-        share = object_in(settings, "model").get("compressionThreshold")
-        if isinstance(share, int | float) and 0.01 <= share <= 1:
-            return share
-    return None
+    share = object_in(read_json(folder / "settings.json"), "model").get("compressionThreshold")
+    return share if isinstance(share, int | float) and 0.01 <= share <= 1 else None
 
 
 AGENT = Gemini()

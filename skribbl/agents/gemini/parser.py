@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from hashlib import sha256
 
 from skribbl.agents.base import parse_time
-from skribbl.agents.gemini.results import function_result
-from skribbl.agents.rows import RowParser, counts_in, folder_above, object_in, objects_in, said
-from skribbl.agents.tools import PATH_FIELDS, Given, call_events, given_in, joined_text, kind_of, text_in
+from skribbl.agents.common.calls import PATH_FIELDS, call_events
+from skribbl.agents.common.discovery import folder_above
+from skribbl.agents.common.fields import Given, counts_in, given_in, joined_text, object_in, objects_in, text_in
+from skribbl.agents.common.gemini_results import function_result
+from skribbl.agents.common.rows import RowParser, said
+from skribbl.agents.tools import kind_of
 from skribbl.events import (
     About,
     Compaction,

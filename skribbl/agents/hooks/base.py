@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 from msgspec import Struct
 
 from skribbl.agents.base import Transcript
-from skribbl.agents.tools import Given, text_in
+from skribbl.agents.common.fields import Given, text_in
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN, Quota, ToolCall, ToolResult
 from skribbl.sources.repair import parse_object

@@ -9,13 +9,14 @@ import msgspec
 
 from skribbl.agents.base import Transcript, parse_time
 from skribbl.agents.claude_code.rows import Extras, Tokens
+from skribbl.agents.claude_code.settings import config_folder
 from skribbl.agents.claude_code.speakers import user_text_events
 from skribbl.agents.claude_code.tools import CANCELLATIONS, REFUSALS, tool_call, tool_result
 from skribbl.agents.claude_code.usage import context_tokens
-from skribbl.agents.claude_code.window import config_folder
+from skribbl.agents.claude_code.window import LARGE_SUFFIX
+from skribbl.agents.common.fields import Given, given_in, joined_text, text_in
 from skribbl.agents.hooks.base import Dialect, Gauges, Hook, HookEvent, HookReply, Step, required
 from skribbl.agents.hooks.replies import json_reply
-from skribbl.agents.tools import Given, given_in, joined_text, text_in
 from skribbl.events import MAIN, Prompt, Quota, ToolCall, ToolResult
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ def _is_from_person(prompt: str) -> bool:
 
 def _call(given: Given, batch: str) -> ToolCall:
     return tool_call(
-        required(given, "tool_use_id"), text_in(given, "tool_name"), dict(given_in(given.get("tool_input"))), batch
+        required(given, "tool_use_id"), text_in(given, "tool_name"), given_in(given.get("tool_input")), batch
     )
 
 
@@ -131,7 +132,7 @@ def _gauges(model: str, payload: Given) -> Gauges:
         if (used := _number(given_in(limits.get(name)), "used_percentage")) is not None
     )
     return Gauges(
-        model=model.removesuffix("[1m]"),
+        model=model.removesuffix(LARGE_SUFFIX),
         window=window or None,
         compact_window=_compact_window(fill, _number(context, "used_percentage") or 0),
         fill=fill or None,

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from skribbl.agents.base import Transcript, home_folder
 from skribbl.agents.codex.tools import tool_call
+from skribbl.agents.common.fields import Given, given_in, text_in
 from skribbl.agents.hooks.base import Dialect, Hook, HookEvent, HookReply, required
 from skribbl.agents.hooks.replies import json_reply
-from skribbl.agents.tools import Given, given_in, text_in
 
 if TYPE_CHECKING:
     from skribbl.agents.hooks.layout import Layout

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skribbl.agents.base import Transcript
+from skribbl.agents.common.calls import tool_call
+from skribbl.agents.common.fields import Given, given_in, text_in
 from skribbl.agents.hooks.base import Dialect, Hook, HookEvent, HookReply, required
 from skribbl.agents.hooks.replies import json_reply
 from skribbl.agents.kimi_code.agent import AGENT, WIRE
-from skribbl.agents.tools import Given, given_in, text_in, tool_call
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN
 

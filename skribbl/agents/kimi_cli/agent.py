@@ -10,10 +10,11 @@ from itertools import takewhile
 from pathlib import Path
 
 from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowFacts, Wording, home_folder, list_file
-from skribbl.agents.kimi import compaction_point, default_model, read_state
+from skribbl.agents.common.discovery import store_in
+from skribbl.agents.common.fields import object_in, objects_in, text_in
+from skribbl.agents.common.kimi import compaction_point, default_model
+from skribbl.agents.common.settings import read_json, read_toml
 from skribbl.agents.kimi_cli.parser import KimiCliParser
-from skribbl.agents.settings import read_toml
-from skribbl.agents.tools import given_in, text_in
 from skribbl.sources.lines import LineSource
 from skribbl.sources.sample import Sample
 
@@ -32,14 +33,14 @@ class KimiCli(Agent):
         return [home_folder("KIMI_SHARE_DIR", ".kimi")]
 
     def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
-        sessions = root / "sessions" if (root / "sessions").is_dir() else root
+        sessions = store_in(root, "sessions")
         for path in sessions.glob(f"{'*' if folder is None else folder_hash(str(folder))}/*/{WIRE}"):
             yield from list_file(self.name, path, path.parent.name)
 
     def recognises(self, sample: Sample) -> bool:
         return any(
             (row.get("type") == "metadata" and "protocol_version" in row and "created_at" not in row)
-            or ("timestamp" in row and given_in(row.get("message")).keys() == {"type", "payload"})
+            or ("timestamp" in row and object_in(row, "message").keys() == {"type", "payload"})
             for row in sample.rows
         )
 
@@ -48,9 +49,7 @@ class KimiCli(Agent):
         if not _FOLDER_HASH.fullmatch(session.parent.name):  # copied out of its store
             return KimiCliParser(default_model(read_toml(self.roots()[0] / "config.toml")))
         root = session.parent.parent.parent
-        folders = (
-            text_in(given_in(entry), "path") for entry in _listed(read_state(root / "kimi.json").get("work_dirs"))
-        )
+        folders = (text_in(entry, "path") for entry in objects_in(read_json(root / "kimi.json"), "work_dirs"))
         return KimiCliParser(
             default_model(read_toml(root / "config.toml")),
             session_id=session.name,
@@ -74,13 +73,9 @@ def folder_hash(folder: str) -> str:
     return md5(os.fsencode(folder), usedforsecurity=False).hexdigest()
 
 
-def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else []
-
-
 def _fork_depth(session: Path) -> int:
     """/fork and /undo copy a session and leave no trace but a word before the title."""
-    prefixes = _FORK_TITLE.match(text_in(read_state(session / "state.json"), "custom_title"))
+    prefixes = _FORK_TITLE.match(text_in(read_json(session / "state.json"), "custom_title"))
     return prefixes[0].count(":") if prefixes else 0
 
 

@@ -7,9 +7,10 @@ import msgspec
 from msgspec import Struct
 
 from skribbl.agents.base import Parser, parse_time
-from skribbl.agents.kimi import said, tool_result, usage_in, words_in
-from skribbl.agents.settings import whole_number
-from skribbl.agents.tools import Given, call_events, given_in, joined_text, kind_of, text_in
+from skribbl.agents.common.calls import call_events
+from skribbl.agents.common.fields import Given, given_in, joined_text, text_in, whole_number
+from skribbl.agents.common.kimi import said_in, tool_result, usage_in, words_in
+from skribbl.agents.tools import kind_of
 from skribbl.events import (
     About,
     Compaction,
@@ -80,7 +81,7 @@ class Conversation(Struct):
             case "StepBegin":
                 self.step = line
             case "ContentPart":
-                yield from said(payload)
+                yield from said_in(payload)
             case "ToolCall":
                 yield from self._release()
                 function = payload["function"]

@@ -19,10 +19,11 @@ from skribbl.agents.base import (
     list_file,
     parse_time,
 )
-from skribbl.agents.kimi import compaction_point, read_state
+from skribbl.agents.common.discovery import store_in
+from skribbl.agents.common.fields import object_in, text_in, whole_number
+from skribbl.agents.common.kimi import compaction_point
+from skribbl.agents.common.settings import read_json, read_toml
 from skribbl.agents.kimi_code.parser import KimiCodeParser
-from skribbl.agents.settings import read_toml, table_in, whole_number
-from skribbl.agents.tools import text_in
 from skribbl.events import MAIN
 from skribbl.sources.lines import LineSource
 from skribbl.sources.sample import Sample
@@ -42,7 +43,7 @@ class KimiCode(Agent):
         return [home_folder("KIMI_CODE_HOME", ".kimi-code")]
 
     def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
-        sessions = root / "sessions" if (root / "sessions").is_dir() else root
+        sessions = store_in(root, "sessions")
         workspace = "[!.]*" if folder is None else f"wd_*_{folder_hash(folder)}"
         for path in sessions.glob(f"{workspace}/[!.]*/agents/{MAIN}/{WIRE}"):
             yield from list_file(self.name, path, path.parents[2].name)
@@ -57,7 +58,7 @@ class KimiCode(Agent):
     def parser(self, transcript: Transcript) -> KimiCodeParser:
         if (session := _session_folder(transcript.path)) is None:
             return KimiCodeParser()
-        state = read_state(session / "state.json")
+        state = read_json(session / "state.json")
         return KimiCodeParser(
             agent=transcript.path.parent.name,
             session_id=session.name,
@@ -96,11 +97,11 @@ def _session_folder(wire: Path) -> Path | None:
 
 def _set_window(settings: dict[str, Any], model: str) -> int | None:
     """Several aliases can name one model, so the default one is tried first."""
-    models = table_in(settings, "models")
+    models = object_in(settings, "models")
     for alias in (text_in(settings, "default_model"), *models):
-        entry = table_in(models, alias)
+        entry = object_in(models, alias)
         if model and model in (alias, entry.get("model")):
-            return whole_number((entry | table_in(entry, "overrides")).get("max_context_size"))
+            return whole_number({**entry, **object_in(entry, "overrides")}.get("max_context_size"))
     return None
 
 

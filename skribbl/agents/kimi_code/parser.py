@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from skribbl.agents.base import Parser, parse_time
-from skribbl.agents.kimi import said, tool_result, usage_in, words_in
-from skribbl.agents.settings import whole_number
-from skribbl.agents.tools import Given, given_in, joined_text, text_in, todos_in, tool_call
+from skribbl.agents.common.calls import todos_in, tool_call
+from skribbl.agents.common.fields import Given, given_in, joined_text, text_in, whole_number
+from skribbl.agents.common.kimi import said_in, tool_result, usage_in, words_in
+from skribbl.agents.common.recent import PromptLines, remember
 from skribbl.events import (
     MAIN,
     About,
@@ -22,7 +23,6 @@ from skribbl.events import (
     Interrupt,
     JobEnded,
     Prompt,
-    Rewind,
     Summary,
     ToolKind,
     TurnEnd,
@@ -30,7 +30,6 @@ from skribbl.events import (
 )
 from skribbl.sources.base import Record
 
-PROMPTS_KEPT = 500
 # The first words of record types that hold bookkeeping, or second copies of what is read elsewhere.
 IGNORED_FAMILIES = frozenset(
     """agent cron file_history forked full_compaction goal interaction mcp micro_compaction permission plan plan_mode
@@ -70,7 +69,7 @@ class KimiCodeParser(Parser):
     fill: int | None = None
     open_calls: dict[str, ToolKind] = {}
     jobs: set[str] = set()
-    prompt_lines: list[int] = []
+    prompts: PromptLines = field(default_factory=PromptLines)
 
     def parse(self, record: Record) -> Iterable[Event]:
         if _decode_kind(record.data).type.startswith("agent."):  # half of the file
@@ -126,11 +125,10 @@ class KimiCodeParser(Parser):
                 summary = row.get("summary")
                 if text := joined_text(summary.get("content") if isinstance(summary, dict) else summary):
                     yield Summary(text)
-            case "context.undo" | "context.clear":
-                count = row.get("count", 1) if kind == "context.undo" else len(self.prompt_lines)
-                if count > 0 and (undone := self.prompt_lines[-count:]):
-                    del self.prompt_lines[-count:]
-                    yield Rewind(undone[0])
+            case "context.undo":
+                yield from self.prompts.undo(row.get("count", 1))
+            case "context.clear":
+                yield from self.prompts.undo(len(self.prompts.lines))
             case "turn.cancel" | "turn.ended":
                 if self.working:
                     self.working = False
@@ -145,7 +143,7 @@ class KimiCodeParser(Parser):
             case "step.begin":
                 self.working = True
             case "content.part":
-                yield from said(given_in(event["part"]))
+                yield from said_in(given_in(event["part"]))
             case "tool.call":
                 plan = {"plan": shown["plan"]} if "plan" in (shown := given_in(event.get("display"))) else {}
                 given = {**given_in(event.get("args")), **plan}
@@ -166,7 +164,7 @@ class KimiCodeParser(Parser):
 
     def _called(self, call_id: str, name: str, given: Given, batch: str = "") -> Event:
         call = tool_call(call_id, name, given, batch)
-        self.open_calls[call_id] = call.kind
+        remember(self.open_calls, call_id, call.kind)
         return call
 
     def _answered(self, call_id: str, output: object, failed: bool) -> Iterator[Event]:
@@ -181,7 +179,7 @@ class KimiCodeParser(Parser):
         if not (by_command or origin.get("kind", "user") == "user" or origin.get("name") == "subagent"):
             return
         if not origin.get("inTurn"):  # as the client counts the turns to undo
-            self.prompt_lines = [*self.prompt_lines[-PROMPTS_KEPT:], line]
+            self.prompts.add(line)
         if by_command:
             name = text_in(origin, "skillName", "commandName")
             yield Prompt(f"/{name} {text_in(origin, 'skillArgs', 'commandArgs')}".strip(), "command")
@@ -200,7 +198,7 @@ class KimiCodeParser(Parser):
                 yield from self._input(content, origin, line)
         elif message.get("role") == "assistant":
             for part in content if isinstance(content, list) else [{"text": content}]:
-                yield from said(part)
+                yield from said_in(part)
             for call in message.get("toolCalls") or ():
                 function = call.get("function") or call
                 yield self._called(text_in(call, "id"), text_in(function, "name"), given_in(function.get("arguments")))

@@ -6,10 +6,10 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowFacts, Wording, home_folder
+from skribbl.agents.common.fields import object_in, objects_in
 from skribbl.agents.opencode import store
 from skribbl.agents.opencode.parser import OpenCodeParser
 from skribbl.agents.opencode.records import Message, groups, heading
-from skribbl.agents.rows import object_in, objects_in
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN
 from skribbl.sources.base import Stamp

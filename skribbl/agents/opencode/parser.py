@@ -4,8 +4,19 @@ import re
 from collections.abc import Iterable, Iterator
 
 from skribbl.agents.base import parse_time
-from skribbl.agents.rows import RowParser, cost_in, counts_in, exited, integer_in, object_in, objects_in, said
-from skribbl.agents.tools import Given, call_events, joined_text, kind_of, text_in
+from skribbl.agents.common.calls import call_events, exited
+from skribbl.agents.common.fields import (
+    Given,
+    cost_in,
+    counts_in,
+    integer_in,
+    joined_text,
+    object_in,
+    objects_in,
+    text_in,
+)
+from skribbl.agents.common.rows import RowParser, said
+from skribbl.agents.tools import kind_of
 from skribbl.events import (
     About,
     Compaction,

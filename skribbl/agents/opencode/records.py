@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from skribbl.agents.rows import object_in, objects_in
-from skribbl.agents.tools import Given, joined_text, text_in
+from skribbl.agents.common.fields import Given, joined_text, object_in, objects_in, text_in
 from skribbl.sources.database import Group
 
 Row = dict[str, Any]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from sqlite3 import Connection, Row
 from typing import NamedTuple
 
+from skribbl.agents.common.fields import Given
 from skribbl.agents.opencode.records import Message, groups, heading
-from skribbl.agents.tools import Given
 from skribbl.errors import SkribblError
 from skribbl.sources.database import Page, table_names
 from skribbl.sources.repair import parse_object

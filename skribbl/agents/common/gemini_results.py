@@ -2,8 +2,9 @@
 
 import re
 
-from skribbl.agents.rows import exited
-from skribbl.agents.tools import Given, kind_of, text_in
+from skribbl.agents.common.calls import exited
+from skribbl.agents.common.fields import Given, text_in
+from skribbl.agents.tools import kind_of
 from skribbl.events import ResultStatus, ToolResult
 
 REFUSALS = ("User denied", "User did not allow")

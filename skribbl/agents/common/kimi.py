@@ -3,14 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from skribbl.agents.base import Limit
-from skribbl.agents.settings import table_in, whole_number
-from skribbl.agents.tools import Given, given_in, joined_text, text_in
+from skribbl.agents.common.fields import Given, given_in, joined_text, object_in, text_in, whole_number
+from skribbl.agents.common.rows import said
 from skribbl.events import Event, Prompt, Reply, ResultStatus, ToolKind, ToolResult, Usage
-from skribbl.sources.repair import parse_object
 from skribbl.text import short_tokens
 
 TRIGGER_RATIO = 0.85
@@ -31,9 +29,8 @@ _FEEDBACK = re.compile(r"(?:Reason|[Ff]eedback):\s*(.+)", re.DOTALL)
 _FIELD = re.compile(r"^(\w+): (.*)$", re.MULTILINE)
 
 
-def said(part: Given) -> Iterator[Reply]:
-    if text := text_in(part, "text", "think"):
-        yield Reply(text, thinking=part.get("type") == "think")
+def said_in(part: Given) -> Iterator[Reply]:
+    return said(text_in(part, "text", "think"), thinking=part.get("type") == "think")
 
 
 def tool_result(call_id: str, kind: ToolKind, text: str, failed: bool) -> Iterator[Event]:
@@ -68,21 +65,14 @@ def words_in(content: object) -> str:
     return joined_text(content).strip() or "[image]"
 
 
-def read_state(path: Path) -> dict[str, Any]:
-    try:
-        return (parse_object(path.read_bytes()) if path.is_file() else None) or {}
-    except OSError:
-        return {}
-
-
 def default_model(settings: dict[str, Any]) -> str:
-    entry = table_in(table_in(settings, "models"), text_in(settings, "default_model"))
+    entry = object_in(settings, "models", text_in(settings, "default_model"))
     return os.environ.get("KIMI_MODEL_NAME") or text_in(entry, "model")
 
 
 def compaction_point(window: int, settings: dict[str, Any], guessed: bool = False) -> Limit:
     """At a share of the window or with a reserve left, whichever comes first."""
-    control = table_in(settings, "loop_control")
+    control = object_in(settings, "loop_control")
     ratio, reserve = control.get("compaction_trigger_ratio"), whole_number(control.get("reserved_context_size"))
     ratio = ratio if isinstance(ratio, float) and 0.5 <= ratio < 1 else TRIGGER_RATIO
     reserve = RESERVED_TOKENS if reserve is None else reserve
