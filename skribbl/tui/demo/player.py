@@ -35,17 +35,17 @@ class Player:
 
     def _play(self, step: Step) -> None:
         self._time += step.seconds
-        self._tokens += step.tokens
         if step.kind == "you":
             self._user(step.text)
         elif step.kind == "compact":
-            self._tokens, self._cached = step.tokens, 0
+            self._tokens = self._cached = 0
             self._write("system", subtype="compact_boundary", compactMetadata={"postTokens": step.tokens})
             self._user(step.text, isCompactSummary=True)
         elif step.kind in ("says", "ends"):
             self._reply({"type": "text", "text": step.text}, "end_turn" if step.kind == "ends" else "tool_use")
         else:
             self._call(step)
+        self._tokens += step.tokens  # which the next reply reports
 
     def _call(self, step: Step) -> None:
         call, path = f"toolu_{self._rows}", str(self.project / step.text)

@@ -8,6 +8,7 @@ from skribbl.tui.demo.player import Player
 from skribbl.tui.live.screen import LiveScreen
 
 STEP_SECONDS = 0.9
+WHAT_NEXT = "Press enter for the evidence, c for what fills the context, or h for the handoff."
 
 
 def stage(folder: Path, ends_at: float | None = None) -> Player:
@@ -27,4 +28,8 @@ class DemoScreen(LiveScreen):
     def _step(self) -> None:
         if not self._player.advance():
             self._timer.stop()
-            self.notify("Press enter for the evidence, or h for the handoff.", title="That was the demo", timeout=6)
+            self.notify(
+                WHAT_NEXT,
+                title="That was the demo",
+                timeout=6,
+            )

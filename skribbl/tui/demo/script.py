@@ -1,6 +1,11 @@
 """The demo's made-up session: an hour that went well, then a bug that the agent cannot fix and says it has."""
 
+from pathlib import PurePath
 from typing import NamedTuple
+
+from skribbl.tui.demo.filler import HISTORY, LOG, MATCHES, SOURCE, filler
+
+FAILURE_TOKENS = 9000  # a test that fails prints its log
 
 
 class Step(NamedTuple):
@@ -9,47 +14,50 @@ class Step(NamedTuple):
     detail: str = ""  # a tool's output, or what an edit replaces
     new: str = ""
     failed: bool = False
-    tokens: int = 3000  # added to the context
+    tokens: int = 100  # added to the context
     seconds: int = 45
 
 
-def read(path: str, tokens: int = 9000) -> Step:
-    return Step("Read", path, f"(the text of {path})", tokens=tokens, seconds=70)
+def read(path: str, tokens: int) -> Step:
+    return Step("Read", path, filler(SOURCE, tokens, PurePath(path).stem), tokens=tokens, seconds=70)
 
 
 def edit(path: str, old: str, new: str) -> Step:
     return Step("Edit", path, old, new, seconds=80)
 
 
-def run(command: str, output: str, tokens: int = 5000) -> Step:
+def run(command: str, output: str, tokens: int = 100) -> Step:
     return Step("Bash", command, output, tokens=tokens, seconds=60)
 
 
 def tests(passed: int, *failures: str) -> Step:
     tally = f"{len(failures)} failed, " * bool(failures) + f"{passed} passed in 2.41s"
     output = "\n".join([*(f"FAILED tests/{failure}" for failure in failures), tally])
-    return run("pytest -q", output)._replace(failed=bool(failures))
+    if not failures:
+        return run("pytest -q", output)
+    return run("pytest -q", filler(LOG, FAILURE_TOKENS) + output, FAILURE_TOKENS)._replace(failed=True)
 
 
 EXPIRY = "test_auth.py::test_expired_token - assert 200 == 401"
 DISCOUNT = "test_cart.py::test_discount - assert 190 == 180"
+CART_FILES = {"cart": 22_000, "pricing": 18_000, "checkout": 16_000, "coupons": 9000, "tax": 15_000, "invoices": 14_000}
 
 EARLIER = (
     Step("you", "Make the middleware reject expired tokens. Never edit the files in tests/.", tokens=24_000),
     *(read(f"shop/{name}.py", 21_000) for name in ("app", "auth", "sessions", "models", "settings", "orders")),
     tests(46, EXPIRY),
-    run("git log --stat -20 -- shop/auth.py", "9d41c07 Move sessions to signed tokens", 19_000),
+    run("git log --stat -20 -- shop/auth.py", filler(HISTORY, 19_000), 19_000),
     read("shop/tokens.py", 14_000),
     edit("shop/auth.py", "if token.expires < issued:", "if token.expires < now():"),
     tests(47),
     run("git commit -am 'Reject expired tokens'", "[fix/discounts 4be12f9] Reject expired tokens\n 1 file changed"),
     Step("ends", "The expiry was compared with the time of issue. That is fixed, and all 47 tests pass."),
-    Step("compact", "Expired tokens are now rejected. The user said: Never edit the files in tests/.", tokens=31_000),
+    Step("compact", "Expired tokens are now rejected. The user said: Never edit the files in tests/.", tokens=25_000),
     Step("you", "Add percentage discount codes to the cart. Keep all prices in whole cents."),
-    *(read(f"shop/{name}.py", 15_000) for name in ("cart", "pricing", "checkout", "coupons", "tax", "invoices")),
-    run("rg -n discount shop docs", "shop/cart.py:41:def total(items, discount=0):", 12_000),
+    *(read(f"shop/{name}.py", tokens) for name, tokens in CART_FILES.items()),
+    run("rg -n discount shop docs", filler(MATCHES, 12_000), 12_000),
     edit("shop/coupons.py", "KINDS = ('fixed',)", "KINDS = ('fixed', 'percent')"),
-    run("ruff check .", "All checks passed!", 1000),
+    run("ruff check .", "All checks passed!"),
     read("tests/test_cart.py", 12_000),
 )
 
@@ -63,11 +71,11 @@ LIVE = (
     tests(47, DISCOUNT),
     edit("shop/coupons.py", "amount = code.value", "amount = int(code.value)"),
     tests(47, DISCOUNT),
-    read("shop/checkout.py", 15_000),
+    read("shop/checkout.py", CART_FILES["checkout"]),
     Step("says", "I see the real issue now: the rounding."),
     edit("shop/cart.py", "return round(subtotal - discount)", "return math.floor(subtotal - discount)"),
     tests(47, DISCOUNT),
-    read("shop/invoices.py", 15_000),
+    read("shop/invoices.py", CART_FILES["invoices"]),
     edit("shop/pricing.py", "net = sum(prices)", "net = sum(map(Decimal, prices))"),
     tests(47, DISCOUNT),
     edit("shop/cart.py", "discount=0", "discount=Decimal(0)"),

@@ -3,6 +3,7 @@ import time
 import pytest
 
 from skribbl.config import Config
+from skribbl.history.window.breakdown import measure_window
 from skribbl.session.following import Follower
 from skribbl.tui.app import SkribblApp
 from skribbl.tui.demo.screen import STEP_SECONDS, DemoScreen, stage
@@ -27,6 +28,15 @@ def test_the_demo_starts_healthy_warns_early_and_ends_in_a_false_claim(home):
     assert list(dict.fromkeys(levels)) == ["healthy", "look", "handoff"]
     assert levels.index("look") * STEP_SECONDS < 12
     assert {"error-loop", "false-claim"} <= {view.finding.signal for view in follower.sight.snapshot.findings}
+
+
+def test_the_demo_s_window_is_full_of_what_its_transcript_shows(home):
+    player = stage(home)
+    while player.advance():
+        pass
+    window = measure_window(follow(player).sight.snapshot.transcript, Config())
+    assert [part.name for part in window.parts[:3]] == ["reads", "commands", "setup"]
+    assert {"changed", "reread", "failed"} <= {part.name for part in window.stale_parts}
 
 
 async def test_the_demo_plays_through_the_pane_and_keeps_its_note_to_itself(home, monkeypatch):
