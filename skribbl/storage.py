@@ -1,10 +1,18 @@
 """Where skribbl keeps its own files, and how any file is written safely."""
 
 import os
-from collections.abc import Callable
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from zlib import crc32
 
 import platformdirs
+
+from skribbl.errors import SkribblError
+
+LOCK_SECONDS = 5
 
 
 def config_dir() -> Path:
@@ -53,6 +61,14 @@ def write_atomic(
         raise
 
 
+def remove_drafts(path: Path) -> None:
+    """Clear away what a killed `write_atomic` left. Only for the holder of the folder's lock."""
+    for draft in path.parent.glob(f".*.{'[0-9a-f]' * 8}.tmp"):
+        if draft.name.rsplit(".", 2)[0] == f".{path.name}":
+            with suppress(OSError):
+                draft.unlink()
+
+
 def write_cache(path: Path, data: bytes) -> bool:
     """Keep something that can be rebuilt. A cache that cannot be written costs time and nothing else."""
     try:
@@ -61,3 +77,39 @@ def write_cache(path: Path, data: bytes) -> bool:
     except OSError:
         return False
     return True
+
+
+def seal(data: bytes) -> bytes:
+    """With a checksum, for a cache whose damage nothing else would notice."""
+    return crc32(data).to_bytes(4) + data
+
+
+def unseal(sealed: object) -> bytes:
+    """What was sealed, or nothing if it is damaged."""
+    return data if isinstance(sealed, bytes) and crc32(data := sealed[4:]).to_bytes(4) == sealed[:4] else b""
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other skribbl processes out. The lock is on the folder, so it leaves no file and ends with its holder.
+
+    Where folders cannot be locked (Windows, some network shares), nobody is kept out.
+    """
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            with suppress(OSError):
+                descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+                stack.callback(os.close, descriptor)
+                _wait_for_lock(descriptor, folder)
+        yield
+
+
+def _wait_for_lock(descriptor: int, folder: Path) -> None:
+    import fcntl
+
+    deadline = time.monotonic() + LOCK_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(BlockingIOError):
+            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        time.sleep(0.01)
+    raise SkribblError(f"{folder}: another program holds a lock on it; nothing was written")

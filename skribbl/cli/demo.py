@@ -3,7 +3,8 @@ from pathlib import Path
 
 import click
 
-from skribbl.cli.watch import has_terminal, theme_option
+from skribbl.cli.options import theme_option
+from skribbl.cli.output import has_terminal
 from skribbl.errors import SkribblError
 
 

@@ -20,7 +20,7 @@ from skribbl.config import Config, config_path
 from skribbl.errors import SkribblError, reason
 from skribbl.redact import redact
 from skribbl.storage import cache_dir, state_dir
-from skribbl.text import clean, count, short_duration
+from skribbl.text import count, one_line, short_duration
 
 RECENT_SESSIONS = 3
 READ_SECONDS = 1  # for each of them
@@ -68,7 +68,7 @@ def doctor(session: str | None, agent: str | None, fetch_tokenizer: bool) -> Non
 def _section(title: str, rows: Iterable[Row]) -> None:
     click.echo(f"\n{click.style(title, bold=True)}")
     for well, text in rows:
-        line = redact(clean(text)).replace("\n", " ")
+        line = redact(one_line(text))
         click.echo(f"  {line}" if well else click.style(f"! {line}", fg="yellow"))
 
 
@@ -79,10 +79,8 @@ def _config() -> tuple[Config, Row]:
         config = load_config()
     except SkribblError as error:
         return Config(), (False, f"{error} (this report uses the defaults)")
-    return config, (
-        True,
-        f"{config_path()}: {'valid' if os.path.lexists(config_path()) else 'none, so the defaults apply'}",
-    )
+    standing = "valid" if os.path.lexists(config_path()) else "none, so the defaults apply"
+    return config, (True, f"{config_path()}: {standing}")
 
 
 def _agent(finder: Finder, config: Config) -> Iterator[Row]:

@@ -17,15 +17,12 @@ def explain(signal: str | None, markdown: bool) -> None:
     if markdown:
         click.echo(manual_page(), nl=False)
     elif signal:
+        width = click.HelpFormatter().width
         title, *sections = signal_text(SIGNALS[SIGNAL_NAMES.index(signal)]).split("\n\n## ")
         click.echo(f"{click.style(signal, bold=True)}: {title}")
         for heading, _, body in (section.partition("\n") for section in sections):
             click.echo(f"\n{click.style(heading, bold=True)}")
-            click.echo(
-                click.wrap_text(
-                    " ".join(body.split()), click.HelpFormatter().width, initial_indent="  ", subsequent_indent="  "
-                )
-            )
+            click.echo(click.wrap_text(" ".join(body.split()), width, initial_indent="  ", subsequent_indent="  "))
     else:
         for kind in SIGNALS:
             click.echo(f"{click.style(kind.name.ljust(20), bold=True)} {signal_summary(kind)}")

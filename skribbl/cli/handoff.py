@@ -76,7 +76,7 @@ def _note_to_restore(session: str | None, agent: str | None, config: Config) -> 
     here = Path.cwd() / NOTE_NAME
     if session is None and kept_versions(here):
         return here
-    return note_folder(_snapshot(session, agent, config, at=None)) / NOTE_NAME
+    return note_folder(_snapshot(session, agent, config)) / NOTE_NAME
 
 
 def _say(*lines: str) -> None:

@@ -14,6 +14,7 @@ agent_option = click.option(
     "--agent", type=click.Choice(AGENT_NAMES), metavar="NAME", help="Only this agent's sessions."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print data instead of text.")
+theme_option = click.option("--theme", metavar="NAME", help="dark, light, high-contrast, terminal, or one of yours.")
 
 
 def find_transcript(session: str | None, agent: str | None, config: Config) -> Transcript:

@@ -12,7 +12,7 @@ import click
 import msgspec
 
 from skribbl.redact import redact
-from skribbl.text import clean
+from skribbl.text import one_line
 
 SCHEMA = 1
 GAP = "  "
@@ -28,6 +28,10 @@ class Column(NamedTuple):
     shrinks: bool = False  # its text is cut to fit the terminal
     keeps_end: bool = False  # it is cut at its start, as suits a path
     spare: int = 0  # on a narrow terminal it is left out, the highest number first
+
+
+def has_terminal() -> bool:
+    return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
 
 
 def screen_width() -> int:
@@ -61,10 +65,6 @@ def print_wrapped(text: str, lead: str = "", *, dim: bool = False) -> None:
 def print_notices(notices: Iterable[str]) -> None:
     for notice in notices:
         click.echo(f"skribbl: {redact(one_line(notice))}", err=True)
-
-
-def one_line(text: str) -> str:
-    return clean(text).replace("\n", " ").replace("\t", " ")
 
 
 def coloured(text: str) -> str:

@@ -1,5 +1,3 @@
-"""`skribbl report`"""
-
 import re
 import time
 from typing import TYPE_CHECKING, Literal
@@ -8,7 +6,8 @@ import click
 import msgspec
 
 from skribbl.cli.options import agent_option, find_transcript, json_option
-from skribbl.cli.output import Column, one_line, print_json, print_table, print_wrapped
+from skribbl.cli.output import Column, print_json, print_table, print_wrapped
+from skribbl.text import one_line
 
 if TYPE_CHECKING:
     from skribbl.history.report.outline import Outline

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from skribbl.cli.options import agent_option, find_transcript, session_argument
-from skribbl.cli.watch import has_terminal, theme_option
+from skribbl.cli.options import agent_option, find_transcript, session_argument, theme_option
+from skribbl.cli.output import has_terminal
 from skribbl.errors import SkribblError
 
 

@@ -1,11 +1,8 @@
-"""`skribbl sessions`"""
-
 import time
-from collections.abc import Callable
 from itertools import pairwise
 from os.path import commonprefix
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 import msgspec
@@ -31,13 +28,13 @@ COLUMNS = (
     Column("Findings", spare=4),
     Column("Verdict"),
 )
-# The largest comes first.
-SORT_KEYS: dict[str, Callable[["SessionRow"], Any]] = {
-    "recent": lambda row: row.modified,
-    "spend": lambda row: row.dollars or 0,
-    "fill": lambda row: row.peak or 0,
-    "length": lambda row: row.active_seconds or 0,
-    "findings": lambda row: (row.findings.alarms, row.findings.warnings, row.findings.notes) if row.findings else (),
+ORDERS = {  # the choices of --sort, and their names in the list that `skribbl review` shows
+    "recent": "newest",
+    "spend": "spend",
+    "fill": "peak fill",
+    "length": "length",
+    "findings": "findings",
+    "attention": "attention",
 }
 
 
@@ -48,7 +45,7 @@ SORT_KEYS: dict[str, Callable[["SessionRow"], Any]] = {
 @agent_option
 @click.option("--verdict", type=click.Choice(["healthy", "look", "handoff"]), multiple=True, help="Only this verdict.")
 @click.option("--running", is_flag=True, help="Only sessions that are running.")
-@click.option("--sort", type=click.Choice([*SORT_KEYS, "attention"]), help="By default the newest or best match first.")
+@click.option("--sort", type=click.Choice(list(ORDERS)), help="By default the newest or best match first.")
 @click.option("--limit", "-n", type=click.IntRange(min=1), metavar="N", help="At most this many.")
 @json_option
 def sessions(
@@ -71,7 +68,9 @@ def sessions(
       skribbl sessions --all --search "discount rounding"
       skribbl sessions --all --sort spend -n 10 --json
     """
-    from skribbl.history.sessions.session_list import SessionList, by_attention, search_rows
+    from skribbl.history.sessions.browsing import in_order
+    from skribbl.history.sessions.search import search_rows
+    from skribbl.history.sessions.session_list import SessionList
     from skribbl.session.settings import load_config
 
     folder = None if everywhere or project else Path.cwd()
@@ -88,7 +87,7 @@ def sessions(
         and (row.running or not running)
     ]
     if sort:
-        rows = by_attention(rows) if sort == "attention" else sorted(rows, key=SORT_KEYS[sort], reverse=True)
+        rows = in_order(rows, ORDERS[sort])
     if as_json:
         print_json({"sessions": [_row_data(row) for row in rows[:limit]]})
     elif rows:
@@ -96,13 +95,10 @@ def sessions(
         print_table(COLUMNS, ([ids[row.id], *_cells(row)] for row in rows[:limit]))
     elif listed:
         print_notices(["no session matches"])
+    elif folder:
+        print_notices([f"no sessions found for {folder}; --all lists every folder's"])
     else:
-        hint = (
-            f"for {folder}; --all lists every folder's"
-            if folder
-            else "at all; `skribbl doctor` shows where skribbl looks"
-        )
-        print_notices([f"no sessions found {hint}"])
+        print_notices(["no sessions found at all; `skribbl doctor` shows where skribbl looks"])
 
 
 def _short_ids(ids: list[str]) -> dict[str, str]:
@@ -116,9 +112,9 @@ def _short_ids(ids: list[str]) -> dict[str, str]:
 
 
 def _cells(row: "SessionRow") -> list[str]:
-    from skribbl.history.report.outline import LEVEL_MARKS
-    from skribbl.session.snapshot import LEVEL_WORDS
+    from skribbl.session.snapshot import LEVEL_MARKS, LEVEL_WORDS
 
+    cost = money(row.dollars) if row.dollars is not None or row.dollars_floor else ""
     counts = {"▲": row.findings.alarms, "●": row.findings.warnings} if row.findings else {}
     return [
         row.agent,
@@ -128,7 +124,7 @@ def _cells(row: "SessionRow") -> list[str]:
         row.status if row.running else short_duration(time.time() - row.modified).partition(" ")[0],
         short_duration(row.active_seconds) if row.active_seconds else "",
         short_tokens(row.peak) if row.peak else "",
-        money(row.dollars) if row.dollars is not None or row.dollars_floor else "",
+        "≥" * (row.dollars_floor and row.dollars is not None) + cost,
         " ".join(f"{mark}{number}" for mark, number in counts.items() if number),
         f"{LEVEL_MARKS[row.verdict]} {LEVEL_WORDS[row.verdict]}" if row.verdict else "unreadable",
     ]

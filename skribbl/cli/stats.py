@@ -1,12 +1,10 @@
-"""`skribbl stats`"""
-
 from typing import TYPE_CHECKING
 
 import click
 
 from skribbl.cli.options import agent_option, json_option
-from skribbl.cli.output import Column, one_line, print_json, print_notices, print_table, print_wrapped, progress_bar
-from skribbl.text import count, short_tokens
+from skribbl.cli.output import Column, print_json, print_notices, print_table, print_wrapped, progress_bar
+from skribbl.text import count, one_line, short_tokens
 
 if TYPE_CHECKING:
     from skribbl.history.stats.by_model import ModelStats

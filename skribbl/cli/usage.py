@@ -1,5 +1,3 @@
-"""`skribbl usage`"""
-
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
@@ -57,10 +55,10 @@ def usage(by: str, since: date | None, agent: str | None, as_json: bool) -> None
         print_json({"by": by, "since": since, "rows": rows, "totals": overall})
     elif totals.rows:
         _print_totals(totals, by)
+    elif since:
+        print_notices([f"no usage since {since}"])
     else:
-        print_notices(
-            [f"no usage since {since}" if since else "no usage found; `skribbl doctor` shows where skribbl looks"]
-        )
+        print_notices(["no usage found; `skribbl doctor` shows where skribbl looks"])
 
 
 def _print_totals(totals: "Totals", by: str) -> None:

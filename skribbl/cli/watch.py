@@ -1,5 +1,4 @@
 import gc
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,9 +6,8 @@ from pathlib import Path
 
 import click
 
-from skribbl.cli.options import agent_option, session_argument
-
-theme_option = click.option("--theme", metavar="NAME", help="dark, light, high-contrast, terminal, or one of yours.")
+from skribbl.cli.options import agent_option, session_argument, theme_option
+from skribbl.cli.output import has_terminal
 
 
 @click.command()
@@ -45,10 +43,6 @@ def watch(context: click.Context, session: str | None, agent: str | None, theme:
 
         screen = LiveScreen(follower)
     context.exit(run_app(screen, follower.config, theme))
-
-
-def has_terminal() -> bool:
-    return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
 
 
 @contextmanager

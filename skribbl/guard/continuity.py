@@ -21,8 +21,8 @@ def hand_off_when_full(situation: Situation) -> HookReply:
     context = situation.snapshot.context
     if not context.tokens or context.tokens < context.warn_at:
         return HookReply()
-    fill = "~" * context.estimated + short_tokens(context.tokens)
-    return _hand_off(situation, f"The context holds {fill} tokens, past your {short_tokens(context.warn_at)} line.")
+    line = short_tokens(context.warn_at)
+    return _hand_off(situation, f"The context holds {context.fill_text} tokens, past your {line} line.")
 
 
 def hand_off_before_compaction(situation: Situation) -> HookReply:
@@ -60,9 +60,9 @@ def carry_on(situation: Situation) -> HookReply:
     event = situation.event
     if not (situation.settings.carry_on and situation.is_main and event.folder):
         return HookReply()
-    from skribbl.handoff.saving import fresh_note
+    from skribbl.handoff.carrying import take_fresh_note
 
-    if not (note := fresh_note(Path(event.folder), consume=True, session_id=event.session_id)):
+    if not (note := take_fresh_note(Path(event.folder), event.session_id)):
         return HookReply()
     return HookReply(
         context="An earlier session in this folder left this handoff in NOTES.md. "

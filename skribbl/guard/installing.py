@@ -12,7 +12,7 @@ from skribbl.agents.hooks.base import Dialect
 from skribbl.agents.hooks.layout import AS_MODULE, STATUS_LINE, Installed, Layout
 from skribbl.errors import SkribblError, reason
 from skribbl.storage import make_private_dir, state_dir, write_atomic
-from skribbl.text import digest
+from skribbl.text import hex_digest
 
 
 class Plan(Struct, frozen=True):
@@ -108,7 +108,7 @@ def _inspect(layout: Layout, path: Path, data: bytes | None) -> Installed:
 
 def _original_path(path: Path) -> Path:
     """Kept with skribbl's own state, where no repository picks up the keys that it may hold."""
-    return state_dir() / "backups" / f"{digest(str(path.resolve())) % 2**64:016x}" / f"without-guard-{path.name}"
+    return state_dir() / "backups" / hex_digest(str(path.resolve())) / f"without-guard-{path.name}"
 
 
 def _read(path: Path) -> bytes | None:

@@ -10,7 +10,7 @@ from skribbl.events import ToolCall
 from skribbl.evidence.commands import parse_command
 from skribbl.session.stream import StreamState
 from skribbl.signals.error_loop import ErrorLoop, attempts_beyond
-from skribbl.signals.registry import SIGNALS
+from skribbl.signals.registry import LOOP_SIGNALS
 from skribbl.state.problems import Attempt, Problem
 
 INNOCENT_RUNS = 2  # a failure is often run once more, to see all of it
@@ -84,8 +84,7 @@ def _is_dismissed(problem: Problem, stream: str, state: StreamState, dismissed: 
     """The pane may show the error as an error loop, or as a call that is repeated."""
     if f"{stream}/{ErrorLoop.name}/{problem.id}" in dismissed:
         return True
-    loop_signals = {signal.name for signal in SIGNALS if signal.is_loop}
     return any(
-        finding.id in dismissed and finding.signal in loop_signals and finding.latest.line == problem.last.line
+        finding.id in dismissed and finding.signal in LOOP_SIGNALS and finding.latest.line == problem.last.line
         for finding in state.findings.values()
     )

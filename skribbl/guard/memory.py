@@ -11,10 +11,9 @@ from msgspec import Struct
 
 from skribbl.agents.base import Transcript
 from skribbl.agents.hooks.base import Step
-from skribbl.handoff.notes_file import locked
 from skribbl.session.checkpoint import KEPT_SECONDS
 from skribbl.session.sidecar import storage_key
-from skribbl.storage import cache_dir, make_private_dir, write_atomic
+from skribbl.storage import cache_dir, locked, make_private_dir, write_atomic
 
 
 class Unseen(Struct):

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from zlib import crc32
 
-from skribbl.storage import cache_dir, write_cache
+from skribbl.storage import cache_dir, seal, unseal, write_cache
 
 MAX_PATTERNS = 1000  # some are built from a session's own words
 
@@ -25,8 +25,7 @@ def cached_patterns() -> Iterator[None]:
     path = cache_dir() / f"patterns-{crc32(sys.version.encode()):x}"
     known: dict[tuple[object, int], bytes] = {}
     with suppress(OSError, ValueError, EOFError):
-        data = path.read_bytes()
-        known = marshal.loads(data[4:]) if data[:4] == _checksum(data[4:]) else {}
+        known = marshal.loads(unseal(path.read_bytes()))
     count, usual = len(known), compiler.compile
 
     def compile_once(pattern: object, flags: int = 0) -> object:
@@ -45,8 +44,7 @@ def cached_patterns() -> Iterator[None]:
     finally:
         compiler.compile = usual
         if len(known) > count:
-            data = marshal.dumps(known if len(known) <= MAX_PATTERNS else {})
-            write_cache(path, _checksum(data) + data)
+            write_cache(path, seal(marshal.dumps(known if len(known) <= MAX_PATTERNS else {})))
 
 
 def _engine_arguments(compiler: Any, pattern: object, flags: int) -> tuple[Any, ...]:
@@ -55,7 +53,3 @@ def _engine_arguments(compiler: Any, pattern: object, flags: int) -> tuple[Any, 
     names = {number: name for name, number in state.groupdict.items()}
     by_number = tuple(names.get(number) for number in range(state.groups))
     return pattern, int(flags | state.flags), program, state.groups - 1, state.groupdict, by_number
-
-
-def _checksum(data: bytes) -> bytes:
-    return crc32(data).to_bytes(4)

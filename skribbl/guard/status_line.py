@@ -13,10 +13,10 @@ from skribbl.guard.catching_up import caught_up, pass_on
 from skribbl.redact import redact
 from skribbl.session.observing import take_snapshot
 from skribbl.session.settings import load_config
-from skribbl.session.snapshot import LEVEL_WORDS, ContextView, Level, Snapshot
-from skribbl.text import clip, money, short_tokens
+from skribbl.session.snapshot import LEVEL_MARKS, LEVEL_WORDS, Level, Snapshot
+from skribbl.text import clip, money
 
-STYLES: dict[Level, tuple[str, int]] = {"healthy": ("✓", 32), "look": ("●", 33), "handoff": ("▲", 31)}  # ANSI colours
+ANSI_COLOURS: dict[Level, int] = {"healthy": 32, "look": 33, "handoff": 31}
 SEPARATOR = " · "
 USUAL_WIDTH = 80
 MARGIN = 4  # the client indents the line
@@ -40,11 +40,12 @@ def status_line(arguments: Sequence[str], data: bytes) -> str:
 
 def render(snapshot: Snapshot, width: int, *, colour: bool) -> str:
     """As the width shrinks, the reason is cut and dropped, then the spend, then the fill."""
-    verdict, spend = snapshot.verdict, snapshot.spend
-    mark, code = STYLES[verdict.level]
+    verdict, context, spend = snapshot.verdict, snapshot.context, snapshot.spend
+    mark, code = LEVEL_MARKS[verdict.level], ANSI_COLOURS[verdict.level]
     head, rest = _fit(f"{mark} {LEVEL_WORDS[verdict.level]}", max(width, 1)), ""
+    fill = "" if context.tokens is None else "/".join(filter(None, (context.fill_text, context.limit_text)))
     cost = money(spend.dollars) + "+" * spend.is_floor if spend.dollars is not None else ""
-    for part in filter(None, (_fill(snapshot.context), cost)):
+    for part in filter(None, (fill, cost)):
         if len(head + rest + SEPARATOR + part) > width:
             break
         rest += SEPARATOR + part
@@ -53,13 +54,6 @@ def render(snapshot: Snapshot, width: int, *, colour: bool) -> str:
     if reason and (room := width - len(head + rest + SEPARATOR)) >= LEAST_REASON:
         rest += SEPARATOR + _fit(redact(reason), room)
     return f"\x1b[{code}m{head}\x1b[0m{rest}" if colour else head + rest
-
-
-def _fill(context: ContextView) -> str:
-    if context.tokens is None:
-        return ""
-    limit = f"/{'~' * context.limit.guessed}{short_tokens(context.limit.tokens)}" if context.limit else ""
-    return "~" * context.estimated + short_tokens(context.tokens) + limit
 
 
 def _fit(text: str, cells: int) -> str:

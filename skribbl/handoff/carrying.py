@@ -1,4 +1,4 @@
-"""The note that a session started from, whose goal, rules and dead ends its own handoff passes on."""
+"""The note that a session starts from, whose goal, rules and dead ends its own handoff passes on."""
 
 import math
 import re
@@ -11,13 +11,14 @@ from msgspec import Struct
 
 from skribbl.errors import SkribblError
 from skribbl.evidence.paths import file_name
-from skribbl.handoff.destination import NOTE_NAME
-from skribbl.handoff.journal import Note, read_journal
+from skribbl.handoff.destination import NOTE_NAME, real
+from skribbl.handoff.journal import Note, read_journal, updating_journal
 from skribbl.handoff.markers import find_block, session_label
 from skribbl.handoff.notes_file import read_notes
 from skribbl.session.snapshot import Snapshot
 from skribbl.state.conversation import MAX_REQUESTS
 
+FRESH_SECONDS = 3600
 FIRST_PROMPTS = 3
 REMOVED_SECONDS = 86400  # a note may be deleted once it is read, but a mention days later is of some other file
 
@@ -38,6 +39,19 @@ def find_carried(snapshot: Snapshot, folder: Path) -> Carried | None:
     others = [note for note in reversed(journal.notes) if note.session != session]
     note = next((note for note in others if note.handed_to == session or _was_taken_up(note, snapshot)), None)
     return read_carried(note.body) if note else None
+
+
+def take_fresh_note(folder: Path, session_id: str) -> str | None:
+    """Give this session the note that skribbl lately wrote for the folder, if it is unedited and none has had it."""
+    with suppress(OSError, SkribblError):
+        path = real(folder) / NOTE_NAME
+        if read_journal(folder).notes and (block := find_block(read_notes(path).text)) and block.intact:
+            with updating_journal(folder) as journal:
+                note = journal.see(path, block)
+                if note and not note.handed_to and 0 <= time.time() - note.written < FRESH_SECONDS:
+                    note.handed_to = session_label(session_id) or "?"
+                    return block.body
+    return None
 
 
 def read_carried(body: str) -> Carried:

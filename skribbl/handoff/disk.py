@@ -9,7 +9,7 @@ from skribbl.evidence.paths import Place, is_scratch
 from skribbl.handoff import git
 from skribbl.handoff.destination import NOTE_NAME, is_from_here, project_folder, real
 from skribbl.session.snapshot import Snapshot
-from skribbl.text import clean
+from skribbl.text import one_line
 
 SETTLE_SECONDS = 10  # an edit or a formatter may land just after the transcript's last row
 MAX_COMPARED = 1000
@@ -41,10 +41,10 @@ def look_at_disk(snapshot: Snapshot, note: Path | None = None) -> Disk | None:
     since = snapshot.latest and snapshot.latest + SETTLE_SECONDS
     changed = [path for path in known if since and path not in notes and _modified(folder / path) > since]
     return Disk(
-        _one_line(git.branch(folder)),
-        None if uncommitted is None else tuple(map(_one_line, uncommitted)),
+        one_line(git.branch(folder)),
+        None if uncommitted is None else tuple(map(one_line, uncommitted)),
         tuple(gone),
-        tuple(map(_one_line, changed)),
+        tuple(map(one_line, changed)),
     )
 
 
@@ -58,7 +58,3 @@ def _modified(path: Path) -> float:
         return 0 if path.is_dir() else path.lstat().st_mtime
     except (OSError, ValueError):
         return 0
-
-
-def _one_line(name: str) -> str:
-    return clean(name).replace("\n", " ")

@@ -11,9 +11,8 @@ from msgspec import Struct
 
 from skribbl.handoff.destination import real
 from skribbl.handoff.markers import Block
-from skribbl.handoff.notes_file import locked
-from skribbl.storage import make_private_dir, state_dir, write_atomic
-from skribbl.text import clean, digest
+from skribbl.storage import locked, make_private_dir, state_dir, write_atomic
+from skribbl.text import clean, hex_digest
 
 MAX_NOTES = 40
 MAX_NOTES_OF_SESSION = 3
@@ -91,10 +90,9 @@ def keep_version(path: Path, block: Block) -> Path:
 
 def kept_versions(path: Path) -> list[Path]:
     """Oldest first."""
-    return sorted(
-        (kept for kept in _store(path).glob("*.md") if kept.stem.isdecimal()), key=lambda kept: int(kept.stem)
-    )
+    numbered = (kept for kept in _store(path).glob("*.md") if kept.stem.isdecimal())
+    return sorted(numbered, key=lambda kept: int(kept.stem))
 
 
 def _store(path: Path) -> Path:
-    return state_dir() / "notes" / f"{digest(os.fsencode(real(path))) % 2**64:016x}"
+    return state_dir() / "notes" / hex_digest(os.fsencode(real(path)))

@@ -2,14 +2,11 @@
 
 import codecs
 import errno
-import glob
 import os
 import shutil
 import stat
 import sys
-import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -17,7 +14,6 @@ from msgspec import Struct
 from skribbl.errors import SkribblError
 from skribbl.storage import write_atomic
 
-LOCK_SECONDS = 5
 MAX_BYTES = 64 << 20
 BOMS = (  # UTF-32's little-endian mark begins with UTF-16's
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -86,48 +82,14 @@ def read_notes(path: Path) -> NotesFile:
     return NotesFile(path, raw, text, bom, encoding)
 
 
-def remove_drafts(path: Path) -> None:
-    """Clear away what a killed writer left. Only for the holder of the folder's lock."""
-    for draft in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.tmp"):
-        with suppress(OSError):
-            draft.unlink()
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Keep other skribbl processes out. The lock is on the folder, so it leaves no file and ends with its holder.
-
-    Where folders cannot be locked (Windows, some network shares), the check before replacing has to do.
-    """
-    with ExitStack() as stack:
-        if sys.platform != "win32":
-            with suppress(OSError):
-                descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-                stack.callback(os.close, descriptor)
-                _wait_for_lock(descriptor, folder)
-        yield
-
-
-def _wait_for_lock(descriptor: int, folder: Path) -> None:
-    import fcntl
-
-    deadline = time.monotonic() + LOCK_SECONDS
-    while time.monotonic() < deadline:
-        with suppress(BlockingIOError):
-            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        time.sleep(0.01)
-    raise SkribblError(f"{folder}: another program holds a lock on it; nothing was written")
-
-
 def _read_bytes(path: Path) -> bytes | None:
     try:
         found = path.stat()
     except FileNotFoundError:
         return None
     if not stat.S_ISREG(found.st_mode):
-        raise SkribblError(
-            f"{path}: is {'a folder' if stat.S_ISDIR(found.st_mode) else 'a pipe or device'}, not a file"
-        )
+        kind = "a folder" if stat.S_ISDIR(found.st_mode) else "a pipe or device"
+        raise SkribblError(f"{path}: is {kind}, not a file")
     if found.st_size > MAX_BYTES:
         raise SkribblError(f"{path}: is over {MAX_BYTES >> 20} MB, too large for a file of notes")
     return path.read_bytes()

@@ -7,7 +7,7 @@ from skribbl.handoff.markers import END
 from skribbl.handoff.sections import brief
 from skribbl.redact import redact
 from skribbl.session.snapshot import Snapshot
-from skribbl.text import clean
+from skribbl.text import one_line
 
 FOCUS_CHARS = 1500
 
@@ -59,4 +59,4 @@ def _focus(snapshot: Snapshot) -> str:
 def _as_seen_by_agent(snapshot: Snapshot, path: Path) -> str:
     place, base = real(path.parent) / path.name, real(project_folder(snapshot) or Path())
     shown = place.relative_to(base) if place.is_relative_to(base) else place
-    return redact(clean(str(shown))).replace("\n", " ")
+    return redact(one_line(str(shown)))

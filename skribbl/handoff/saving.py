@@ -14,13 +14,13 @@ from skribbl.handoff import git
 from skribbl.handoff.carrying import find_carried
 from skribbl.handoff.destination import NOTE_NAME, check_link, note_folder, project_folder, real
 from skribbl.handoff.disk import look_at_disk
-from skribbl.handoff.journal import keep_version, kept_versions, read_journal, updating_journal
-from skribbl.handoff.markers import Block, find_block, merge, session_label, wrap
+from skribbl.handoff.journal import keep_version, kept_versions, updating_journal
+from skribbl.handoff.markers import Block, find_block, merge, wrap
 from skribbl.handoff.note import compose
-from skribbl.handoff.notes_file import ChangedMeanwhileError, NotesFile, locked, read_notes, remove_drafts
+from skribbl.handoff.notes_file import ChangedMeanwhileError, NotesFile, read_notes
 from skribbl.session.snapshot import Snapshot
+from skribbl.storage import locked, remove_drafts
 
-FRESH_SECONDS = 3600
 RETRIES = 3
 
 Result = TypeVar("Result")
@@ -93,23 +93,6 @@ def restore(path: Path) -> Path:
 
     with _explained(path):
         return _change(path, swap)
-
-
-def fresh_note(folder: Path, *, consume: bool, session_id: str = "") -> str | None:
-    """The body of a note that skribbl lately wrote for this folder, if it is unedited and no session has had it.
-
-    With `consume`, it is marked as handed to the session with this id.
-    """
-    with suppress(OSError, SkribblError):
-        path = real(folder) / NOTE_NAME
-        if read_journal(folder).notes and (block := find_block(read_notes(path).text)) and block.intact:
-            with updating_journal(folder) as journal:
-                note = journal.see(path, block)
-                if note and not note.handed_to and 0 <= time.time() - note.written < FRESH_SECONDS:
-                    if consume:
-                        note.handed_to = session_label(session_id) or "?"
-                    return block.body
-    return None
 
 
 def _compose(snapshot: Snapshot, config: Config, goal: str, folder: Path, path: Path) -> Block:

@@ -1,23 +1,25 @@
 """Styled lines of an exact width. A `str` given to these helpers is text, never markup."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from textual.content import Content
 
 from skribbl.redact import redact
-from skribbl.session.snapshot import Level
+from skribbl.session.snapshot import LEVEL_MARKS, Level
 from skribbl.signals.base import Severity
 from skribbl.state.feed import Tone
 from skribbl.text import clean
 
 # Each meaning has a mark as well as a colour.
 LEVEL_LOOKS: dict[Level, tuple[str, str]] = {
-    "healthy": ("✓", "$good"),
-    "look": ("●", "$warning"),
-    "handoff": ("▲", "$alarm"),
+    "healthy": (LEVEL_MARKS["healthy"], "$good"),
+    "look": (LEVEL_MARKS["look"], "$warning"),
+    "handoff": (LEVEL_MARKS["handoff"], "$alarm"),
 }
 SEVERITY_LOOKS: dict[Severity, tuple[str, str]] = {
     "note": ("○", "$muted"),
@@ -34,6 +36,8 @@ TONE_STYLES: dict[Tone, str] = {
 LONG_FOLDERS = 16  # characters
 BLANK = Content()
 DOT = Content.styled(" · ", "$muted")
+
+Cell = tuple[str, str]  # a character and its style
 
 
 @lru_cache(maxsize=512)
@@ -55,9 +59,14 @@ def _short_name(word: str) -> str:
     if test and "." in file:
         return test
     folders, _, name = word.rpartition("/")
-    return (
-        f"…/{name}" if name and len(folders) > LONG_FOLDERS and folders[0] not in "“(" and ":" not in folders else word
-    )
+    is_long_path = name and len(folders) > LONG_FOLDERS and folders[0] not in "“(" and ":" not in folders
+    return f"…/{name}" if is_long_path else word
+
+
+def path_end(path: str, width: int, style: str = "") -> Content:
+    """Where a path is too long, its start gives way: the file's name says most."""
+    line = safe(path, style)
+    return line if line.cell_length <= width or width < 2 else Content.styled("…", style) + line[1 - width :]
 
 
 def muted(text: str) -> Content:
@@ -107,6 +116,11 @@ def flow(items: Iterable[Content], width: int, separator: Content = DOT) -> list
         else:
             lines.append(fit(item, width))
     return lines
+
+
+def join_cells(cells: Sequence[Cell]) -> Content:
+    runs = groupby(cells, key=itemgetter(1))
+    return Content.assemble(*(("".join(map(itemgetter(0), run)), style) for style, run in runs))
 
 
 def time_of_day(time: float | None) -> str:

@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 from skribbl.config import Config
-from skribbl.handoff import saving
-from skribbl.handoff.carrying import Carried, find_carried, read_carried
+from skribbl.handoff import carrying
+from skribbl.handoff.carrying import Carried, find_carried, read_carried, take_fresh_note
 from skribbl.handoff.markers import wrap
 from skribbl.handoff.reset import start_line
-from skribbl.handoff.saving import fresh_note, hand_off, undo
+from skribbl.handoff.saving import hand_off, undo
 from tests.handoff.projects import write_note
 from tests.story import Story
 
@@ -101,16 +101,15 @@ def test_the_users_edits_to_the_note_are_carried(project, notes, second):
 
 def test_a_note_from_another_machine_is_carried_if_named_but_never_offered(project, notes):
     notes.write_text(wrap(BODY, "far-away").text)
-    assert fresh_note(project, consume=False) is None
+    assert take_fresh_note(project, "next") is None
     story = Story(project, "second").user("Read NOTES.md")
     hand_off(story.snapshot(), Config())
     assert find_carried(story.snapshot(), project) == CARRIED
 
 
 def test_a_fresh_note_is_handed_over_once_and_carried_by_that_session_alone(project, second):
-    assert "Round the total" in fresh_note(project, consume=False)
-    assert "Round the total" in fresh_note(project, consume=True, session_id="second")
-    assert fresh_note(project, consume=True, session_id="third") is None
+    assert "Round the total" in take_fresh_note(project, "second")
+    assert take_fresh_note(project, "third") is None
     hand_off(second.user("Go on").snapshot(), Config())
     assert "Round the total" in goal(second, project)
     assert goal(Story(project, "third", start=time.time()).user("Go on"), project) is None
@@ -118,10 +117,10 @@ def test_a_fresh_note_is_handed_over_once_and_carried_by_that_session_alone(proj
 
 def test_an_old_edited_or_undone_note_is_not_fresh(project, notes, monkeypatch):
     undo(write_note(project))
-    assert fresh_note(project, consume=False) is None
+    assert take_fresh_note(project, "next") is None
     write_note(project)
     with monkeypatch.context() as patch:
-        patch.setattr(saving, "FRESH_SECONDS", 0)
-        assert fresh_note(project, consume=False) is None
+        patch.setattr(carrying, "FRESH_SECONDS", 0)
+        assert take_fresh_note(project, "next") is None
     notes.write_bytes(notes.read_bytes().replace(b"discount", b"rebate"))
-    assert fresh_note(project, consume=False) is None
+    assert take_fresh_note(project, "next") is None

@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from skribbl import storage
 from skribbl.config import Config
 from skribbl.errors import SkribblError
-from skribbl.handoff import notes_file
 from skribbl.handoff.journal import kept_versions
 from skribbl.handoff.markers import END, find_block
 from skribbl.handoff.saving import hand_off, note_text, restore, undo
@@ -184,8 +184,8 @@ def test_writers_at_once_lose_no_note(project, notes):
 
 @posix_only
 def test_a_lock_that_is_never_released_is_an_error(project, monkeypatch):
-    with notes_file.locked(project):
-        monkeypatch.setattr(notes_file, "LOCK_SECONDS", 0.05)
+    with storage.locked(project):
+        monkeypatch.setattr(storage, "LOCK_SECONDS", 0.05)
         with pytest.raises(SkribblError, match="holds a lock"):
             write_note(project)
 

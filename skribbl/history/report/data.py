@@ -16,7 +16,7 @@ from skribbl.session.observing import take_snapshot
 from skribbl.session.session import Session
 from skribbl.session.snapshot import FindingView, Level, Snapshot, TokenCounts
 from skribbl.signals.base import SEVERITIES, Severity
-from skribbl.signals.registry import SIGNALS
+from skribbl.signals.registry import LOOP_SIGNALS
 from skribbl.text import clean
 
 
@@ -114,7 +114,7 @@ def read_report(transcript: Transcript, config: Config, now: float) -> Report:
     if MAIN in session.troubles:
         raise SkribblError(session.troubles[MAIN])
     snapshot = take_snapshot(session, now)
-    data = report_data(snapshot) | {"work": msgspec.to_builtins(counter.work)}
+    data = _snapshot_data(snapshot) | {"work": msgspec.to_builtins(counter.work)}
     if not snapshot.context.measured:
         from skribbl.history.window.breakdown import measure_window
 
@@ -126,12 +126,11 @@ def moment(seconds: float | None) -> datetime | None:
     return datetime.fromtimestamp(int(seconds), UTC) if seconds else None
 
 
-def report_data(snapshot: Snapshot) -> dict[str, Any]:
+def _snapshot_data(snapshot: Snapshot) -> dict[str, Any]:
     """The fields of a report that a snapshot alone can tell, redacted."""
     spend = snapshot.spend
     findings = sorted(snapshot.findings, key=lambda view: (view.finding.source != MAIN, view.finding.raised.line))
-    loop_signals = {signal.name for signal in SIGNALS if signal.is_loop}
-    loops = sum(view.finding.signal in loop_signals and view.finding.rank > 0 for view in findings)
+    loops = sum(view.finding.signal in LOOP_SIGNALS and view.finding.rank > 0 for view in findings)
     data = {
         "agent": snapshot.transcript.agent,
         "session_id": snapshot.session_id,

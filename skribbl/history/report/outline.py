@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from skribbl.events import MAIN
 from skribbl.history.report.data import FindingData, Report
-from skribbl.session.snapshot import LEVEL_WORDS
+from skribbl.session.snapshot import LEVEL_MARKS, LEVEL_WORDS
 from skribbl.signals.base import SEVERITIES
-from skribbl.text import clip, count, money, short_duration, short_tokens
+from skribbl.text import clip, count, folder_name, money, short_duration, short_tokens
 
 UNKNOWN = "unknown"
-LEVEL_MARKS = {"healthy": "✓", "look": "●", "handoff": "▲"}
 SEVERITY_MARKS = {"note": "·", "warning": "●", "alarm": "▲"}
 STATE_MARKS = {"done": "✓", "broken": "✗", "unsure": "?"}
 CHECK_WORDS = {"pass": "passed", "fail": "failed", "pending": "still running", "unknown": "result unknown"}
@@ -159,7 +158,7 @@ Wording = Callable[[Report], str]
 MEASURES: tuple[tuple[str, Wording, Wording | None], ...] = (
     ("Verdict", lambda r: f"{LEVEL_MARKS[r.verdict]} {LEVEL_WORDS[r.verdict]}", lambda r: r.reason),
     ("Session", lambda r: r.session_id, None),
-    ("Project", lambda r: r.project.replace("\\", "/").rstrip("/").rpartition("/")[2], lambda r: r.branch),
+    ("Project", lambda r: folder_name(r.project), lambda r: r.branch),
     ("Agent", lambda r: r.agent, None),
     ("Model", lambda r: r.model, None),
     ("Started", lambda r: f"{r.started.astimezone():%Y-%m-%d %H:%M}" if r.started else "", None),

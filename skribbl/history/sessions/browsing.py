@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec import Struct
 
 from skribbl.agents.base import Transcript
-from skribbl.history.sessions.session_list import SessionRow, by_attention, search_rows
+from skribbl.history.sessions.search import search_rows
+from skribbl.history.sessions.session_list import SessionRow
 from skribbl.session.snapshot import LEVELS
 
 ATTENTION = "attention"
@@ -16,9 +17,23 @@ MEASURES: dict[str, Callable[[SessionRow], tuple[float, ...]]] = {
     "spend": lambda row: (row.dollars or 0,),
     "peak fill": lambda row: (row.peak or 0,),
     "length": lambda row: (row.active_seconds or 0,),
-    "findings": lambda row: (row.findings.alarms, row.findings.warnings) if row.findings else (0, 0),
+    "findings": lambda row: (row.findings.alarms, row.findings.warnings, row.findings.notes) if row.findings else (),
 }
 ORDERS = (ATTENTION, *MEASURES)
+
+
+def in_order(rows: Iterable[SessionRow], order: str) -> list[SessionRow]:
+    return by_attention(rows) if order == ATTENTION else sorted(rows, key=MEASURES[order], reverse=True)
+
+
+def by_attention(rows: Iterable[SessionRow]) -> list[SessionRow]:
+    """Running sessions first: the worst verdict, then those that wait for the person. The rest follow, newest first."""
+
+    def need(row: SessionRow) -> tuple[float, ...]:
+        urgency = (1, LEVELS.index(row.verdict or "healthy"), row.status == "waiting") if row.running else (0, 0, 0)
+        return *urgency, row.modified
+
+    return sorted(rows, key=need, reverse=True)
 
 
 class Selection(Struct, frozen=True):
@@ -42,7 +57,7 @@ class Selection(Struct, frozen=True):
             if self.project in ("", row.project) and self.agent in ("", row.agent) and self.verdict in ("", row.verdict)
         )
         kept = search_rows(kept, self.query) if self.query.strip() else kept
-        return kept if self.order == ATTENTION else sorted(kept, key=MEASURES[self.order], reverse=True)
+        return kept if self.order == ATTENTION else in_order(kept, self.order)
 
 
 class Vigil:

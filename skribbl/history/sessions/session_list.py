@@ -1,11 +1,9 @@
-"""The list of sessions, of every agent, and ways to search and sort it."""
+"""The list of sessions, of every agent."""
 
-import re
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
-from itertools import takewhile
 from pathlib import Path
 
 from msgspec import structs
@@ -15,17 +13,13 @@ from skribbl.agents.finding import Finder
 from skribbl.agents.reading import MALFORMED
 from skribbl.agents.registry import agent_named
 from skribbl.config import Config
-from skribbl.evidence.paths import file_name
 from skribbl.history.index.index import Index, Progress, Stop
 from skribbl.history.sessions.summaries import ANALYSIS, Analysis, Status, Summary
 from skribbl.history.sessions.worktrees import worktrees
 from skribbl.history.stats.course import Course
-from skribbl.session.snapshot import LEVELS
+from skribbl.text import folder_name
 
 MAY_RUN_SECONDS = 86400  # a session that was silent for longer is not asked whether a client has it open
-LETTERS_PER_TYPO = 4
-MOST_TYPOS = 2
-_WORD = re.compile(r"[^\W_]{3,}")
 
 
 class SessionRow(Summary, frozen=True, kw_only=True):
@@ -40,7 +34,7 @@ class SessionRow(Summary, frozen=True, kw_only=True):
 
     @property
     def project_name(self) -> str:
-        return file_name(self.project.replace("\\", "/"))
+        return folder_name(self.project)
 
 
 class SessionList:
@@ -115,42 +109,3 @@ def _is_open(listing: Listing) -> bool | None:
     with suppress(OSError, *MALFORMED):
         return agent_named(listing.transcript.agent).is_running(listing)
     return None
-
-
-def by_attention(rows: Iterable[SessionRow]) -> list[SessionRow]:
-    """Running sessions first: the worst verdict, then those that wait for the person. The rest follow, newest first."""
-
-    def need(row: SessionRow) -> tuple[float, ...]:
-        urgency = (1, LEVELS.index(row.verdict or "healthy"), row.status == "waiting") if row.running else (0, 0, 0)
-        return *urgency, row.modified
-
-    return sorted(rows, key=need, reverse=True)
-
-
-def search_rows(rows: Iterable[SessionRow], query: str) -> list[SessionRow]:
-    """The rows that have every word of the query, or nearly, best first. Rows that match equally keep their order."""
-    words = query.casefold().split()
-    scored = []
-    for row in rows:
-        matches = list(takewhile(bool, (_match(word, row) for word in words)))
-        if len(matches) == len(words):
-            scored.append((sum(matches), row))
-    return [row for _, row in sorted(scored, key=lambda pair: -pair[0])]
-
-
-def _match(word: str, row: SessionRow) -> int:
-    """An exact word beats a mistyped one, and the heading beats the rest. 0 if the word is in neither."""
-    heading = f"{row.title}\n{row.project_name}\n{row.branch}".casefold()
-    if word in heading or (len(word) >= LETTERS_PER_TYPO and row.id.startswith(word)):
-        return 4
-    if word in (text := row.text.casefold()):
-        return 3
-    return 2 if _has_like(word, heading) else int(_has_like(word, text))
-
-
-def _has_like(word: str, text: str) -> bool:
-    from rapidfuzz.distance import OSA  # to which two swapped letters are one typo
-    from rapidfuzz.process import extractOne
-
-    typos = min(len(word) // LETTERS_PER_TYPO, MOST_TYPOS)
-    return bool(typos and extractOne(word, _WORD.findall(text), scorer=OSA.distance, score_cutoff=typos))

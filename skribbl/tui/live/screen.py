@@ -13,7 +13,6 @@ from textual.screen import Screen
 
 from skribbl.agents.base import Transcript
 from skribbl.errors import SkribblError
-from skribbl.guard.notifying import Notifier
 from skribbl.session.following import Follower, Sight, Waiting, Watching
 from skribbl.session.sidecar import toggle_dismissed
 from skribbl.session.snapshot import FindingView, Snapshot
@@ -24,6 +23,8 @@ from skribbl.tui.live.header import HeaderPanel, Timed
 from skribbl.tui.live.notices import caveats, hints
 from skribbl.tui.live.waiting import WaitingPanel
 from skribbl.tui.live.worker import Watcher, for_at_most
+from skribbl.tui.notify.notifiers import PaneNotifier
+from skribbl.tui.notify.sending import Sender
 from skribbl.tui.panels.base import Panel
 from skribbl.tui.panels.context import ContextPanel
 from skribbl.tui.panels.feed import FeedPanel
@@ -100,7 +101,7 @@ class LiveScreen(Screen[None]):
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self._notifier = Notifier(self._config.notify, self.app.write_to_terminal, self._complain)
+        self._notifier = PaneNotifier(Sender(self._config.notify, self.app.write_to_terminal, self._complain))
         self._show(self.sight)
         self.set_interval(TICK_SECONDS, self._tick)
         self.call_after_refresh(self.run_worker, self._watcher.run, thread=True)

@@ -1,8 +1,6 @@
 """Context over working time, drawn from block characters on a fixed scale."""
 
 from collections.abc import Sequence
-from itertools import groupby
-from operator import itemgetter
 from typing import NamedTuple
 
 from textual.content import Content
@@ -11,7 +9,7 @@ from skribbl.session.snapshot import ContextView
 from skribbl.session.verdict import HAND_OFF_SHARE
 from skribbl.state.context import Point
 from skribbl.text import short_duration, short_tokens
-from skribbl.tui.ink import muted, spread
+from skribbl.tui.ink import join_cells, muted, spread
 
 BLOCKS = " ▁▂▃▄▅▆▇█"
 COMPACTION = "↓"
@@ -20,8 +18,6 @@ HEADROOM = 1.15
 SHORTEST_SPAN = 300  # seconds: a young session grows from the left
 ROWS_FOR_AXES = 6
 GUTTER = 5
-
-Cell = tuple[str, str]  # a character and its style
 
 
 class Column(NamedTuple):
@@ -33,11 +29,6 @@ def fill_color(tokens: float, context: ContextView) -> str:
     if context.limit and tokens > HAND_OFF_SHARE * context.limit.tokens:
         return "$alarm"
     return "$warning" if tokens >= context.warn_at else "$accent"
-
-
-def join_cells(cells: Sequence[Cell]) -> Content:
-    runs = groupby(cells, key=itemgetter(1))
-    return Content.assemble(*(("".join(map(itemgetter(0), run)), style) for style, run in runs))
 
 
 def chart(context: ContextView, width: int, height: int) -> list[Content]:

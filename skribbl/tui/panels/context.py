@@ -5,9 +5,9 @@ from textual.content import Content
 from skribbl.session.observing import WARNING_SHARE
 from skribbl.session.snapshot import ContextView, Snapshot
 from skribbl.text import short_duration, short_tokens
-from skribbl.tui.ink import BLANK, DOT, heading, muted, safe
+from skribbl.tui.ink import BLANK, DOT, Cell, heading, join_cells, muted, safe
 from skribbl.tui.panels.base import Panel
-from skribbl.tui.panels.chart import ROWS_FOR_AXES, Cell, chart, fill_color, join_cells
+from skribbl.tui.panels.chart import ROWS_FOR_AXES, chart, fill_color
 
 USUAL_HEIGHT = 5
 ROOM_FOR_ORIGIN = 24
@@ -43,11 +43,11 @@ def bar(context: ContextView, width: int) -> Content:
 def _figure(context: ContextView, width: int) -> Content:
     if context.tokens is None:
         return muted("pending" if context.measured else "unknown")
-    fill = Content.styled("~" * context.estimated + short_tokens(context.tokens), "bold")
+    fill = Content.styled(context.fill_text, "bold")
     if not (limit := context.limit):
         return fill
     share = Content.styled(f"{context.tokens / limit.tokens:.0%}", f"bold {fill_color(context.tokens, context)}")
-    whole = Content.assemble(fill, muted(f" of {'~' * limit.guessed}{short_tokens(limit.tokens)}  "), share)
+    whole = Content.assemble(fill, muted(f" of {context.limit_text}  "), share)
     return whole if whole.cell_length <= width else Content.assemble(fill, " ", share)
 
 

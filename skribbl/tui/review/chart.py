@@ -16,9 +16,9 @@ from skribbl.history.timeline.track import Column, Mark, Track
 from skribbl.session.snapshot import ContextView
 from skribbl.state.prices import NANO
 from skribbl.text import money, short_tokens
-from skribbl.tui.ink import SEVERITY_LOOKS, muted
+from skribbl.tui.ink import SEVERITY_LOOKS, Cell, join_cells, muted
 from skribbl.tui.panels.base import Panel
-from skribbl.tui.panels.chart import BLOCKS, COMPACTION, Cell, fill_color, join_cells
+from skribbl.tui.panels.chart import BLOCKS, COMPACTION, fill_color
 
 GUTTER = 8
 TICK_EVERY = 14  # columns

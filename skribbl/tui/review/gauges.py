@@ -9,7 +9,7 @@ from textual.content import Content
 
 from skribbl.history.timeline.timeline import Timeline
 from skribbl.session.snapshot import Snapshot
-from skribbl.text import money, short_tokens
+from skribbl.text import money
 from skribbl.tui.background import reporting
 from skribbl.tui.ink import muted
 from skribbl.tui.panels.base import Panel
@@ -29,10 +29,9 @@ class MeterPanel(Panel[Snapshot]):
 
     def draw(self, shown: Snapshot, width: int, height: int | None) -> list[Content]:
         context, spend = shown.context, shown.spend
-        fill = "unknown" if context.tokens is None else "~" * context.estimated + short_tokens(context.tokens)
-        limit = f" of {'~' * context.limit.guessed}{short_tokens(context.limit.tokens)}" if context.limit else ""
+        limit = f" of {context.limit_text}" if context.limit else ""
         cost = money(spend.dollars) + "+" * bool(spend.dollars and spend.is_floor) if spend.usage else ""
-        figures = Content.assemble((fill, "bold"), muted(limit), "  ", (cost, "bold"))
+        figures = Content.assemble((context.fill_text, "bold"), muted(limit), "  ", (cost, "bold"))
         room = width - max(FIGURES_WIDTH, figures.cell_length + 1)
         return [bar(context, room) + figures.pad_left(width - room - figures.cell_length) if room > 0 else figures]
 

@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from skribbl.history.timeline.track import Step
-from skribbl.tui.ink import BLANK, SEVERITY_LOOKS, TONE_STYLES, fit, muted, safe, spread, terse, time_of_day
+from skribbl.tui.ink import BLANK, SEVERITY_LOOKS, TONE_STYLES, fit, muted, path_end, safe, spread, terse, time_of_day
 
 ROOM_FOR_TIME = 46
 ROOM_FOR_DETAILS = 80
@@ -21,12 +21,6 @@ def story_line(step: Step, width: int, *, hit: bool) -> Content:
     result = fit(_result(step, width), width // 3)
     text = _text(step, width - margin.cell_length - VERB_WIDTH - result.cell_length - 1)
     return spread(margin + _verb(step) + (text.stylize("underline") if hit else text), result, width)
-
-
-def path_end(path: str, width: int, style: str = "") -> Content:
-    """Where a path is too long, its start gives way: the file's name says most."""
-    line = safe(path, style)
-    return line if line.cell_length <= width or width < 2 else Content.styled("…", style) + line[1 - width :]
 
 
 def _verb(step: Step) -> Content:

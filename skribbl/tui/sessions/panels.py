@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from skribbl.evidence.paths import file_name
 from skribbl.history.sessions.browsing import Selection
 from skribbl.history.sessions.session_list import SessionRow
 from skribbl.session.snapshot import LEVEL_WORDS
-from skribbl.text import count
+from skribbl.text import count, folder_name
 from skribbl.tui.ink import BLANK, DOT, flow, hanging, muted, safe, spread, terse, wrap
 from skribbl.tui.panels.base import Panel
 from skribbl.tui.sessions.table import ROOM_FOR_COLUMNS, headings, verdict
@@ -73,7 +72,7 @@ class AboutPanel(Panel[Sequence[SessionRow]]):
 def _filters(shown: Overview) -> Iterator[Content]:
     selection = shown.selection
     yield Content.styled("Sessions", "bold")
-    place = shown.folder.name if shown.folder else file_name(selection.project.replace("\\", "/"))
+    place = shown.folder.name if shown.folder else folder_name(selection.project)
     yield safe(place, "$accent") if place else muted("all projects")
     chosen = (selection.agent, *(word for level, word in LEVEL_WORDS.items() if level == selection.verdict))
     yield from (safe(word, "$accent") for word in chosen if word)

@@ -26,11 +26,12 @@ from skribbl.text import clean
 from skribbl.tui.app import SkribblApp
 from skribbl.tui.background import Stop, off_thread, reporting
 from skribbl.tui.ink import muted
+from skribbl.tui.notify.notifiers import ListNotifier
+from skribbl.tui.notify.sending import Sender
 from skribbl.tui.panels.keys import KeyBar
 from skribbl.tui.review.screen import ReviewScreen
 from skribbl.tui.sessions.panels import AboutPanel, Overview, OverviewPanel
-from skribbl.tui.sessions.ringing import ListNotifier
-from skribbl.tui.sessions.table import ROOM_FOR_COLUMNS, one_line, two_lines
+from skribbl.tui.sessions.table import ROOM_FOR_COLUMNS, as_columns, as_two_lines
 from skribbl.tui.widgets.bars import SearchBox
 from skribbl.tui.widgets.picker import Choice, PickerScreen
 from skribbl.tui.widgets.rows import RowList
@@ -96,7 +97,7 @@ class SessionsScreen(Screen[Transcript]):
         yield KeyBar([hint for hint in KEYS if hint[0] != "w" or self.check_action("watch", ())])
 
     def on_mount(self) -> None:
-        self._notifier = ListNotifier(self._config.notify, self.app.write_to_terminal, self._complain)
+        self._notifier = ListNotifier(Sender(self._config.notify, self.app.write_to_terminal, self._complain))
         self._show([])
         self._poll()
 
@@ -236,13 +237,16 @@ class SessionsScreen(Screen[Transcript]):
             self._drawn = drawn
             self._list.show(len(rows), row_height)
         index = next((index for index, row in enumerate(rows) if row.transcript == chosen), 0)
-        self.on_row_list_moved() if index == self._list.cursor else self._list.go_to(index)
+        if index == self._list.cursor:
+            self.on_row_list_moved()
+        else:
+            self._list.go_to(index)
         folder = self._folder if self._near_only and self._near else None
         overview = Overview(rows, len(self._all), folder, self._selection, self._progress, self._troubles)
         self._overview.show(overview)
 
     def _draw(self, index: int, width: int) -> list[Content]:
-        return (one_line if self._list.row_height == 1 else two_lines)(self._shown[index], self._clock(), width)
+        return (as_columns if self._list.row_height == 1 else as_two_lines)(self._shown[index], self._clock(), width)
 
     def _complain(self, cause: str) -> None:
         self.notify(clean(cause), title="Could not notify", severity="error", markup=False)

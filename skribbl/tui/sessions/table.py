@@ -79,11 +79,11 @@ def headings(width: int) -> Content:
     return _columns(lambda column: muted(column.heading), width - 1)  # the list keeps a column for its scrollbar
 
 
-def one_line(row: SessionRow, now: float, width: int) -> list[Content]:
+def as_columns(row: SessionRow, now: float, width: int) -> list[Content]:
     return [_columns(lambda column: column.cell(row, now), width)]
 
 
-def two_lines(row: SessionRow, now: float, width: int) -> list[Content]:
+def as_two_lines(row: SessionRow, now: float, width: int) -> list[Content]:
     place = DOT.join(filter(None, (safe(row.project_name, "$accent"), safe(row.branch, "$muted"))))
     widths = ((_length, 8), (_peak, 6), (_spend, 9)) if width >= ROOM_FOR_FIGURES else ((_spend, 9),)
     figures = (_right(cell(row).stylize("$muted"), room) for cell, room in widths)

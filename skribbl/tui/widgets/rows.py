@@ -108,8 +108,12 @@ class RowList(Rows):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset is not None and (index := (self.scroll_offset.y + offset.y) // self.row_height) < self.count:
-            self.action_open() if index == self.cursor else self.go_to(index)
+        if offset is None or (index := (self.scroll_offset.y + offset.y) // self.row_height) >= self.count:
+            return
+        if index == self.cursor:
+            self.action_open()
+        else:
+            self.go_to(index)
 
     def on_resize(self) -> None:
         self._reveal()

@@ -8,10 +8,8 @@ from textual.content import Content
 
 from skribbl.history.window.breakdown import KINDS, STALE_TITLES, Breakdown, Item, Share
 from skribbl.text import short_tokens
-from skribbl.tui.ink import BLANK, flow, hanging, heading, muted, safe, spread, wrap
+from skribbl.tui.ink import BLANK, Cell, flow, hanging, heading, join_cells, muted, path_end, safe, spread, wrap
 from skribbl.tui.panels.base import Panel
-from skribbl.tui.panels.chart import Cell, join_cells
-from skribbl.tui.review.lines import path_end
 
 ITEM_KEYS = "1234567890"
 FIGURES_WIDTH = 11
@@ -117,9 +115,8 @@ def _figures(breakdown: Breakdown, tokens: int) -> Content:
 
 
 def _item(breakdown: Breakdown, key: str, item: Item, width: int) -> Content:
-    right = (Content.styled(STALE_WORDS[item.stale], "$warning") if item.stale else BLANK) + _figures(
-        breakdown, item.tokens
-    )
+    stale = Content.styled(STALE_WORDS[item.stale], "$warning") if item.stale else BLANK
+    right = stale + _figures(breakdown, item.tokens)
     verb, _, path = item.label.partition(" ")
     is_file = item.kind in ("reads", "edits") and verb in ("read", "edit")
     label = muted(f"{verb} ") + path_end(path, width - right.cell_length - 8) if is_file else safe(item.label)

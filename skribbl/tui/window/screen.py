@@ -76,8 +76,6 @@ class WindowScreen(Screen[int]):
 
 
 def _total(breakdown: Breakdown) -> Content:
-    limit = breakdown.context.limit
-    total = "~" * breakdown.context.estimated + short_tokens(breakdown.total) if breakdown.total else "unknown"
-    return Content.assemble(
-        (total, "bold"), muted(f" of {'~' * limit.guessed}{short_tokens(limit.tokens)}" if limit else "")
-    )
+    context = breakdown.context
+    total = "~" * context.estimated + short_tokens(breakdown.total) if breakdown.total else "unknown"
+    return Content.assemble((total, "bold"), muted(f" of {context.limit_text}" if context.limit else ""))

@@ -1,4 +1,4 @@
-"""Telling the person that the verdict has worsened, or that the agent waits for them."""
+"""Sending a notification: by the bell, the terminal, the desktop or the user's own command."""
 
 import base64
 import os
@@ -14,9 +14,7 @@ from msgspec import Struct
 
 from skribbl.config import NotifyConfig
 from skribbl.errors import reason
-from skribbl.redact import redact
-from skribbl.session.snapshot import LEVEL_WORDS, LEVELS, Level, Snapshot
-from skribbl.text import clean, clip
+from skribbl.session.snapshot import Level
 
 BELL = "\a"
 TIMEOUT_SECONDS = 20
@@ -39,42 +37,27 @@ class Notification(Struct, frozen=True):
     schema: int = 1
 
 
-class Notifier:
+class Sender:
     def __init__(self, config: NotifyConfig, write: Callable[[str], None], complain: Callable[[str], None]) -> None:
         """`write` sends text to the terminal. `complain` hears, on another thread, why a program failed."""
-        self._config, self._write, self._complain = config, write, complain
-        self._before: Snapshot | None = None
-        self._known_level = 0  # the person has seen or been told of this much
-        self._owes_waiting = False
+        self.config, self._write, self._complain = config, write, complain
         self._last_sent: float | None = None
 
-    def see(self, snapshot: Snapshot, now: float) -> None:
-        """What comes too soon after the last notification is held back, and sent later if it still holds."""
-        if snapshot.progress < 1:
-            return
-        before, self._before = self._before, snapshot
-        level = LEVELS.index(snapshot.verdict.level)
-        if not before or before.transcript != snapshot.transcript:
-            self._known_level, self._owes_waiting = level, False
-            return
-        self._known_level = min(self._known_level, level)
-        self._owes_waiting = snapshot.status == "waiting" and (self._owes_waiting or before.status == "working")
-        worse = level > self._known_level
-        too_soon = self._last_sent is not None and 0 <= now - self._last_sent < self._config.min_seconds
-        if (worse or (self._owes_waiting and self._config.when_waiting)) and not too_soon:
-            self._known_level, self._owes_waiting, self._last_sent = level, False, now
-            self._send(_describe("verdict" if worse else "waiting", snapshot))
+    def is_ready(self, now: float) -> bool:
+        """Whether the last notification was long enough ago."""
+        return self._last_sent is None or not 0 <= now - self._last_sent < self.config.min_seconds
 
-    def _send(self, note: Notification) -> None:
-        method = self._config.method
+    def send(self, note: Notification, now: float) -> None:
+        self._last_sent = now
+        method = self.config.method
         if method == "desktop" and (command := desktop_command(note)):
             self._start(command, b"")
         elif method in ("desktop", "terminal"):
             self._write(terminal_sequence(note) + BELL)
         elif method == "bell":
             self._write(BELL)
-        if self._config.command:
-            self._start(self._config.command, msgspec.json.encode(note) + b"\n")
+        if self.config.command:
+            self._start(self.config.command, msgspec.json.encode(note) + b"\n")
 
     def _start(self, command: Sequence[str], given: bytes) -> None:
         def run() -> None:
@@ -89,25 +72,6 @@ class Notifier:
                 self._complain(f"{command[0]}: {reason(error)}")
 
         threading.Thread(target=run, name="notify", daemon=True).start()
-
-
-def _describe(event: Occasion, snapshot: Snapshot) -> Notification:
-    worsened = event == "verdict"
-    headline = LEVEL_WORDS[snapshot.verdict.level] if worsened else "waiting for you"
-    return Notification(
-        event,
-        title=_line(f"skribbl: {headline} in {snapshot.project_name or snapshot.agent_title}"),
-        message=_line(snapshot.verdict.reason if worsened else f"{snapshot.agent_title} has finished its turn."),
-        verdict=snapshot.verdict.level,
-        agent=snapshot.transcript.agent,
-        session_id=snapshot.session_id,
-        project=snapshot.project,
-        transcript=clean(str(snapshot.transcript)),
-    )
-
-
-def _line(text: str) -> str:
-    return clip(redact(clean(text)), 200)
 
 
 def terminal_sequence(note: Notification) -> str:

@@ -8,8 +8,9 @@ import pytest
 from msgspec.structs import replace
 
 from skribbl.config import NotifyConfig
-from skribbl.guard.notifying import BELL, Notification, Notifier, desktop_command, terminal_sequence
 from skribbl.session.snapshot import Verdict
+from skribbl.tui.notify.notifiers import PaneNotifier
+from skribbl.tui.notify.sending import BELL, Notification, Sender, desktop_command, terminal_sequence
 from tests.story import Story
 
 NOTE = Notification("verdict", "skribbl: hand off", "a; <b> & c", "handoff", "claude-code", "1", "/shop", "/t.jsonl")
@@ -22,7 +23,7 @@ def see():
 
     def see(*states, reason="why", complain=pytest.fail, **config):
         written, now = [], 0
-        notifier = Notifier(NotifyConfig(**config), lambda text: written.append((now, text)), complain)
+        notifier = PaneNotifier(Sender(NotifyConfig(**config), lambda text: written.append((now, text)), complain))
         for now, level, status, *changes in states:
             notifier.see(replace(base, verdict=Verdict(level, reason), status=status, **dict(changes)), now)
         for thread in (thread for thread in threading.enumerate() if thread.name == "notify"):
@@ -86,7 +87,7 @@ def test_desktop_programs_get_the_text_as_arguments(monkeypatch):
 
 
 def test_with_no_desktop_the_terminal_is_told(see, monkeypatch):
-    monkeypatch.setattr("skribbl.guard.notifying.desktop_command", lambda note: [])
+    monkeypatch.setattr("skribbl.tui.notify.sending.desktop_command", lambda note: [])
     assert see(*WORSENS, method="desktop")[0][1].startswith("\x1b]9;")
 
 
