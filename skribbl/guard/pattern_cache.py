@@ -29,13 +29,14 @@ def cached_patterns() -> Iterator[None]:
     count, usual = len(known), compiler.compile
 
     def compile_once(pattern: object, flags: int = 0) -> object:
-        if saved := known.get((pattern, flags)):
-            return compiler._sre.compile(*marshal.loads(saved))
+        key = (pattern, int(flags))
+        with suppress(Exception):
+            return compiler._sre.compile(*marshal.loads(known[key]))
         compiled = usual(pattern, flags)
         with suppress(Exception):
             arguments = _engine_arguments(compiler, pattern, flags)
             if compiler._sre.compile(*arguments) == compiled:  # which compares their programs
-                known[pattern, flags] = marshal.dumps(arguments)
+                known[key] = marshal.dumps(arguments)
         return compiled
 
     compiler.compile = compile_once
