@@ -57,7 +57,7 @@ SHOTS = {
     "review": Shot((60, 30), ("enter", "F"), history=True),
     "review-wide": Shot((160, 50), ("enter", "F"), history=True),
     "review-diff": Shot((60, 14), ("enter", "T", "up", "enter"), history=True),
-    "window": Shot((60, 42), ("enter", "c"), history=True),
+    "window": Shot((60, 42), ("c",)),
     "window-wide": Shot((160, 40), ("enter", "c"), history=True),
 }
 
