@@ -19,7 +19,6 @@ TRANSCRIPTS = "agent-transcripts"
 class CursorParser(RowParser):
     session_id: str = ""  # until it is given out
     project: str = ""  # the name of the project's folder of transcripts, until the project itself is found
-    working: bool = False
 
     def events(self, row: Given, line: int) -> Iterator[Event]:
         if self.session_id:
@@ -30,11 +29,9 @@ class CursorParser(RowParser):
             case "user":
                 yield from self._user(joined_text(message.get("content")).strip())
             case "assistant":
-                self.working = True
                 for index, block in enumerate(objects_in(message, "content")):
                     yield from self._block(block, f"{line}/{index}", str(line))
             case "turn_ended":
-                self.working = False
                 yield Interrupt() if row.get("status") == "aborted" else TurnEnd(text_in(row, "error"))
             case kind:
                 self.count_unknown(kind or "(no type)")
@@ -46,9 +43,6 @@ class CursorParser(RowParser):
             yield Injected("other", text)
             return
         if text:
-            if self.working:  # older releases do not mark the end of a turn
-                yield TurnEnd()
-            self.working = False
             yield Prompt(text)
 
     def _block(self, block: Given, call_id: str, batch: str) -> Iterator[Event]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
-from skribbl.agents.base import Agent, Listing, Transcript, Wording, home_folder, list_file, parse_time
+from skribbl.agents.base import Agent, Listing, Transcript, Wording, expanded, home_folder, list_file, parse_time
 from skribbl.agents.common.calls import call_events, exited
 from skribbl.agents.common.discovery import header_text, store_in
 from skribbl.agents.common.fields import (
@@ -170,7 +170,7 @@ class Pi(Agent):
     def roots(self) -> list[Path]:
         usual = home_folder("PI_CODING_AGENT_DIR", ".pi/agent")
         named = os.environ.get("PI_CODING_AGENT_SESSION_DIR")
-        return [usual, Path(named).expanduser()] if named else [usual]
+        return [usual, expanded(named)] if named else [usual]
 
     def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
         """A folder that is named for sessions holds those of all projects, with no folders between."""

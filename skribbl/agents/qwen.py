@@ -6,7 +6,18 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowFacts, Wording, home_folder, list_file
+from skribbl.agents.base import (
+    Agent,
+    Limit,
+    Listing,
+    Part,
+    Transcript,
+    WindowFacts,
+    Wording,
+    expanded,
+    home_folder,
+    list_file,
+)
 from skribbl.agents.common.calls import call_events
 from skribbl.agents.common.discovery import header_text, store_in
 from skribbl.agents.common.fields import Given, counts_in, integer_in, joined_text, object_in, objects_in, text_in
@@ -58,10 +69,7 @@ class QwenParser(RowParser):
             case "assistant":
                 yield from self._reply(row, parts)
             case "tool_result":
-                outcome = object_in(row, "toolCallResult")
-                for answer in filter(None, (object_in(part, "functionResponse") for part in parts)):
-                    call_id, name = text_in(answer, "id") or text_in(outcome, "callId"), text_in(answer, "name")
-                    yield function_result(call_id, name, text_in(outcome, "status"), object_in(answer, "response"))
+                yield from _results(parts, object_in(row, "toolCallResult"))
             case "system":
                 yield from self._system(row, object_in(row, "systemPayload"))
             case kind:
@@ -133,6 +141,13 @@ class QwenParser(RowParser):
                 yield TurnEnd(text_in(call, "error_message", "error"))
 
 
+def _results(parts: list[Given], outcome: Given) -> Iterator[Event]:
+    status, code = text_in(outcome, "status"), integer_in(object_in(outcome, "resultDisplay"), "exitCode")
+    for answer in filter(None, (object_in(part, "functionResponse") for part in parts)):
+        call_id = text_in(answer, "id") or text_in(outcome, "callId")
+        yield function_result(call_id, text_in(answer, "name"), status, object_in(answer, "response"), code)
+
+
 class Qwen(Agent):
     name = "qwen"
     title = "Qwen Code"
@@ -141,7 +156,7 @@ class Qwen(Agent):
     def roots(self) -> list[Path]:
         usual = home_folder("QWEN_HOME", ".qwen")
         named = os.environ.get("QWEN_RUNTIME_DIR")
-        return [Path(named).expanduser(), usual] if named else [usual]
+        return [expanded(named), usual] if named else [usual]
 
     def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
         projects = store_in(root, "projects")

@@ -1,4 +1,4 @@
-"""Records from something that is rewritten and not appended to: one JSON document, or rows of a database."""
+"""Records from one JSON document, which is rewritten and not appended to."""
 
 from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
@@ -20,17 +20,14 @@ class ReloadingSource:
     that are still changing, since each change to one that was read means starting again.
     """
 
-    def __init__(
-        self, path: Path, load: Callable[[], Sequence[bytes] | None], stamp: Callable[[Path], Stamp] = Stamp.of
-    ) -> None:
+    def __init__(self, path: Path, load: Callable[[], Sequence[bytes] | None]) -> None:
         self.path = path
         self._load = load
-        self._stamp = stamp
         self._total = 0
         self._unread: tuple[Stamp, Sequence[bytes]] | None = None  # kept while a long one is read in pieces
 
     def read(self, cursor: Cursor) -> Generator[Record]:
-        stamp = self._stamp(self.path)
+        stamp = Stamp.of(self.path)
         if cursor.finished and stamp == cursor.stamp:
             return
         if self._unread and self._unread[0] == stamp == cursor.stamp:

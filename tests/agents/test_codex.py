@@ -67,6 +67,11 @@ def test_words_are_taken_from_one_of_their_copies(read, typed):
     assert only(events, Prompt, Reply, TurnEnd) == [Prompt("Fix it"), Reply("Hm", True), Reply("Done"), TurnEnd()]
 
 
+def test_an_item_counts_only_when_it_is_complete(read):
+    typed = item("UserMessage", content=[{"text": "Fix it"}])
+    assert only(read(event("item_started", item=typed["payload"]["item"]), typed), Prompt) == [Prompt("Fix it")]
+
+
 def test_instructions_are_rules_and_not_prompts(read):
     rules = (
         "# AGENTS.md instructions for /shop\n\n<INSTRUCTIONS>\nUse tabs.\n\n## Skills\nA skill is ...\n</INSTRUCTIONS>"

@@ -51,6 +51,7 @@ WRITERS["opencode 2"] = partial(WRITERS["opencode"], layout=2)
 WITH_RESULTS = [name for name in WRITERS if name != "cursor"]
 WITH_FOLDERS = [name for name in WRITERS if name != "atif"]
 WITHOUT_SUMMARIES = ("kimi-cli",)
+WITHOUT_TURN_ENDS = ("gemini",)
 PROMPT_IS_FILL = ("claude-code", "kimi-cli", "gemini", "atif")  # the others add the reply
 
 
@@ -115,7 +116,12 @@ def test_the_same_things_are_said_and_done(writer, home, folder):
     assert [(Path(change.path).name, change.old, change.new) for call in calls for change in call.changes] == [
         (step.path, step.old, step.new) for step in STORY if isinstance(step, Edit)
     ]
-    assert len(told(session, events.TurnEnd)) == 2
+    assert len(told(session, events.TurnEnd)) == (0 if writer in WITHOUT_TURN_ENDS else 2)
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_a_minute_after_its_answer_the_agent_is_waiting(writer, home, folder):
+    assert take_snapshot(read_story(writer, home, folder), NOW + 60).status == "waiting"
 
 
 @pytest.mark.parametrize("writer", WITH_RESULTS)

@@ -45,12 +45,11 @@ def test_a_rewind_goes_to_where_the_message_first_stood(tmp_path):
     assert [rewind.to_line for rewind in told(path, events.Rewind)] == [4]
 
 
-@pytest.mark.parametrize(
-    ("text", "ends"),
-    [("I will run the tests.", False), ("That failed. Let me look:", False), ("Done. Let me know what is next.", True)],
-)
-def test_a_reply_that_announces_a_step_does_not_end_the_turn(tmp_path, text, ends):
-    assert bool(told(write_lines(tmp_path / "s", rows(Prompt("Go"), Say(text))), events.TurnEnd)) is ends
+def test_only_in_a_document_does_a_reply_without_calls_end_the_turn(tmp_path):
+    steps = Prompt("Go"), Run("make", ""), Say("Done.")
+    assert told(write_lines(tmp_path / "lines", rows(*steps)), events.TurnEnd) == []
+    whole = told(write_document(tmp_path / "whole", document(*steps)), events.Reply, events.TurnEnd)
+    assert [type(event) for event in whole] == [events.Reply, events.TurnEnd]
 
 
 def test_a_document_is_found_by_its_hash_and_reveals_its_folder(home):

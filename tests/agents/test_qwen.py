@@ -6,7 +6,7 @@ from skribbl import events
 from skribbl.agents.base import WindowFacts
 from skribbl.agents.qwen import AGENT
 from tests.agents.steps import SESSION_ID, Prompt, Run, Say, Tokens
-from tests.agents.telling import FOLDER, discovered, spent, told
+from tests.agents.telling import FOLDER, discovered, outcomes, spent, told
 from tests.agents.writers import qwen
 from tests.agents.writers.files import write_lines
 
@@ -26,6 +26,23 @@ def test_a_subagent_is_paid_for_once(home):
     write_lines(main.parent.parent / "subagents" / SESSION_ID / "agent-helper.jsonl", own)
     found = told(main, events.Usage, events.ToolResult)
     assert [(type(event), event.stream) for event in found] == [(events.Usage, "helper"), (events.ToolResult, "helper")]
+
+
+@pytest.mark.parametrize(
+    ("output", "display"),
+    [("boom", {"exitCode": 2}), ("Output: boom\nExit Code: 2\n\n<system-reminder>Mind the plan</system-reminder>", "")],
+)
+def test_an_exit_code_is_found_where_the_text_does_not_end_with_it(tmp_path, output, display):
+    *before, result = qwen.rows([Run("make", "")], FOLDER)
+    result["message"]["parts"][0]["functionResponse"]["response"] = {"output": output}
+    result["toolCallResult"] = {"status": "success", "resultDisplay": display}
+    assert outcomes(write_lines(tmp_path / "s", [*before, result])) == [("error", 2, "boom")]
+
+
+@pytest.mark.parametrize(("agent", "variable"), [("qwen", "QWEN_RUNTIME_DIR"), ("pi", "PI_CODING_AGENT_SESSION_DIR")])
+def test_a_folder_of_an_unknown_user_holds_no_sessions(monkeypatch, agent, variable):
+    monkeypatch.setenv(variable, "~no-such-user/sessions")
+    assert discovered(agent) == []
 
 
 def test_a_rewind_goes_back_to_a_prompt(tmp_path):

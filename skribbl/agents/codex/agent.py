@@ -33,7 +33,8 @@ class Codex(Agent):
         for thread, files in store.threads.items():
             header = store.header(files[-1])
             stands_alone = header.parent not in store.threads  # the spend of an orphaned subagent must count somewhere
-            if stands_alone if folder is None else header.folder == wanted and not header.subagent:
+            began_here = header.folder == wanted and not header.subagent
+            if began_here if folder else stands_alone:
                 yield from list_file(self.name, files[-1].path, thread)
 
     def recognises(self, sample: Sample) -> bool:

@@ -30,12 +30,8 @@ class Meter(Struct):
         """A count is written again whenever the quota is, and its total can drop or start at a parent's."""
         last, total = info.last_token_usage or Tokens(), info.total_token_usage or info.last_token_usage
         is_new, self.total = total != self.total, total
-        if (
-            total
-            and is_new
-            and (last.input_tokens or last.output_tokens)
-            and not (self.itemised or self.awaiting_reply)
-        ):
+        is_repeat = not is_new or self.itemised or self.awaiting_reply
+        if total and (last.input_tokens or last.output_tokens) and not is_repeat:
             yield self._usage(f"{self.scope}/{total.input_tokens}/{total.output_tokens}", self.model, last)
         yield from self._filled(last)
 

@@ -82,7 +82,8 @@ class CodexParser(Parser):
         payload = rows.decode_payload(row.payload or record.data)
         self.copy.advance(row.ordinal, time, payload.turn_id)
         if row.type == "event_msg":
-            return list(self._event(payload.item or payload, record.line, time))
+            item = payload.item if payload.type == "item_completed" else None
+            return list(self._event(item or payload, record.line, time))
         if row.type == "turn_context":
             self.meter.scope = payload.turn_id or self.meter.scope
             return list(self._settings(payload.model, payload.cwd))
@@ -168,7 +169,7 @@ class CodexParser(Parser):
                 self.reviewing = event.type.lower().startswith("entered")
             case "thread_rolled_back":
                 yield from self.prompts.undo(event.num_turns)
-            case kind if kind != "agent_message":
+            case kind if kind != "agent_message":  # which repeats a response item
                 self._pass_over(kind)
 
     def _response(self, item: Payload, line: int) -> Iterator[Event]:

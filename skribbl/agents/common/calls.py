@@ -73,6 +73,12 @@ def exited(call_id: str, output: str, code: int | None) -> ToolResult:
     return ToolResult(call_id, output, "error" if code else "ok", code)
 
 
+def without_reminder(output: str) -> str:
+    """Clients append their own remarks to a result, such as a warning of a loop."""
+    before, opening, rest = output.rpartition("<system-reminder>")
+    return before.rstrip() if opening and rest.rstrip().endswith("</system-reminder>") else output
+
+
 def todos_in(items: object) -> Todos | None:
     if not isinstance(items, list):
         return None

@@ -2,7 +2,7 @@
 
 import re
 
-from skribbl.agents.common.calls import exited
+from skribbl.agents.common.calls import exited, without_reminder
 from skribbl.agents.common.fields import Given, text_in
 from skribbl.agents.tools import kind_of
 from skribbl.events import ResultStatus, ToolResult
@@ -16,9 +16,12 @@ _JOB = re.compile(
 )
 
 
-def function_result(call_id: str, name: str, status: str, response: Given) -> ToolResult:
-    """`status` is the client's, for which a command that failed may still be a success."""
-    text = text_in(response, "error", "output").strip()
+def function_result(call_id: str, name: str, status: str, response: Given, code: int | None = None) -> ToolResult:
+    """`status` is the client's, for which a command that failed may still be a success.
+
+    `code` is a command's exit code, where the client records it apart from the text.
+    """
+    text = without_reminder(text_in(response, "error", "output")).strip()
     text = text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
     result = ToolResult(call_id, text, _status(status, text, failed=bool(response.get("error"))))
     if kind_of(name) != "shell" or result.status not in ("ok", "error"):
@@ -29,7 +32,7 @@ def function_result(call_id: str, name: str, status: str, response: Given) -> To
         return ToolResult(call_id, text, "cancelled")
     if text.startswith(("Command was automatically cancelled", "Command timed out")):
         return ToolResult(call_id, text, "error")
-    return _command_result(result)
+    return _command_result(result, code)
 
 
 def _status(status: str, text: str, *, failed: bool) -> ResultStatus:
@@ -40,7 +43,7 @@ def _status(status: str, text: str, *, failed: bool) -> ResultStatus:
     return "ok"
 
 
-def _command_result(result: ToolResult) -> ToolResult:
+def _command_result(result: ToolResult, code: int | None) -> ToolResult:
     text, facts = result.output, {}
     for label in TRAILER_LABELS:
         rest, _, last = text.rpartition("\n")
@@ -50,8 +53,10 @@ def _command_result(result: ToolResult) -> ToolResult:
         text = text[start.end() :]
     text = text.removesuffix("\nError: (none)").removesuffix("\nStderr: (empty)")
     text = text.removeprefix("Output: ").removeprefix("Stdout: ").removeprefix("(empty)")
-    if code := re.fullmatch(r"-?\d{1,10}", facts.get("Exit Code", "")):
-        return exited(result.id, text, int(code[0]))
+    if code is None and (stated := re.fullmatch(r"-?\d{1,10}", facts.get("Exit Code", ""))):
+        code = int(stated[0])
+    if code is not None:
+        return exited(result.id, text, code)
     if result.status == "error" or facts.get("Signal", "0") not in ("0", "(none)"):
         return ToolResult(result.id, text, "error")
     return exited(result.id, text, 0)  # newer releases name the code only when it is not 0

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from skribbl.agents.base import Limit
+from skribbl.agents.common.calls import without_reminder
 from skribbl.agents.common.fields import Given, given_in, joined_text, object_in, text_in, whole_number
 from skribbl.agents.common.rows import said
 from skribbl.events import Event, Prompt, Reply, ResultStatus, ToolKind, ToolResult, Usage
@@ -13,7 +14,6 @@ from skribbl.text import short_tokens
 
 TRIGGER_RATIO = 0.85
 RESERVED_TOKENS = 50_000
-REMINDER = "<system-reminder>"
 FAILURES: dict[ResultStatus, re.Pattern[str]] = {
     "refused": re.compile(r'Tool "\S+" was not run because the user|The tool call is rejected|Plan rejected by user'),
     "cancelled": re.compile(r'Tool "\S+" was not run because|(Interrupted|Aborted) by|The user manually interrupted'),
@@ -35,8 +35,7 @@ def said_in(part: Given) -> Iterator[Reply]:
 
 def tool_result(call_id: str, kind: ToolKind, text: str, failed: bool) -> Iterator[Event]:
     """The result, then any words of the person that it carries."""
-    if text.rstrip().endswith("</system-reminder>") and REMINDER in text:  # the client's own warning of a loop
-        text = text.rpartition(REMINDER)[0].rstrip()
+    text = without_reminder(text)
     result = ToolResult(call_id, text)
     if failed:
         result.status = next((status for status, start in FAILURES.items() if start.match(text)), "error")

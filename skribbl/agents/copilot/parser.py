@@ -33,7 +33,7 @@ BOOKKEEPING_STARTS = (
     *("hook.", "permission.", "subagent.", "skill.", "mcp.", "external_tool.", "tool_search.", "human_response."),
     *("system.message", "tool.user_requested", "assistant.turn_", "assistant.reasoning", "assistant.fusion_"),
     *("session.info", "session.warning", "session.mode_", "session.model_deselected", "session.plan_changed"),
-    *("session.compaction_start", "session.truncation", "session.usage_checkpoint", "session.permission"),
+    *("session.compaction_", "session.truncation", "session.usage_checkpoint", "session.permission"),
     *("session.fusion_", "session.schedule_", "session.canvas.", "session.auto", "session.binary_asset"),
     *("session.completion_receipt", "session.handoff", "session.remote_", "session.request_body_"),
     *("session.session_limits_changed", "session.workspace_file_changed", "session.context_cleared"),
@@ -90,7 +90,7 @@ class CopilotParser(RowParser):
                 return [TurnEnd(text_in(data, "message", "errorType"))]
             case "abort":
                 return [Interrupt()]
-            case _ if not kind.startswith((*BOOKKEEPING_STARTS, "session.compaction_complete")):
+            case _ if not kind.startswith(BOOKKEEPING_STARTS):
                 self.count_unknown(kind or "(no type)")
         return ()
 
@@ -148,9 +148,8 @@ class CopilotParser(RowParser):
         self.fill = counts[0] + counts[-1]
         yield from spend.quota(object_in(tokens, "quotaSnapshots"))
         window = integer_in(tokens, "maxPromptTokens")
-        if tokens.get("interactionType", "conversation-agent") == "conversation-agent" and (
-            (model, window) != (self.model, self.window)
-        ):
+        in_conversation = tokens.get("interactionType", "conversation-agent") == "conversation-agent"
+        if in_conversation and (model, window) != (self.model, self.window):
             self.model, self.window = model, window
             yield About(model=model, window=window)
 

@@ -1,8 +1,9 @@
 """Gemini CLI's records as events. A message is written again, whole, each time something is added to it."""
 
-import re
 from collections.abc import Iterator
 from hashlib import sha256
+
+from msgspec import field
 
 from skribbl.agents.base import parse_time
 from skribbl.agents.common.calls import PATH_FIELDS, call_events
@@ -24,6 +25,7 @@ from skribbl.events import (
     TurnEnd,
     Usage,
 )
+from skribbl.packed import PackedTable
 from skribbl.text import digest
 
 FINAL_STATUSES = ("success", "error", "cancelled")
@@ -35,10 +37,6 @@ MACHINE_STARTS = (
     "Here is the user's editor",
 )
 REFERENCED_FILES = "--- Content from referenced files ---"
-_ANNOUNCEMENT = re.compile(
-    r"(?:^|[.!,] |\n)(?:(?:Now|Next|First|Then) )?"
-    r"(?:I will|I'll|I'm going to|I need to|Let me(?! know)|Let's)\b|:\Z"
-)
 
 
 class GeminiParser(RowParser):
@@ -46,8 +44,7 @@ class GeminiParser(RowParser):
     whole_messages: bool = False  # in a single document, each message comes once and complete
     project_hash: str = ""
     lines: dict[int, int] = {}  # where each message first stood
-    told: set[int] = set()  # the texts, counts, calls and results that were given out
-    working: bool = False
+    told: PackedTable = field(default_factory=PackedTable)  # the texts, counts, calls and results that were given out
     replaying: bool = False  # after a summary, the messages that it keeps are written again under new ids
 
     def events(self, row: Given, line: int) -> Iterator[Event]:
@@ -83,10 +80,8 @@ class GeminiParser(RowParser):
             if kind == "user":
                 yield from self._user(text, joined_text(message.get("displayContent")))
             elif text.startswith(("Request cancelled", "User cancelled the request")):
-                self.working = False
                 yield Interrupt()
             elif text.startswith("[API Error"):
-                self.working = False
                 yield TurnEnd(text)
 
     def _user(self, text: str, displayed: str) -> Iterator[Event]:
@@ -96,9 +91,6 @@ class GeminiParser(RowParser):
         elif text.startswith(MACHINE_STARTS):
             yield Injected("other", text)
         elif text and not self.replaying:
-            if self.working:
-                yield TurnEnd()
-            self.working = True
             typed = displayed or text.partition(REFERENCED_FILES)[0].partition("<hook_context>")[0]
             yield Prompt(typed.strip() or text, "command" if displayed.startswith("/") else "typed")
 
@@ -120,25 +112,18 @@ class GeminiParser(RowParser):
             for thought in objects_in(message, "thoughts"):
                 yield from said(f"{text_in(thought, 'subject')}\n{text_in(thought, 'description')}", thinking=True)
             yield from said(text)
-            self.working = bool(calls) or not self._ends_turn(text)
-            if not self.working:
+            # In JSONL a reply is written before its calls are, so nothing tells that it is the turn's last.
+            if self.whole_messages and text.strip() and not calls:
                 yield TurnEnd()
         for index, call in enumerate(calls):
             yield from self._call(f"{name}/{index}", call, name)
         if calls and all(call.get("status") == "cancelled" for call in calls) and self._is_new(f"{name}/cancelled"):
-            self.working = False
             yield TurnEnd()
-
-    def _ends_turn(self, text: str) -> bool:
-        """A reply is written before its calls are, so only its last words can tell whether any will follow."""
-        ending = text.strip().rpartition("\n\n")[2][-600:]
-        return bool(ending) and (self.whole_messages or not _ANNOUNCEMENT.search(ending))
 
     def _call(self, call_id: str, call: Given, batch: str) -> Iterator[Event]:
         tool, given, status = text_in(call, "name"), object_in(call, "args"), text_in(call, "status")
         path = text_in(given, *PATH_FIELDS, "dir_path")
         if self._is_new(call_id):
-            self.working = True
             yield from self._find_folder(path, path)
             yield from call_events(call_id, tool, given, batch)
         if status in FINAL_STATUSES and self._is_new(f"{call_id}/result"):
@@ -163,10 +148,7 @@ class GeminiParser(RowParser):
             yield About(folder=folder)
 
     def _is_new(self, name: str) -> bool:
-        mark = digest(name)
-        known = mark in self.told
-        self.told.add(mark)
-        return not known
+        return self.told.swap(name) is None
 
 
 def project_hash(folder: str) -> str:

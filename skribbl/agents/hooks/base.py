@@ -100,6 +100,16 @@ class Dialect(ABC):
         """How that file is edited."""
 
 
+def start_or_stop(event: HookEvent, payload: Given) -> HookEvent | None:
+    """Codex reports these as Claude Code does. A resumed session needs nothing, nor a stop that was sent back once."""
+    if event.occasion == "stop":
+        event.said = text_in(payload, "last_assistant_message")
+        return None if payload.get("stop_hook_active") else event
+    if payload.get("source") == "compact":
+        event.occasion = "after-compaction"
+    return event if payload.get("source") in ("startup", "clear", "compact") else None
+
+
 def dialect_of(agent: str) -> Dialect:
     if agent not in HOOKED_AGENTS:
         raise SkribblError(f"no hooks for {agent!r}; allowed: {', '.join(HOOKED_AGENTS)}")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from skribbl.agents.base import Transcript, parse_time
+from skribbl.agents.base import Transcript, expanded, parse_time
 from skribbl.agents.claude_code.rows import Extras, Tokens
 from skribbl.agents.claude_code.settings import config_folder
 from skribbl.agents.claude_code.speakers import user_text_events
@@ -15,7 +15,7 @@ from skribbl.agents.claude_code.tools import CANCELLATIONS, REFUSALS, tool_call,
 from skribbl.agents.claude_code.usage import context_tokens
 from skribbl.agents.claude_code.window import LARGE_SUFFIX
 from skribbl.agents.common.fields import Given, given_in, joined_text, text_in
-from skribbl.agents.hooks.base import Dialect, Gauges, Hook, HookEvent, HookReply, Step, required
+from skribbl.agents.hooks.base import Dialect, Gauges, Hook, HookEvent, HookReply, Step, required, start_or_stop
 from skribbl.agents.hooks.replies import json_reply
 from skribbl.events import MAIN, Prompt, Quota, ToolCall, ToolResult
 
@@ -53,10 +53,8 @@ class ClaudeCodeHooks(Dialect):
         if event.stream == MAIN:
             event.gauges = _gauges(text_in(payload, "model"), payload)
         match name:
-            case "SessionStart" if payload.get("source") == "compact":
-                event.occasion = "after-compaction"
-            case "SessionStart" if payload.get("source") not in ("startup", "clear"):
-                return None
+            case "SessionStart" | "Stop":
+                return start_or_stop(event, payload)
             case "UserPromptSubmit" if not _is_from_person(text_in(payload, "prompt")):
                 return None
             case "PreToolUse":
@@ -66,10 +64,6 @@ class ClaudeCodeHooks(Dialect):
             case "PostToolBatch":
                 calls = [given_in(call) for call in payload.get("tool_calls") or ()]
                 event.steps = tuple(_batch_step(call, text_in(calls[0], "tool_use_id")) for call in calls)
-            case "Stop" if payload.get("stop_hook_active"):
-                return None
-            case "Stop":
-                event.said = text_in(payload, "last_assistant_message")
         return event
 
     def read_status(self, payload: Given) -> tuple[Transcript, Gauges]:
@@ -88,7 +82,7 @@ class ClaudeCodeHooks(Dialect):
         return JsonLayout(self, has_status_line=True)
 
     def _transcript(self, payload: Given) -> Transcript:
-        return Transcript(self.agent, str(Path(required(payload, "transcript_path")).expanduser()))
+        return Transcript(self.agent, str(expanded(required(payload, "transcript_path"))))
 
 
 def _is_from_person(prompt: str) -> bool:

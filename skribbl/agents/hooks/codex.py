@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from skribbl.agents.base import Transcript, home_folder
 from skribbl.agents.codex.tools import tool_call
 from skribbl.agents.common.fields import Given, given_in, text_in
-from skribbl.agents.hooks.base import Dialect, Hook, HookEvent, HookReply, required
+from skribbl.agents.hooks.base import Dialect, Hook, HookEvent, HookReply, required, start_or_stop
 from skribbl.agents.hooks.replies import json_reply
 
 if TYPE_CHECKING:
@@ -30,17 +30,11 @@ class CodexHooks(Dialect):
         event = self.bare_event(name, payload, transcript)
         event.of_subagent = bool(payload.get("agent_id"))
         match name:
-            case "SessionStart" if payload.get("source") == "compact":
-                event.occasion = "after-compaction"
-            case "SessionStart" if payload.get("source") not in ("startup", "clear"):
-                return None
+            case "SessionStart" | "Stop":
+                return start_or_stop(event, payload)
             case "PreToolUse":
                 given = given_in(payload.get("tool_input"))
                 event.call = tool_call(text_in(payload, "tool_use_id"), text_in(payload, "tool_name"), given)
-            case "Stop" if payload.get("stop_hook_active"):
-                return None
-            case "Stop":
-                event.said = text_in(payload, "last_assistant_message")
         return event
 
     def write(self, event: HookEvent, reply: HookReply) -> str:
