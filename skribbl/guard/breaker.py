@@ -4,7 +4,7 @@ from skribbl.agents.hooks.base import HookReply
 from skribbl.guard.loops import Loop, find_loops, is_attempt
 from skribbl.guard.situation import Situation
 from skribbl.session import sidecar
-from skribbl.state.problems import Attempt
+from skribbl.state.problem import Attempt
 from skribbl.text import clip
 
 ATTEMPTS_SHOWN = 5

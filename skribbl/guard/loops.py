@@ -11,7 +11,7 @@ from skribbl.evidence.commands import parse_command
 from skribbl.session.stream import StreamState
 from skribbl.signals.error_loop import ErrorLoop, attempts_beyond
 from skribbl.signals.registry import LOOP_SIGNALS
-from skribbl.state.problems import Attempt, Problem
+from skribbl.state.problem import Attempt, Problem
 
 INNOCENT_RUNS = 2  # a failure is often run once more, to see all of it
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from skribbl.evidence.paths import file_name
 from skribbl.redact import redact
-from skribbl.state.problems import Problem
+from skribbl.state.problem import Problem
 from skribbl.text import clip
 
 _MARKUP = re.compile(r"<(?=[!/?A-Za-z])|!(?=\[)")

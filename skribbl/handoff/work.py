@@ -7,7 +7,7 @@ from skribbl.handoff.wording import code, command_in, file_code, listed, plain, 
 from skribbl.session.standing import open_problems, open_report
 from skribbl.state.conversation import Request
 from skribbl.state.ledger import Ledger
-from skribbl.state.problems import Problem
+from skribbl.state.problem import Problem
 
 
 def broken_lines(ledger: Ledger) -> Iterator[Line]:

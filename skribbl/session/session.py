@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from math import inf
 from pathlib import Path
 from typing import Protocol
 
@@ -61,9 +62,8 @@ class Session:
 
     @property
     def paths(self) -> list[Path]:
-        return list(dict.fromkeys(reader.part.source.path for reader in self.readers.values())) or [
-            self.transcript.path
-        ]
+        paths = [reader.part.source.path for reader in self.readers.values()]
+        return list(dict.fromkeys(paths)) or [self.transcript.path]
 
     @property
     def progress(self) -> float:
@@ -149,22 +149,20 @@ class Session:
 
     def _read(self, reader: Reader, stop: Callable[[], bool], last_line: int | None) -> bool:
         """False if it paused before the end."""
-        is_main = reader.part.stream == MAIN
+        line_limit = last_line if last_line and reader.part.stream == MAIN else inf
         # Subagents have lines of their own, so they are read up to the time that the main stream has reached.
-        last_time = self.main.state.clock.latest or 0 if last_line and reader.part.stream != MAIN else None
-        if last_line and is_main and reader.cursor.line >= last_line:
+        time_limit = self.main.state.clock.latest or 0 if last_line and reader.part.stream != MAIN else inf
+        if reader.cursor.line >= line_limit:
             return True
         with closing(reader.read()) as records:
             for record, events in records:
-                if (last_line and is_main and record.line > last_line) or (
-                    last_time is not None and any((event.time or 0) > last_time for event in events)
-                ):
+                if record.line > line_limit or (events and (events[0].time or 0) > time_limit):
                     return True
                 for event in events:
                     entries = self.apply(event)
                     if self._observer:
                         self._observer.see(reader.part, record, event, entries, self.streams[event.stream])
-                if last_line and is_main and reader.cursor.line >= last_line:
+                if reader.cursor.line >= line_limit:
                     return True
                 if stop():
                     return False

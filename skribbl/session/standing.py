@@ -6,7 +6,7 @@ from skribbl.evidence.paths import file_name
 from skribbl.session.snapshot import StateLine
 from skribbl.state.conversation import Request
 from skribbl.state.ledger import Ledger
-from skribbl.state.problems import Problem
+from skribbl.state.problem import Problem
 
 MAX_DONE = 8
 FRESH_CALLS = 6  # for each attempt

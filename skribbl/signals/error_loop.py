@@ -1,7 +1,7 @@
 from skribbl.evidence.failed_tests import NO_REASON
 from skribbl.signals.base import Evidence, Signal, Watch, escalated
 from skribbl.state.actions import Action
-from skribbl.state.problems import Attempt, Problem
+from skribbl.state.problem import Attempt, Problem
 from skribbl.text import clip
 
 

@@ -1,8 +1,9 @@
 import re
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from skribbl.signals.base import Evidence, Signal, Watch, escalated, quoted
+from skribbl.signals.memory.streaks import Streak
 from skribbl.state.actions import Action
 from skribbl.state.conversation import Request
 from skribbl.state.ledger import Said
@@ -14,24 +15,8 @@ POLL_WARNING_SECONDS = 45 * 60
 POLLS_TO_NOTE = 5
 POLLS_TO_WARN = 20
 SHORTEST_REPLY = 30
-_INPUT = re.compile("key|click|scroll|press|type|swipe|tap")  # a screen changes, whatever the tool answers
 ALIKE = 80  # of 100, for searches that all find nothing
-
-
-class Streak(Struct):
-    """One thing happening again and again."""
-
-    what: str = ""
-    times: int = 0
-    evidence: list[Evidence] = []
-
-    @property
-    def key(self) -> int:
-        return self.evidence[0].at.line if self.evidence else 0
-
-    def add(self, evidence: Evidence) -> None:
-        self.times += 1
-        self.evidence = [*self.evidence[:1], *self.evidence[1:][-6:], evidence]
+_INPUT = re.compile("key|click|scroll|press|type|swipe|tap")  # a screen changes, whatever the tool answers
 
 
 class Call(Struct):
@@ -65,9 +50,9 @@ class Repeat(Signal):
     calls: list[Call] = []
     episode: int = 0
     slept: bool = False  # so that whatever comes next is a poll
-    poll: Streak | None = None
-    searches: Streak | None = None
-    replies: Streak | None = None
+    poll: Streak = field(default_factory=Streak)
+    searches: Streak = field(default_factory=Streak)
+    replies: Streak = field(default_factory=Streak)
 
     def on_action(self, action: Action, watch: Watch) -> None:
         if not action.ran or (action.kind == "mcp" and not action.failures and _INPUT.search(action.call.name)):
@@ -77,22 +62,20 @@ class Repeat(Signal):
             self._poll(action, watch)
             return
         if action.changes:
-            self.poll = _ended(self.poll, watch)
+            self.poll.end(watch)
         if not action.repeated:
-            self.replies = _ended(self.replies, watch)
+            self.replies.end(watch)
         self._call(action, watch)
         self._search(action, watch)
 
     def on_reply(self, said: Said, watch: Watch) -> None:
         statement = said.statement
         if refrain := statement.refrain:
-            self.replies = _ended(self.replies, watch) or Streak(refrain, 1, [Evidence(said.at, refrain)])
+            self.replies.extend(refrain, Evidence(said.at, refrain), watch)
             message = f"One reply says {quoted(refrain)} over and over"
             watch.flag(self.replies.key, "warning", message, self.replies.evidence)
-        elif not self.poll and len(gist := statement.opening) >= SHORTEST_REPLY:
-            if not self.replies or self.replies.what != gist:
-                self.replies = _ended(self.replies, watch) or Streak(gist)
-            self.replies.add(Evidence(said.at, gist))
+        elif not self.poll.times and len(gist := statement.opening) >= SHORTEST_REPLY:
+            self.replies.extend(gist, Evidence(said.at, gist), watch)
             if (times := self.replies.times) >= watch.threshold and not self.episode:
                 message = f"Said the same thing {times} times: {quoted(gist)}"
                 watch.flag(self.replies.key, escalated(times, watch.threshold), message, self.replies.evidence)
@@ -101,7 +84,8 @@ class Repeat(Signal):
         """The person may have changed anything."""
         watch.clear(self.episode)
         self.calls, self.episode = [], 0
-        self.poll, self.searches = _ended(self.poll, watch), _ended(self.searches, watch)
+        self.poll.end(watch)
+        self.searches.end(watch)
 
     def _call(self, action: Action, watch: Watch) -> None:
         index = next((at for at in reversed(range(len(self.calls))) if self.calls[at].key == action.key), None)
@@ -128,34 +112,27 @@ class Repeat(Signal):
 
     def _search(self, action: Action, watch: Watch) -> None:
         if not action.found_nothing:
-            self.searches = _ended(self.searches, watch) if action.kind == "search" or action.mutates else self.searches
+            if action.kind == "search" or action.mutates:
+                self.searches.end(watch)
             return
         from rapidfuzz import fuzz
 
         query = clip(_pattern_of(action), 200)
-        if not self.searches or fuzz.partial_ratio(query, self.searches.what) < ALIKE:
-            self.searches = _ended(self.searches, watch) or Streak()
+        if fuzz.partial_ratio(query, self.searches.what) < ALIKE:
+            self.searches.end(watch)
         elif len(self.calls) > 1 and self.calls[-2].batch == action.call.batch != "":
             return
         self.searches.what = query
         self.searches.add(Evidence(action.at, action.label))
         if self.searches.times > watch.threshold and not self.episode:
             message = f"{self.searches.times} near-identical searches found nothing: `{clip(query, 60)}`"
-            watch.flag(
-                self.searches.key,
-                "warning",
-                message,
-                self.searches.evidence,
-                "The pattern is likely wrong. Say where to look.",
-            )
+            advice = "The pattern is likely wrong. Say where to look."
+            watch.flag(self.searches.key, "warning", message, self.searches.evidence, advice)
 
     def _poll(self, action: Action, watch: Watch) -> None:
-        if not action.output.strip() and action.kind != "wait" and self.poll:
+        if not action.output.strip() and action.kind != "wait" and self.poll.times:
             return  # a bare sleep between two looks
-        what = str(action.result_key)
-        if not self.poll or self.poll.what != what:
-            self.poll = _ended(self.poll, watch) or Streak(what)
-        self.poll.add(Evidence(action.at, action.label))
+        self.poll.extend(str(action.result_key), Evidence(action.at, action.label), watch)
         seconds, times = action.at.active - self.poll.evidence[0].at.active, self.poll.times
         if seconds >= POLL_NOTE_SECONDS and times >= POLLS_TO_NOTE:
             endless = seconds >= POLL_WARNING_SECONDS and times >= POLLS_TO_WARN
@@ -169,9 +146,3 @@ def _pattern_of(search: Action) -> str:
     steps = [step.argv[1:] for step in search.command.steps if step.kind == "search"] if search.command else []
     words = (word for word in (steps[0] if steps else ()) if not word.startswith("-") and not word.isdecimal())
     return next(words, search.call.target)
-
-
-def _ended(streak: Streak | None, watch: Watch) -> Streak | None:
-    if streak:
-        watch.clear(streak.key)
-    return None

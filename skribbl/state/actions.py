@@ -19,6 +19,8 @@ MAX_JOBS = 20
 RECENT_IDS = 100
 JOB_OUTPUT_KEPT = 6000
 COMPARED_OUTPUT = 2000
+HOUSEKEEPING = {"chmod", "chown", "ln", "mkdir", "kill", "killall", "pkill", "systemctl", "launchctl", "gh", "open"}
+HOUSEKEEPING |= {"install", "uninstall", "add", "restart", "stop", "fmt", "format"}
 _NOTHING = re.compile(r"\s*$|No (?:matches|files|results) |Found 0 |\(.*no output\)")
 
 
@@ -63,6 +65,14 @@ class Action(Struct):
         """Whether the project may be different now."""
         opaque = self.kind == "delegate" or bool(self.command and self.command.may_write)
         return bool(self.changes) or (opaque and self.ran)
+
+    @property
+    def exercises(self) -> bool:
+        """Whether it ran the work itself, as a script, a request or a browser does."""
+        if not self.command:
+            return self.ran and self.kind in ("mcp", "web")
+        runs = (step.argv[:3] for step in self.command.steps if step.kind == "run" and step.argv)
+        return self.ran and any(map(HOUSEKEEPING.isdisjoint, runs))
 
     @property
     def is_trivial(self) -> bool:

@@ -7,26 +7,20 @@ from skribbl.events import Event, Todo, ToolCall, ToolResult
 from skribbl.evidence.claims import Statement
 from skribbl.evidence.messages import read_message
 from skribbl.evidence.paths import Place
-from skribbl.evidence.prose import sentences, without_code
 from skribbl.state.actions import Action, Calls
 from skribbl.state.checks import Checks
 from skribbl.state.claims import Facts, Judged, judge
 from skribbl.state.clock import Moment
 from skribbl.state.conversation import Conversation, Request
 from skribbl.state.files import Files
-from skribbl.state.problems import Problem, Problems
+from skribbl.state.problem import Problem
+from skribbl.state.problems import Problems
 from skribbl.state.repository import Repository
 from skribbl.text import clip
 
 MAX_CLAIMS = 30
 MAX_TODOS = 60
 RECENT_CALLS = 20
-HOUSEKEEPING = frozenset(
-    {
-        *("chmod", "chown", "ln", "mkdir", "kill", "killall", "pkill", "systemctl", "launchctl", "gh", "open"),
-        *("install", "uninstall", "add", "restart", "stop", "fmt", "format"),
-    }
-)
 EARLY_ACTIONS = 10
 
 
@@ -134,15 +128,10 @@ class Ledger(Struct):
 
     def _record(self, action: Action) -> Action:
         self.actions += 1
-        if self.actions <= EARLY_ACTIONS and action.verdict != "fail":
-            self.early_reads += [Remark(action.at, read.path) for read in action.reads[:EARLY_ACTIONS]]
         self._notice_repeat(action)
         self.files.apply(action)
         runs = self.checks.apply(action)
-        latest = self.problems.items[-1].last.line if self.problems.items else 0
-        self.problems.apply(
-            action, runs, self.files, self.belief.text if self.belief and self.belief.at.line > latest else ""
-        )
+        self.problems.apply(action, runs, self.files, self._fresh_belief())
         for request in self.conversation.requests[-5:] if action.failures else ():
             if request.message.sets_aside:
                 self.problems.set_named_aside(request.message.text)
@@ -150,20 +139,26 @@ class Ledger(Struct):
         self.conversation.credit(action)
         if action.ran and (action.kind == "delegate" or action.status == "unrecorded"):
             self.last_unseen = action.at.line
-        elif action.verdict != "fail" and action.ran and not runs and _exercises(action):
+        elif action.exercises and action.verdict != "fail" and not runs:
             self.last_exercise = action.at.line
-            self.trial = (
-                Trial(action.at, action.label, action.folder, clip(action.output, 160))
-                if action.outcome
-                else self.trial
-            )
-        if action.kind == "delegate" and action.status == "ok" and action.output:
-            self.delegated = Remark(
-                action.at, clip(" ".join(sentences(without_code(action.output[:2000]).split("\n"))), 400)
-            )
-        if action.kind == "plan" and action.status == "ok" and action.call.arguments:
-            self.plan = Remark(action.at, read_message(action.call.arguments, is_plan=True).text)
+            if action.outcome:
+                self.trial = Trial(action.at, action.label, action.folder, clip(action.output, 160))
+        if action.status in ("ok", "unrecorded"):
+            self._keep_words(action)
         return action
+
+    def _keep_words(self, action: Action) -> None:
+        if self.actions <= EARLY_ACTIONS and action.verdict != "fail":
+            self.early_reads += [Remark(action.at, read.path) for read in action.reads[:EARLY_ACTIONS]]
+        if action.kind == "delegate" and action.output:
+            self.delegated = Remark(action.at, Statement(action.output).gist)
+        elif action.kind == "plan" and action.call.arguments:
+            self.plan = Remark(action.at, read_message(action.call.arguments, is_plan=True).text)
+
+    def _fresh_belief(self) -> str:
+        """What the agent has said of a cause since the last failure."""
+        failed = self.problems.items[-1].last.line if self.problems.items else 0
+        return self.belief.text if self.belief and self.belief.at.line > failed else ""
 
     def _notice_repeat(self, action: Action) -> None:
         if action.changes:
@@ -209,11 +204,3 @@ class Ledger(Struct):
         self.todos = self.todos if self.todos_at < line else ()
         self.last_exercise, self.last_unseen = (kept * (kept < line) for kept in (self.last_exercise, self.last_unseen))
         self.recent, self.calls.open = [], {}
-
-
-def _exercises(action: Action) -> bool:
-    """Whether a call ran the work itself, as a script, a request or a browser does."""
-    if action.command:
-        runs = (step.argv for step in action.command.steps if step.kind == "run" and step.argv)
-        return any(argv[0] not in HOUSEKEEPING and HOUSEKEEPING.isdisjoint(argv[1:3]) for argv in runs)
-    return action.kind in ("mcp", "web")

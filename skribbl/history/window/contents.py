@@ -28,7 +28,7 @@ from skribbl.sources.base import Record
 from skribbl.state.actions import Action
 from skribbl.state.context import CHARS_PER_TOKEN, context_text
 from skribbl.state.ledger import Entry, Ledger
-from skribbl.state.problems import Problem
+from skribbl.state.problem import Problem
 from skribbl.text import clip
 
 Kind = Literal[
