@@ -1,6 +1,6 @@
 import time
-from itertools import pairwise
-from os.path import commonprefix
+from itertools import pairwise, takewhile
+from operator import eq
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -106,7 +106,7 @@ def _short_ids(ids: list[str]) -> dict[str, str]:
 
     lengths = dict.fromkeys(ids, SHORTEST_ID)
     for pair in pairwise(sorted(lengths)):
-        shared = len(commonprefix(pair))  # noqa: RUF071 - these are not paths
+        shared = sum(takewhile(bool, map(eq, *pair)))
         lengths |= {one: max(lengths[one], shared + 1) for one in pair}
     return {one: one[:length] for one, length in lengths.items()}
 

@@ -83,6 +83,17 @@ class Statement:
         return self._whole.has("sets_aside")
 
     @property
+    def setback(self) -> str:
+        """An opening sentence in which it sees that its last try did not work."""
+        for sentence in self._sentences[:2]:
+            phrase = Phrase(sentence[:100])
+            if phrase.has("setback") and not (
+                phrase.has("supposes") or phrase.has("progress") or is_question(sentence)
+            ):
+                return clip(sentence, 160)
+        return ""
+
+    @property
     def refrain(self) -> str:
         """A sentence that it says over and over. Lists, tables and dividers repeat by nature, and do not count."""
         if len(self._prose) < REFRAIN_TIMES * SHORTEST_REFRAIN:

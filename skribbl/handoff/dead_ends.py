@@ -21,7 +21,7 @@ class DeadEnd(NamedTuple):
 
 
 def tried_lines(ledger: Ledger) -> Iterator[Line]:
-    ends = {end.tried: end for end in sorted([*_failed_attempts(ledger), *_rejected_fixes(ledger)])}
+    ends = {end.tried: end for end in sorted([*_setbacks(ledger), *_failed_attempts(ledger), *_rejected_fixes(ledger)])}
     for age, end in reversed(list(enumerate(reversed(ends.values())))):
         yield Line(f"{end.tried}: {end.result}", (78 if end.still_open else 45) - 5 * age)
 
@@ -42,6 +42,15 @@ def _failed_attempts(ledger: Ledger) -> Iterator[DeadEnd]:
         for attempt in problem.attempts[1:]:
             what = _changes(attempt.moves) if attempt.moves else f"Ran {code(attempt.command, 120)} instead"
             yield DeadEnd(attempt.at.line, what, f"{error} stayed.{_belief(attempt.belief)}", problem.state == "open")
+
+
+def _setbacks(ledger: Ledger) -> Iterator[DeadEnd]:
+    """Where an error stayed, that says it better."""
+    told = {move for problem in ledger.problems.open for attempt in problem.attempts for move in attempt.moves}
+    for setback in ledger.setbacks.items:
+        if told.isdisjoint(setback.moves):
+            result = f"the agent then said {quote(setback.words, 160)}"
+            yield DeadEnd(setback.at.line, _changes(setback.moves), result, still_open=True)
 
 
 def _rejected_fixes(ledger: Ledger) -> Iterator[DeadEnd]:

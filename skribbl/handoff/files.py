@@ -15,13 +15,13 @@ from skribbl.text import count
 def file_lines(snapshot: Snapshot, disk: Disk | None) -> Iterator[Line]:
     ledger = snapshot.ledger
     touched = {path: record.state for path, record in reversed(ledger.files.touched.items()) if not is_scratch(path)}
-    paths = sorted(
-        dict.fromkeys([*touched, *(path for path in snapshot.subagent_files if not is_scratch(path))]), key=is_prose
-    )
+    current = {move.path for move in ledger.files.moves_since(ledger.turn_start)}
+    known = dict.fromkeys([*touched, *(path for path in snapshot.subagent_files if not is_scratch(path))])
+    paths = sorted(known, key=lambda path: is_prose(path) and path not in current)
     if paths:
         root = _shared_root(paths)
         shown = (code(path.removeprefix(root)) + " (deleted)" * (touched.get(path) == "deleted") for path in paths)
-        yield Line(f"Changed{f' under {code(root)}' if root else ''}, latest first: {listed(shown, 620)}.", 85)
+        yield Line(f"Changed{f' under {code(root)}' if root else ''}, latest first: {listed(shown, 720)}.", 85)
     if not disk and (unseen := [path for path in ledger.repository.dirty if path not in touched]):
         yield Line(f"Also modified, by the last `git status`: {listed(map(code, unseen), 240)}.", 60)
     if git := _git(snapshot):

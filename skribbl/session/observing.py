@@ -15,7 +15,7 @@ from skribbl.session.standing import state_lines
 from skribbl.session.stream import StreamState
 from skribbl.session.verdict import judge_session
 from skribbl.signals.base import Finding
-from skribbl.signals.registry import SIGNALS
+from skribbl.signals.registry import LOOP_SIGNALS
 from skribbl.state.ledger import Ledger
 from skribbl.state.prices import NANO
 from skribbl.text import clip
@@ -126,13 +126,7 @@ def _spend(session: Session, client: sidecar.ClientReport) -> SpendView:
     )
     unpriced = tuple(model or "unknown model" for model, tally in tallies.items() if tally.unpriced)
     cost = max(sum(tally.cost for tally in tallies.values()) / NANO, client.cost or 0)
-    loop_signals = {signal.name for signal in SIGNALS if signal.is_loop}
-    in_loops = sum(
-        _cost_of_stretches(
-            found for found in stream.state.findings.values() if found.signal in loop_signals and found.rank
-        )
-        for stream in session.streams.values()
-    )
+    in_loops = sum(_cost_of_loops(stream.state.findings.values()) for stream in session.streams.values())
     return SpendView(
         usage=usage if known else None,
         dollars=cost if known and (cost or not unpriced) else None,
@@ -145,10 +139,11 @@ def _spend(session: Session, client: sidecar.ClientReport) -> SpendView:
     )
 
 
-def _cost_of_stretches(findings: Iterable[Finding]) -> int:
+def _cost_of_loops(findings: Iterable[Finding]) -> int:
     """Where episodes overlap, the money was spent once."""
     total = reached = 0
-    for start, end in sorted((finding.began.cost, finding.latest.cost) for finding in findings):
+    loops = (finding for finding in findings if finding.signal in LOOP_SIGNALS and finding.rank)
+    for start, end in sorted((finding.began.cost, finding.latest.cost) for finding in loops):
         total, reached = total + max(end - max(start, reached), 0), max(reached, end)
     return total
 

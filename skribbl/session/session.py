@@ -12,7 +12,7 @@ from skribbl.agents.base import Part, Transcript
 from skribbl.agents.reading import MALFORMED, Bookmark, Reader
 from skribbl.agents.registry import agent_named
 from skribbl.config import Config
-from skribbl.errors import SkribblError, reason
+from skribbl.errors import SkribblError, trouble_with
 from skribbl.events import MAIN, About, Compaction, Event, Fill, Usage
 from skribbl.session.stream import Stream, StreamState
 from skribbl.sources.base import Record, RewrittenError
@@ -94,7 +94,7 @@ class Session:
                 self.catch_up(stop, last_line=last_line)
                 return True
             except (OSError, SkribblError) as error:
-                finished, self.troubles[reader.part.name] = True, _trouble(reader.part.source.path, error)
+                finished, self.troubles[reader.part.name] = True, trouble_with(reader.part.source.path, error)
             changed = changed or reader.cursor.offset != position
             if not finished:
                 return True
@@ -141,7 +141,7 @@ class Session:
         try:
             parts = self.agent.parts(self.transcript)
         except (OSError, SkribblError, *MALFORMED) as error:
-            self.troubles[MAIN] = _trouble(self.transcript.path, error)
+            self.troubles[MAIN] = trouble_with(self.transcript.path, error)
             return
         for part in parts:
             if part.name not in self.readers:
@@ -176,7 +176,3 @@ def read_session(transcript: Transcript, config: Config, last_line: int | None =
     if MAIN in session.troubles:
         raise SkribblError(session.troubles[MAIN])
     return session
-
-
-def _trouble(path: Path, error: Exception) -> str:
-    return str(error) if isinstance(error, SkribblError) else f"{path}: {reason(error)}"

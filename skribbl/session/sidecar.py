@@ -10,7 +10,7 @@ from skribbl.agents.base import Transcript
 from skribbl.errors import SkribblError, reason
 from skribbl.events import Quota
 from skribbl.storage import cache_dir, make_private_dir, state_dir, write_atomic, write_cache
-from skribbl.text import digest
+from skribbl.text import hex_digest
 
 
 class ClientReport(Struct, frozen=True):
@@ -23,7 +23,7 @@ class ClientReport(Struct, frozen=True):
 
 def storage_key(transcript: Transcript) -> str:
     """A file name for one session, the same by whichever path it was reached."""
-    return f"{digest(f'{transcript.path.resolve()}#{transcript.key}') % 2**64:016x}"
+    return hex_digest(f"{transcript.path.resolve()}#{transcript.key}")
 
 
 def client_report(transcript: Transcript) -> ClientReport:

@@ -11,7 +11,7 @@ from skribbl.state.clock import Moment
 from skribbl.state.context import Point
 from skribbl.state.feed import Activity
 from skribbl.state.ledger import Ledger
-from skribbl.text import short_tokens
+from skribbl.text import folder_name, short_tokens
 
 Level = Literal["healthy", "look", "handoff"]
 LEVELS: tuple[Level, ...] = ("healthy", "look", "handoff")
@@ -131,4 +131,4 @@ class Snapshot(Struct, frozen=True):
 
     @property
     def project_name(self) -> str:
-        return self.project.replace("\\", "/").rstrip("/").rpartition("/")[2]
+        return folder_name(self.project)

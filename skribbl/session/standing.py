@@ -67,7 +67,7 @@ def _done(ledger: Ledger) -> Iterator[StateLine]:
         if problem.state == "fixed" and problem.origin == "check" and problem.closed:
             yield StateLine("done", problem.failures[0].name or problem.summary, "fixed", problem.closed)
     for run in ledger.checks.standing():
-        if run.status == "pass":
+        if run.status == "pass" and run.at.line >= ledger.files.last_code_change:
             yield StateLine("done", run.command.partition(" 2>&1")[0], run.summary or "passed", run.at)
     for commit in ledger.repository.commits[-2:]:
         yield StateLine("done", f"{commit.sha} {commit.subject}".strip() or "a commit", "committed", commit.at)

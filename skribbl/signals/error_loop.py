@@ -1,6 +1,7 @@
 from skribbl.evidence.failed_tests import NO_REASON
-from skribbl.signals.base import Evidence, Signal, Watch, escalated
+from skribbl.signals.base import Evidence, Signal, Watch, escalated, quoted
 from skribbl.state.actions import Action
+from skribbl.state.ledger import Said
 from skribbl.state.problem import Attempt, Problem
 from skribbl.text import clip
 
@@ -10,9 +11,9 @@ class ErrorLoop(Signal):
 
     ## What it is
     One error is still there after three attempts (`threshold`), however the command varies, and across compactions.
-    Two more make it an alarm. Edits to one file that keep being rejected count too, and so do calls that a hook keeps
-    blocking. Errors are compared without their times, addresses and line numbers. It clears on progress: the check
-    passes, fewer tests fail, or the error changes.
+    Two more make it an alarm. Edits to one file that keep being rejected count too, as do calls that a hook keeps
+    blocking, and attempts that the agent itself says did not work. Errors are compared without their times, addresses
+    and line numbers. It clears on progress: the check passes, fewer tests fail, or the error changes.
 
     ## Why it matters
     Each failed attempt stays in the context and makes the next one more like it.
@@ -28,6 +29,17 @@ class ErrorLoop(Signal):
     is_loop = True
 
     flagged: list[int] = []
+    admitted: int = 0  # the key of the finding that rests on the agent's own words
+
+    def on_reply(self, said: Said, watch: Watch) -> None:
+        setbacks = watch.ledger.setbacks.items
+        if not setbacks:
+            watch.clear(f"said {self.admitted}")
+        elif setbacks[-1].at == said.at and len(setbacks) >= watch.threshold and not self.flagged:
+            self.admitted = setbacks[0].at.line
+            message = f"By its own account, {len(setbacks)} attempts have not worked: {quoted(setbacks[-1].words, 100)}"
+            evidence = (Evidence(setback.at, setback.words) for setback in setbacks)
+            watch.flag(f"said {self.admitted}", "warning", message, evidence)
 
     def on_action(self, action: Action, watch: Watch) -> None:
         problem = watch.ledger.problem_shown_by(action)

@@ -16,6 +16,7 @@ from skribbl.state.files import Files
 from skribbl.state.problem import Problem
 from skribbl.state.problems import Problems
 from skribbl.state.repository import Repository
+from skribbl.state.setbacks import Setbacks
 from skribbl.text import clip
 
 MAX_CLAIMS = 30
@@ -67,6 +68,7 @@ class Ledger(Struct):
     checks: Checks = field(default_factory=Checks)
     problems: Problems = field(default_factory=Problems)
     repository: Repository = field(default_factory=Repository)
+    setbacks: Setbacks = field(default_factory=Setbacks)
     claims: list[Judged] = []
     todos: tuple[Todo, ...] = ()
     todos_at: int = 0
@@ -104,6 +106,8 @@ class Ledger(Struct):
             case events.Reply():
                 return [self._listen(event, at)]
             case events.Prompt():
+                if event.via not in ("queued", "refusal"):
+                    self.setbacks.begin_anew(at.line)
                 return [self.conversation.hear(event, at)]
             case events.JobEnded():
                 return [self._record(action) for action in self.calls.end_job(event, at, self.place)]
@@ -151,7 +155,7 @@ class Ledger(Struct):
         if self.actions <= EARLY_ACTIONS and action.verdict != "fail":
             self.early_reads += [Remark(action.at, read.path) for read in action.reads[:EARLY_ACTIONS]]
         if action.kind == "delegate" and action.output:
-            self.delegated = Remark(action.at, Statement(action.output).gist)
+            self.delegated = Remark(action.at, clip(Statement(action.output).opening.replace("**", ""), 400))
         elif action.kind == "plan" and action.call.arguments:
             self.plan = Remark(action.at, read_message(action.call.arguments, is_plan=True).text)
 
@@ -184,6 +188,10 @@ class Ledger(Struct):
         self.conversation.listen(statement)
         judged = [judge(claim, at, self.facts) for claim in statement.claims]
         self.claims = [*self.claims, *judged][-MAX_CLAIMS:] if judged else self.claims
+        if any(one.claim.kind in ("fixed", "test") and one.standing == "supported" for one in judged):
+            self.setbacks.begin_anew(at.line)
+        else:
+            self.setbacks.listen(statement, at, self.files)
         return Said(at, statement, judged)
 
     def _hear_diagnosis(self, statement: Statement, at: Moment) -> None:
@@ -195,7 +203,7 @@ class Ledger(Struct):
             self.problems.set_latest_aside()
 
     def _rewind(self, line: int) -> None:
-        for book in (self.conversation, self.files, self.checks, self.problems, self.repository):
+        for book in (self.conversation, self.files, self.checks, self.problems, self.repository, self.setbacks):
             book.rewind(line)
         self.claims = [judged for judged in self.claims if judged.at.line < line]
         for name in ("plan", "belief", "last_said", "delegated", "trial"):

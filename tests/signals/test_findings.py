@@ -371,3 +371,13 @@ def test_a_wrapper_line_is_not_the_error():
     for tool in ("git", "python", "make"):
         story.edit("Dockerfile").run("docker build .", f"#9 2.1 sh: {tool}: not found\n{wrapper}", 1)
     assert story.flags() == []
+
+
+def test_wrong_output_that_the_agent_itself_sees_three_times():
+    story = Story().user("Sort the report by date")
+    for order in ("b a c", "c a b", "b c a"):
+        story.edit("report.py").run("python report.py", order).says("Still wrong. Let me look again.", final=False)
+    assert [finding.message for finding in story.findings()] == [
+        "By its own account, 3 attempts have not worked: “Still wrong.”"
+    ]
+    assert not story.edit("report.py").run("python report.py", "a b c").says("Fixed.").findings()[0].open

@@ -14,7 +14,7 @@ from skribbl.agents.base import Listing, Transcript
 from skribbl.agents.reading import MALFORMED
 from skribbl.agents.registry import agent_named
 from skribbl.config import Config
-from skribbl.errors import SkribblError, reason
+from skribbl.errors import SkribblError, trouble_with
 from skribbl.sources.database import Database
 from skribbl.text import digest
 
@@ -115,10 +115,6 @@ def survey(listing: Listing, files: Iterable[str]) -> Survey:
         with suppress(OSError):
             marks.append(Database(transcript.path, frozenset()).settled_stamp() or now)
     return Survey(digest(f"{settled} {marks}"), size, settled)
-
-
-def trouble_with(place: Path | Transcript, error: Exception) -> str:
-    return str(error) if isinstance(error, SkribblError) else f"{place}: {reason(error)}"
 
 
 def _has_new_files(entry: Entry) -> bool:

@@ -10,9 +10,9 @@ from skribbl.agents.base import Transcript
 from skribbl.agents.reading import SPEND, Bookmark, Reader
 from skribbl.agents.registry import agent_named
 from skribbl.config import Config
-from skribbl.errors import SkribblError
+from skribbl.errors import SkribblError, trouble_with
 from skribbl.events import MAIN, About, Usage
-from skribbl.history.index.entries import Fold, Folded, trouble_with
+from skribbl.history.index.entries import Fold, Folded
 from skribbl.sources.base import RewrittenError
 from skribbl.state.prices import Prices
 from skribbl.state.spend import Charge, Tally

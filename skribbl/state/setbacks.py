@@ -1,0 +1,34 @@
+"""Attempts that the agent itself said did not work. Wrong output, unlike an error, has no fingerprint."""
+
+from msgspec import Struct
+
+from skribbl.evidence.claims import Statement
+from skribbl.state.clock import Moment
+from skribbl.state.files import Files, Move
+
+MAX_SETBACKS = 12
+MOVES_KEPT = 4
+
+
+class Setback(Struct, frozen=True):
+    at: Moment
+    words: str
+    moves: list[Move]  # what had just been tried
+
+
+class Setbacks(Struct):
+    """Those since the last prompt or claim of success."""
+
+    items: list[Setback] = []
+    since: int = 0  # line
+
+    def listen(self, statement: Statement, at: Moment, files: Files) -> None:
+        if files.moves and files.moves[-1].at.line > self.since and (words := statement.setback):
+            setback = Setback(at, words, files.moves_since(self.since)[-MOVES_KEPT:])
+            self.items, self.since = [*self.items, setback][-MAX_SETBACKS:], at.line
+
+    def rewind(self, line: int) -> None:
+        self.items = [setback for setback in self.items if setback.at.line < line]
+
+    def begin_anew(self, line: int) -> None:
+        self.items, self.since = [], line
