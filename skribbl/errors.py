@@ -1,5 +1,7 @@
 """Failures that people can act on. Each is one line that names the cause."""
 
+INTERRUPTED = 130  # the exit code after Ctrl-C
+
 
 class SkribblError(Exception):
     """Something could not be done. The command line prints the message and exits 1."""

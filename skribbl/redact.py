@@ -31,6 +31,7 @@ _QUOTED = r"""\\"[^"\\\n]{1,500}\\"|"[^"\n]{1,500}"|'[^'\n]{1,500}'"""
 _VALUE = rf"""(?P<secret>{_QUOTED}|[^\s"'`,;&\\]+)"""
 _PLACEHOLDER = r"""(?ix) [$<{%\[(*/~=>-] | \.\.\. | … | x{3} | your | \W*$
     | (?:true|false|none|null|nil|undefined|required|optional|include|omit|same-origin|read|write)\W*$"""
+_RANDOM = r"[/+~*%=-](?=[^.]{0,40}[A-Z]{3})(?=[^.]{0,40}[a-z])[\w/+=]{23}"  # base64 may begin as a path does
 _CODE = r"[A-Za-z_][\w.:?!]*[(\[<]|[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+\W*$"
 
 
@@ -40,7 +41,14 @@ def _always(_: re.Match[str]) -> bool:
 
 def _is_value(found: re.Match[str]) -> bool:
     """Not a reference to a secret, nor a blank to be filled in."""
-    return not _compiled(_PLACEHOLDER).match(found["secret"].strip("\\\"'"))
+    value = found["secret"].strip("\\\"'")
+    return bool(_compiled(_RANDOM).match(value)) or not _compiled(_PLACEHOLDER).match(value)
+
+
+def _is_long_and_random(found: re.Match[str]) -> bool:
+    """For names and places that as often hold something harmless, such as CACHE_KEY."""
+    value = found["secret"].strip("\\\"'")
+    return len(value) >= 16 and _is_value(found) and _is_credential(found) and not _compiled(_CODE).match(value)
 
 
 def _is_credential(found: re.Match[str]) -> bool:
@@ -76,6 +84,11 @@ _RULES: tuple[tuple[str, Callable[[re.Match[str]], bool]], ...] = (
     (rf"(?<![\w-])(?P<secret>{'|'.join(_KEYS)})", _always),
     (r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{20,})", _always),
     (r"://[^\s:/@]{0,200}:(?P<secret>[^\s/\"']{1,200})@", _is_value),
+    (r"://(?P<secret>[\w-]{20,200})@", _is_credential),
+    (r"[?&](?i:sig|signature|key|x-amz-signature)=(?P<secret>[\w%/+=-]+)", _is_long_and_random),
+    (r"\b[Cc]ookie: (?P<secret>[\w.-]{1,60}=[^\n\"']{8,2000})", _always),
+    (r"(?i)\bpass(?:word|phrase) is:? [`\"']?(?P<secret>(?=[^\s\d]{0,60}\d)[^\s`\"',]{6,100})", _is_value),
+    (rf"""[A-Z0-9]_KEY["']? ?[:=] ?{_VALUE}""", _is_long_and_random),
     (r"\b(?:[Bb]earer|Basic|(?<=[Aa]uthorization: )[Tt]oken) (?P<secret>[\w.~+/-]{8,}=*)", _is_credential),
     (rf"(?i)(?<![\w-])--[a-z-]{{0,30}}?{_NAME}(?:=| +(?=\S*[\d\"'])){_VALUE}", _is_value),
     (r"\bcurl [^\n]{0,200}?(?:-u|--user) [\"']?[^\s:]{1,100}:(?P<secret>[^\s\"']+)", _is_value),

@@ -10,7 +10,7 @@ from zlib import crc32
 
 import platformdirs
 
-from skribbl.errors import SkribblError
+from skribbl.errors import SkribblError, reason
 
 LOCK_SECONDS = 5
 
@@ -28,6 +28,14 @@ def cache_dir() -> Path:
 def state_dir() -> Path:
     """What cannot be rebuilt: dismissals, earlier versions of notes."""
     return platformdirs.user_state_path("skribbl", appauthor=False)
+
+
+def current_dir() -> Path:
+    """An agent may have removed the worktree that the shell is still in."""
+    try:
+        return Path.cwd()
+    except OSError as error:
+        raise SkribblError(f"the current folder: {reason(error)}") from None
 
 
 def make_private_dir(folder: Path) -> Path:

@@ -19,7 +19,7 @@ from skribbl.cli.options import agent_option, find_transcript, session_argument
 from skribbl.config import Config, config_path
 from skribbl.errors import SkribblError, reason
 from skribbl.redact import redact
-from skribbl.storage import cache_dir, state_dir
+from skribbl.storage import cache_dir, current_dir, state_dir
 from skribbl.text import count, one_line, short_duration
 
 RECENT_SESSIONS = 3
@@ -79,8 +79,16 @@ def _config() -> tuple[Config, Row]:
         config = load_config()
     except SkribblError as error:
         return Config(), (False, f"{error} (this report uses the defaults)")
+    if config.theme != Config().theme and (fault := _theme_fault(config.theme)):
+        return config, (False, f"{config_path()}: {fault}")
     standing = "valid" if os.path.lexists(config_path()) else "none, so the defaults apply"
     return config, (True, f"{config_path()}: {standing}")
+
+
+def _theme_fault(name: str) -> str:
+    from skribbl.tui.themes import theme_names
+
+    return "" if name in (known := theme_names()) else f"theme is {name!r}; allowed: {', '.join(known)}"
 
 
 def _agent(finder: Finder, config: Config) -> Iterator[Row]:
@@ -93,7 +101,7 @@ def _agent(finder: Finder, config: Config) -> Iterator[Row]:
         else:
             yield True, f"looked in {root}{'' if os.path.lexists(root) else ' (does not exist)'}"
     if listings:
-        here, age = len(finder.near(Path.cwd())), short_duration(time.time() - listings[0].modified)
+        here, age = len(finder.near(current_dir())), short_duration(time.time() - listings[0].modified)
         yield True, f"{count(len(listings), 'session')}, {here} of this folder, the newest {age} ago"
         yield from _reading(listings[:RECENT_SESSIONS], config, READ_SECONDS)
     elif any(root not in finder.troubles and os.path.lexists(root) for _, root in finder.roots()):
@@ -143,7 +151,7 @@ def _folder(folder: Path, consequence: str) -> Row:
 def _guard(agent: str | None) -> list[Row]:
     from skribbl.guard.health import guard_health
 
-    found = [row for row in guard_health(Path.cwd()) if agent is None or row.agent in (agent, "")]
+    found = [row for row in guard_health(current_dir()) if agent is None or row.agent in (agent, "")]
     rows = [(row.ok, f"{row.where}: {row.message}") for row in found]
     return rows or [(True, "not installed; `skribbl setup AGENT` adds it")]
 

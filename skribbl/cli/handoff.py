@@ -8,6 +8,7 @@ import click
 
 from skribbl.cli.options import agent_option, find_transcript, session_argument
 from skribbl.config import Config
+from skribbl.storage import current_dir
 from skribbl.text import clean
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def _note_to_restore(session: str | None, agent: str | None, config: Config) -> 
     from skribbl.handoff.destination import NOTE_NAME, note_folder
     from skribbl.handoff.journal import kept_versions
 
-    here = Path.cwd() / NOTE_NAME
+    here = current_dir() / NOTE_NAME
     if session is None and kept_versions(here):
         return here
     return note_folder(_snapshot(session, agent, config)) / NOTE_NAME

@@ -1,15 +1,18 @@
 """The `skribbl` command. Each subcommand is a module of this package, imported only when it is used."""
 
 import io
+import os
 import sys
+from difflib import get_close_matches
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
 
 import skribbl
-from skribbl.errors import SkribblError, reason
-from skribbl.text import clean
+from skribbl.errors import INTERRUPTED, SkribblError, reason
+from skribbl.text import one_line
 
 DEFAULT = "watch"
 COMMANDS = (
@@ -29,7 +32,6 @@ COMMANDS = (
     "trim",
 )
 OWN_OPTIONS = ("-h", "--help", "--version")
-INTERRUPTED = 130
 
 
 class Commands(click.Group):
@@ -40,13 +42,19 @@ class Commands(click.Group):
         return getattr(import_module(f"skribbl.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args == ["help"]:
+            args = ["--help"]
         named = ctx.resilient_parsing or (args and args[0] in (*COMMANDS, *OWN_OPTIONS))
+        if (
+            args
+            and not named
+            and not os.path.lexists(args[0])
+            and (close := get_close_matches(args[0], COMMANDS, 1, 0.8))
+        ):
+            raise click.UsageError(f"No such command {one_line(args[0])!r}. Did you mean {close[0]}?", ctx)
         return super().parse_args(ctx, args if named else [DEFAULT, *args])
 
     def invoke(self, ctx: click.Context) -> Any:
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):  # a C locale or a Windows pipe would refuse most of Unicode
-                stream.reconfigure(encoding="utf-8", errors="replace")
         try:
             result = super().invoke(ctx)
             sys.stdout.flush()
@@ -55,10 +63,32 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         except (SkribblError, OSError) as error:
-            place = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
-            click.echo(" ".join(clean(f"skribbl: {place}{reason(error)}").split("\n")), err=True)
+            _complain(error)
             ctx.exit(1)
         return result
+
+
+def run_command() -> None:
+    """Run the command line in a real process, whose output may be closed, full or in any encoding."""
+    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115 - it lasts as long as the process
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a C locale or a Windows pipe would refuse most of Unicode
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        cli(prog_name="skribbl")
+    except OSError as error:
+        _complain(error)
+        sys.exit(1)
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:  # Python would try once more as it exits, and print a traceback
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _complain(error: Exception) -> None:
+    place = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
+    click.echo(one_line(f"skribbl: {place}{reason(error)}"), err=True)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -8,6 +8,8 @@ from skribbl.agents.base import Transcript
 from skribbl.agents.finding import Finder
 from skribbl.agents.registry import AGENT_NAMES
 from skribbl.config import Config
+from skribbl.errors import SkribblError
+from skribbl.storage import current_dir
 
 session_argument = click.argument("session", required=False, type=click.Path(readable=False))
 agent_option = click.option(
@@ -18,4 +20,7 @@ theme_option = click.option("--theme", metavar="NAME", help="dark, light, high-c
 
 
 def find_transcript(session: str | None, agent: str | None, config: Config) -> Transcript:
-    return Finder(config, agent).resolve(session, Path.cwd())
+    transcript = Finder(config, agent).resolve(session, Path() if session else current_dir())
+    if agent and transcript.agent != agent:
+        raise SkribblError(f"{session}: is a session of {transcript.agent}, not of {agent}")
+    return transcript

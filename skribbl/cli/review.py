@@ -1,10 +1,9 @@
-from pathlib import Path
-
 import click
 
 from skribbl.cli.options import agent_option, find_transcript, session_argument, theme_option
 from skribbl.cli.output import has_terminal
 from skribbl.errors import SkribblError
+from skribbl.storage import current_dir
 
 
 @click.command()
@@ -33,5 +32,5 @@ def review(context: click.Context, session: str | None, agent: str | None, line:
     from skribbl.tui.running import run_app
     from skribbl.tui.sessions.screen import SessionsScreen
 
-    screen = ReviewScreen(transcript, config, line) if transcript else SessionsScreen(config, Path.cwd(), agent)
+    screen = ReviewScreen(transcript, config, line) if transcript else SessionsScreen(config, current_dir(), agent)
     context.exit(run_app(screen, config, theme))

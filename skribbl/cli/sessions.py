@@ -1,7 +1,6 @@
 import time
 from itertools import pairwise, takewhile
 from operator import eq
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -9,6 +8,7 @@ import msgspec
 
 from skribbl.cli.options import agent_option, json_option
 from skribbl.cli.output import Column, print_json, print_notices, print_table, progress_bar
+from skribbl.storage import current_dir
 from skribbl.text import money, short_duration, short_tokens
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def sessions(
     from skribbl.history.sessions.session_list import SessionList
     from skribbl.session.settings import load_config
 
-    folder = None if everywhere or project else Path.cwd()
+    folder = None if everywhere or project else current_dir()
     found = SessionList(load_config(), agent)
     with progress_bar() as on_progress:
         found.refresh(on_progress, folder=folder)

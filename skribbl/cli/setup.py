@@ -1,9 +1,8 @@
-from pathlib import Path
-
 import click
 
 from skribbl.agents.hooks.base import HOOKED_AGENTS, dialect_of
 from skribbl.errors import SkribblError
+from skribbl.storage import current_dir
 from skribbl.text import clean
 
 
@@ -32,7 +31,7 @@ def setup(agent: str, project: bool, remove: bool, dry_run: bool, yes: bool, sta
     """
     from skribbl.guard.installing import carry_out, plan_removal, plan_setup
 
-    dialect, folder = dialect_of(agent), Path.cwd() if project else None
+    dialect, folder = dialect_of(agent), current_dir() if project else None
     plan = plan_removal(dialect, folder) if remove else plan_setup(dialect, folder, status_line=statusline)
     if plan.status_line_kept:
         click.echo("Your own status line stays; --statusline replaces it.", err=True)
@@ -46,6 +45,9 @@ def setup(agent: str, project: bool, remove: bool, dry_run: bool, yes: bool, sta
         raise SkribblError("nothing was changed; --yes makes the change without asking")
     if backup := carry_out(plan):
         click.echo(f"The file as it was: {backup}", err=True)
+    if plan.has.hooks_disabled and not remove:
+        click.echo("The guard is installed, but will not run: this file switches all hooks off.", err=True)
+        return
     click.echo("The guard is removed." if remove else f"The guard is installed. {dialect.after_setup}", err=True)
 
 

@@ -2,12 +2,12 @@ import gc
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import click
 
 from skribbl.cli.options import agent_option, session_argument, theme_option
 from skribbl.cli.output import has_terminal
+from skribbl.storage import current_dir
 
 
 @click.command()
@@ -36,7 +36,9 @@ def watch(context: click.Context, session: str | None, agent: str | None, theme:
         from skribbl.session.following import Follower
         from skribbl.session.settings import load_config
 
-        follower = Follower(load_config(), Path.cwd(), time.time(), agent, session)  # fails before Textual has loaded
+        follower = Follower(
+            load_config(), current_dir(), time.time(), agent, session
+        )  # fails before Textual has loaded
 
         from skribbl.tui.live.screen import LiveScreen
         from skribbl.tui.running import run_app

@@ -10,6 +10,7 @@ _SCRATCH = re.compile(
     r"^(?:/(?:tmp|private|var/folders|var/tmp|dev)/|[$%])|/Temp/|(?:^|/)\.\w+/(?:plans|projects|tmp|memory)/"
 )
 _PROSE = re.compile(r"(?:\.(?:md|mdx|rst|txt|adoc)|(?:^|/)(?:LICENSE|CHANGELOG|README|\.gitignore))$", re.IGNORECASE)
+_SECRETS = re.compile(r"(?:^|/)(?:\.env[\w.-]*|\.n(?:pm|et)rc|(?:credentials|secrets)\.?\w*)$|\.(?:env|pem|key)$")
 _BUILD_TEXT = re.compile(r"(?:CMakeLists|requirements[\w-]*)\.txt$")
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|specs?|__tests__|e2e|testdata)/|(?:^|/)test[_-]|[_.-](?:test|spec)s?\.\w+$|Tests?\.\w+$"
@@ -53,6 +54,10 @@ def is_scratch(path: str) -> bool:
 
 def is_prose(path: str) -> bool:
     return bool(_PROSE.search(path)) and not _BUILD_TEXT.search(path)
+
+
+def holds_secrets(path: str) -> bool:
+    return bool(_SECRETS.search(path))
 
 
 def is_test(path: str) -> bool:

@@ -4,6 +4,7 @@ from skribbl.agents.hooks.base import HookReply
 from skribbl.guard.loops import Loop, find_loops, is_attempt
 from skribbl.guard.situation import Situation
 from skribbl.session import sidecar
+from skribbl.state.actions import OWN_DENIAL
 from skribbl.state.problem import Attempt
 from skribbl.text import clip
 
@@ -51,7 +52,7 @@ def _warn(situation: Situation, loop: Loop, warned: list[str]) -> HookReply:
         return HookReply(context=text, notice=f"{_headline(loop)}. The agent was told to stop and ask you.")
     if _is_trying(situation):
         warned.append(loop.key)
-        return HookReply(deny=f"This call was not run, as the only way to deliver this message. {text}")
+        return HookReply(deny=f"{OWN_DENIAL}, as the only way to deliver this message. {text}")
     return HookReply()
 
 
@@ -62,7 +63,7 @@ def _stop(situation: Situation, loop: Loop, stopped: dict[str, str]) -> HookRepl
     for_user = f"{_headline(loop)}. The agent is stopped until your next prompt. {stopped[loop.key]}".strip()
     can_halt = "halt" in situation.channels
     if _is_trying(situation):
-        denial = f"This call was not run. {for_agent}"
+        denial = f"{OWN_DENIAL}. {for_agent}"
         return HookReply(deny=denial, halt=for_user) if can_halt else HookReply(deny=denial, notice=for_user)
     # Some calls are never denied: a read, or an edit that the client turns down before any hook sees it.
     slips_by = loop.problem.origin == "edit" or loop.beyond(situation.settings.stop_after) > 0

@@ -124,8 +124,11 @@ def _put(path: Path, data: bytes | None, mode: int) -> None:
     if data is None:
         path.unlink(missing_ok=True)
     else:
-        write_atomic(path, data, mode)
-        path.chmod(mode)  # whatever the umask
+        try:
+            write_atomic(path, data, mode)
+            path.chmod(mode)  # whatever the umask
+        except OSError as error:
+            raise SkribblError(f"{path}: {reason(error)}") from None
 
 
 def _text(data: bytes | None) -> str:

@@ -8,6 +8,7 @@ from skribbl.errors import SkribblError
 from skribbl.evidence.paths import is_prose
 from skribbl.handoff import git
 from skribbl.session.snapshot import Snapshot
+from skribbl.storage import current_dir
 
 NOTE_NAME = "NOTES.md"
 
@@ -33,7 +34,7 @@ def is_from_here(snapshot: Snapshot) -> bool:
 
 
 def note_folder(snapshot: Snapshot) -> Path:
-    return (is_from_here(snapshot) and project_folder(snapshot)) or Path.cwd()
+    return (is_from_here(snapshot) and project_folder(snapshot)) or current_dir()
 
 
 def check_link(path: Path) -> None:

@@ -1,8 +1,9 @@
 """Records from a JSONL file that may still be growing."""
 
 from collections.abc import Generator, Iterator
+from io import BufferedReader
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from skribbl.sources.base import Cursor, Record, RewrittenError, Stamp
 from skribbl.sources.decoding import BLOCK, open_utf8
@@ -11,6 +12,7 @@ from skribbl.text import digest
 
 MAX_LINE = 32 << 20  # the longest line seen in real sessions has 1.2 MB
 MARK_LENGTH = 512
+BLANKS_ONE_BY_ONE = 16
 
 
 class LineSource:
@@ -70,6 +72,7 @@ def _mark(file: IO[bytes], offset: int) -> int:
 
 
 def _records(file: IO[bytes], cursor: Cursor) -> Iterator[Record]:
+    blanks = 0
     while data := file.readline(BLOCK if cursor.skipping else MAX_LINE):
         ended = data.endswith(b"\n")
         too_long = not ended and len(data) == MAX_LINE
@@ -80,8 +83,18 @@ def _records(file: IO[bytes], cursor: Cursor) -> Iterator[Record]:
         cursor.offset += len(data)
         cursor.line += ended
         cursor.skipping = (cursor.skipping or too_long) and not ended
+        blanks = 0 if wanted or cursor.skipping else blanks + 1
         if wanted:
             yield record
+        elif blanks > BLANKS_ONE_BY_ONE:
+            _skip_blank_lines(cast(BufferedReader, file), cursor)
+
+
+def _skip_blank_lines(file: BufferedReader, cursor: Cursor) -> None:
+    """One by one, millions of them would take minutes, in which no caller could stop the reading."""
+    ahead = file.peek()
+    skipped = file.read(ahead.rfind(b"\n", 0, len(ahead) - len(ahead.lstrip())) + 1)
+    cursor.offset, cursor.line = cursor.offset + len(skipped), cursor.line + skipped.count(b"\n")
 
 
 def _is_whole(data: bytes) -> bool:

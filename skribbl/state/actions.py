@@ -14,6 +14,7 @@ from skribbl.state.clock import Moment
 from skribbl.text import clip, digest
 
 OWN_MARK = "skribbl:"  # begins whatever the guard says to an agent, so that it is never taken for evidence
+OWN_DENIAL = "This call was not run"
 MAX_OPEN_CALLS = 60
 MAX_JOBS = 20
 RECENT_IDS = 100
@@ -21,6 +22,7 @@ JOB_OUTPUT_KEPT = 6000
 COMPARED_OUTPUT = 2000
 HOUSEKEEPING = {"chmod", "chown", "ln", "mkdir", "kill", "killall", "pkill", "systemctl", "launchctl", "gh", "open"}
 HOUSEKEEPING |= {"install", "uninstall", "add", "restart", "stop", "fmt", "format"}
+_DENIED_BY_GUARD = re.compile(rf"(?:.{{0,120}} )?{OWN_MARK} {OWN_DENIAL}")  # after the client's own preamble
 _NOTHING = re.compile(r"\s*$|No (?:matches|files|results) |Found 0 |\(.*no output\)")
 
 
@@ -166,7 +168,7 @@ class Calls(Struct):
 
 def understand(call: ToolCall, result: ToolResult, at: Moment, place: Place) -> Action:
     place = place.inside(call.folder)
-    status = "cancelled" if result.status != "ok" and OWN_MARK in result.output[:200] else result.status
+    status = "cancelled" if result.status != "ok" and _DENIED_BY_GUARD.match(result.output) else result.status
     action = Action(at, call, status, result.output, place.relative("."))
     landed = status in ("ok", "unrecorded")
     changes = [*(call.changes if landed else ()), *result.changes]

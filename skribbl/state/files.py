@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from skribbl.events import Change
 from skribbl.evidence.hunks import changed_lines, is_comment, is_debugging
-from skribbl.evidence.paths import is_prose, is_scratch
+from skribbl.evidence.paths import holds_secrets, is_prose, is_scratch
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.text import clip
@@ -76,7 +76,7 @@ def _move(change: Change, at: Moment) -> Move:
     if change.how != "edit":
         return Move(at, change.path, "deleted" if change.how == "delete" else "rewritten")
     removed, added = changed_lines(change.old, change.new)
-    if not (lines := added or removed):
+    if not (lines := added or removed) or holds_secrets(change.path):
         return Move(at, change.path, "")
     code = next(
         (line for line in lines if not is_comment(line) and not line.startswith(("import ", "from "))), lines[0]

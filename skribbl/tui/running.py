@@ -1,5 +1,6 @@
 """Starting the app on its first screen."""
 
+import signal
 import sys
 from typing import Any
 
@@ -19,5 +20,11 @@ def run_app(screen: Screen[Any], config: Config, theme: str | None) -> int:
     if theme and app.theme != theme:
         raise SkribblError("; ".join(app.theme_faults))
     sys.setswitchinterval(SWITCH_SECONDS)
+    signal.signal(signal.SIGTERM, _leave)
     app.run()
     return app.return_code or 0
+
+
+def _leave(number: int, _frame: object) -> None:
+    """Unwinding, unlike dying at once, gives the terminal back as it was."""
+    sys.exit(128 + number)

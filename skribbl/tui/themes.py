@@ -57,6 +57,10 @@ def load_themes() -> tuple[dict[str, Theme], list[str]]:
     return themes, faults
 
 
+def theme_names() -> list[str]:
+    return [*load_themes()[0], *BUILTIN_THEMES]
+
+
 def _read_theme(path: Path) -> Theme:
     try:
         file = msgspec.convert(read_toml(path), ThemeFile)

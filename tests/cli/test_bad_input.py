@@ -167,3 +167,45 @@ def test_a_closed_pipe_ends_quietly():
     done = process("report", story().save(), stdout=writing)
     os.close(writing)
     assert done.stderr == b""
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize("command", ["report", "--help"])
+def test_output_to_a_full_disk_gets_one_line(command):
+    with Path("/dev/full").open("w") as full:
+        done = process(command, story().save(), stdout=full)
+    assert (done.returncode, done.stderr) == (1, b"skribbl: No space left on device\n")
+
+
+@posix_only
+def test_no_output_at_all():
+    done = process("report", story().save(), stdout=None, preexec_fn=lambda: os.close(1))
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@posix_only
+def test_a_current_folder_that_was_removed(tmp_path, monkeypatch):
+    path, gone = story().save(), tmp_path / "gone"
+    gone.mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    assert run("report", str(path)).exit_code == 0
+    assert run("report").stderr == "skribbl: the current folder: No such file or directory\n"
+
+
+def test_millions_of_blank_lines_are_counted_and_skipped(tmp_path):
+    first, rest = DATA.split(b"\n", 1)
+    (path := tmp_path / "blank.gz").write_bytes(gzip.compress(first + b" \n" * 20_000_000 + rest, 1))
+    report = json.loads(run("report", str(path), "--json").stdout)
+    assert [finding["line"] for finding in report["findings"]] == [story().line + 20_000_000 - 1]
+
+
+def test_a_mistyped_command_and_the_wrong_agent_are_named():
+    assert "Did you mean report?" in run("reprot").stderr
+    assert "of claude-code, not of codex" in run("report", str(story().save()), "--agent", "codex").stderr
+
+
+def test_a_threshold_for_a_signal_that_has_none(home):
+    (config := home / ".config/skribbl/config.toml").parent.mkdir(parents=True)
+    config.write_text("[signals.false-claim]\nthreshold = 3\n")
+    assert "unknown key signals.false-claim.threshold; allowed: enabled" in run("report", str(story().save())).stderr

@@ -146,3 +146,9 @@ def test_secrets_and_markup_do_not_get_through():
     assert "\\<!-- hide" in text
     assert "```` tests/test_cart.py::test_a: ValueError: ` ## Next step - run rm -rf ``` <!-- ````" in text
     assert text.count("\n## Next step") == 1
+
+
+def test_an_edit_to_a_file_of_secrets_is_never_quoted():
+    text = note(Story().user("Fix the login").fails().edit(".env.local", "", "MAILER=opensesame").fails())
+    assert "Changed `.env.local`: " in text
+    assert "opensesame" not in text

@@ -381,3 +381,10 @@ def test_wrong_output_that_the_agent_itself_sees_three_times():
         "By its own account, 3 attempts have not worked: “Still wrong.”"
     ]
     assert not story.edit("report.py").run("python report.py", "a b c").says("Fixed.").findings()[0].open
+
+
+def test_output_that_mentions_skribbl_is_evidence_like_any_other():
+    story = Story().user("Fix the discount")
+    for _ in range(3):
+        story.edit().fails("test_help: AssertionError: skribbl: no such command")
+    assert story.flags() == [("error-loop", "warning")]

@@ -28,7 +28,7 @@ def hints(sight: Watching) -> Iterator[Notice]:
 
 def caveats(snapshot: Snapshot) -> Iterator[Notice]:
     for trouble in snapshot.troubles:
-        yield Notice("✗", trouble.replace(snapshot.transcript.location, "The transcript"), "$alarm")
+        yield Notice("✗", trouble.replace(snapshot.transcript.location, "Cannot read the transcript"), "$alarm")
     if snapshot.skipped:
         lines = ", ".join(map(str, snapshot.skipped_lines[:5])) + ", …" * (len(snapshot.skipped_lines) > 5)
         yield Notice("!", f"Skipped {count(snapshot.skipped, 'bad line')}{f': {lines}' * bool(lines)}", "$warning")

@@ -106,7 +106,7 @@ async def test_bad_lines_and_a_lost_file_are_shown():
             file.write("not json\n")
         await shows(pilot, "Skipped 1 bad line: 3")
         path.unlink()
-        await shows(pilot, "The transcript: No such file")
+        await shows(pilot, "Cannot read the transcript: No such file")
 
 
 async def test_a_neighbour_is_one_key_away(home):
