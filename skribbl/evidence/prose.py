@@ -21,6 +21,7 @@ _LIST_ITEM = re.compile(r" {0,6}(?:[-*]|\d{1,2}[.)]|#{1,4}) ")
 _LINK = re.compile(r"(?<= )(?:https?://|[@~/])\S+")
 _PLAIN_WORDS = re.compile(r"(?<!\S)(?:[^\W\d_]{1,20},? ){4}|[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{3}")
 _WRAPPED = re.compile(r"(?<=[^\n]{59}[\w,`])\n {0,4}(?=[a-z`(])")
+_LEADER = re.compile("[·─━]{8}")  # as in a shell's prompt or a table
 _SYMBOLS = re.compile(r"[{}\[\]<>=|\\;_/\d]")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _EAST_ASIAN_RUN = re.compile("[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af]{2,}")
@@ -57,10 +58,12 @@ def split_pasted(text: str) -> tuple[list[str], list[str]]:
 def _looks_pasted(line: str) -> bool:
     if _LIST_ITEM.match(line):
         return False
-    if _PLAIN_WORDS.search(line, 0, 80) and not _PASTED.match(line):
+    if _PASTED.match(line) or _LEADER.search(line):
+        return True
+    if _PLAIN_WORDS.search(line, 0, 80):
         return False
     outside_code = _LINK.sub("", "".join(line.split("`")[::2]))
-    return bool(_PASTED.match(line)) or (len(line) > 12 and len(_SYMBOLS.findall(outside_code)) > 0.16 * len(line))
+    return len(line) > 12 and len(_SYMBOLS.findall(outside_code)) > 0.16 * len(line)
 
 
 def without_code(text: str) -> str:

@@ -67,6 +67,7 @@ def done_lines(ledger: Ledger) -> Iterator[Line]:
         problem
         for problem in ledger.problems.items
         if problem.state == "fixed" and problem.edited_to_fix and problem.check and problem.check.kind == "test"
+        if not problem.failures[0].weak  # a bare "FAIL" names nothing
     ]
     if fixed:
         names = dict.fromkeys(short_name(problem) for problem in reversed(fixed))

@@ -52,6 +52,7 @@ def test_a_user_row(content, fields, expected):
         "<local-command-stdout>Set model</local-command-stdout>",
         '<teammate-message teammate_id="a">Never use tabs</teammate-message>',
         "Tool loaded.",
+        "/compact keep the plan",
         "<ide_opened_file>a.py</ide_opened_file>",
         "Stop hook feedback:\nRun the tests",
     ],
@@ -158,3 +159,8 @@ def test_history_that_is_written_again_is_no_loop(again):
     story.rows += [again(row) for row in story.rows]
     after = story.snapshot()
     assert (after.prompts, after.feed, after.spend.usage) == (2, before.feed, before.spend.usage)
+
+
+def test_a_skill_is_told_without_the_folder_that_it_came_from():
+    story = user_row(user_row(Story(), COMMAND), "Base directory for this skill: /skills/fix\n# Fix", isMeta=True)
+    assert heard(story, Injected) == [Injected("command", "# Fix")]

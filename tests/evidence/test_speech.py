@@ -37,6 +37,10 @@ def test_intent(text, intent):
     assert read_message(text).intent == intent
 
 
+def test_a_decorated_shell_prompt_is_not_the_persons_words():
+    assert not read_message(f"~/shop main ?1 {'·' * 40} 09:24:24\n$ ./import.sh\nValueError: bad date").own_words
+
+
 def test_a_paste_is_kept_apart_from_the_words_around_it():
     text = "the import dies here\n\n$ ./import.sh orders.csv\nreading\nValueError: bad date\n\nany idea why?"
     assert split_pasted(text) == (

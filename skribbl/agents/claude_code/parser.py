@@ -9,7 +9,7 @@ from skribbl.agents.base import Parser, parse_time
 from skribbl.agents.claude_code import rows
 from skribbl.agents.claude_code.calls import Calls
 from skribbl.agents.claude_code.rows import Attachment, Block, Message, Row, text_of
-from skribbl.agents.claude_code.speakers import user_text_events
+from skribbl.agents.claude_code.speakers import expansion, user_text_events
 from skribbl.agents.claude_code.turns import Turns
 from skribbl.agents.claude_code.usage import Meter, context_tokens
 from skribbl.agents.claude_code.window import LARGE_SUFFIX, LARGE_WINDOW, stated_window
@@ -128,7 +128,7 @@ class ClaudeCodeParser(Parser):
             yield Summary(text)
         elif row.is_meta and self.expansion_due:
             self.expansion_due = False
-            yield Injected("command", text)
+            yield expansion(text)
         else:
             human = not row.is_meta and (not row.origin or row.origin.kind in (None, "human"))
             if human and not text.strip() and any(block.type == "image" for block in message.blocks):

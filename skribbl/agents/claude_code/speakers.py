@@ -22,6 +22,7 @@ MACHINE_STARTS = (
 )
 PLAN_START = "Implement the following plan:"
 PLAN_FOOTER = "If you need specific details from before exiting plan mode"
+SKILL_PREAMBLE = "Base directory for this skill:"
 USER_SHELL_ID = "user-shell"
 _EXIT_CODE = re.compile(r"exit code (\d{1,3})\b")
 
@@ -45,8 +46,13 @@ def user_text_events(text: str, *, human: bool) -> Iterator[Event]:
         yield Prompt(f"{between(text, 'command-name')} {between(text, 'command-args')}".strip(), "command")
     elif text.startswith(PLAN_START):
         yield Prompt(text.removeprefix(PLAN_START).partition(PLAN_FOOTER)[0].strip(), "plan")
-    elif text and not text.startswith("<command-name>"):
+    elif text and not text.startswith("<command-name>") and text.split(maxsplit=1)[0] != "/compact":
         yield Prompt(text)
+
+
+def expansion(text: str) -> Injected:
+    """What a slash command stands for."""
+    return Injected("command", text.partition("\n")[2] if text.startswith(SKILL_PREAMBLE) else text)
 
 
 def strip_wrappers(text: str) -> str:
