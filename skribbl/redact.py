@@ -78,7 +78,7 @@ def _is_assigned_secret(found: re.Match[str]) -> bool:
 _RULES: tuple[tuple[str, Callable[[re.Match[str]], bool]], ...] = (
     (
         r"(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-        r"(?:(?:[^-]|-(?!----))*+-----END [A-Z ]{0,30}-----|(?:(?:\s|\\n)++[\w+/=]{16,}+)*+))",
+        r"(?:(?>(?:[^-]++|-(?!----))*)-----END [A-Z ]{0,30}-----|(?>(?:(?>(?:\s|\\n)+)[\w+/=]{16,}+)*)))",
         _always,
     ),
     (rf"(?<![\w-])(?P<secret>{'|'.join(_KEYS)})", _always),

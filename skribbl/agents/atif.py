@@ -35,7 +35,7 @@ _EXIT_CODE = re.compile(
     r"|Exit [Cc]ode:? )(-?\d{1,10})(?:</returncode>|\.?\]?)$\n?",
     re.MULTILINE,
 )
-_WALL_TIME = re.compile(r"\A(?:(?:Chunk ID|Wall time|Original token count): .*+\n)++Output:\n")
+_WALL_TIME = re.compile(r"\A(?>(?:(?:Chunk ID|Wall time|Original token count): .*+\n)+)Output:\n")
 ERROR_FLAGS = ("is_error", "tool_result_is_error")
 
 

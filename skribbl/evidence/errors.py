@@ -95,7 +95,7 @@ def _distinct(found: list[Sighting]) -> tuple[Failure, ...]:
 
 def _identity(name: str) -> str:
     """A name without the path, which depends on the folder that the command ran in and on how much output was kept."""
-    path = regex(r"\S*?\.[a-z]{1,5}(?::\d++)*+(?:::| [>›] )").match(name)
+    path = regex(r"\S*?\.[a-z]{1,5}(?>(?::\d++)*)(?:::| [>›] )").match(name)
     if path:
         return name_words(name[path.end() :])
     return name_words(mask(regex(r"^\S*[/\\](?=[^/\\\s]++$(?<=[a-z\d]))(?=.*\.)").sub("", name)))

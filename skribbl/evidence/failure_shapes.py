@@ -9,7 +9,7 @@ from skribbl.evidence.log import Shape, Table
 if TYPE_CHECKING:  # reading an error must not load the shell parser
     from skribbl.evidence.commands import CheckKind
 
-EXCEPTION = r"(?:[\w$]++(?:\.|::|\\))*+(?=[A-Z_])\w++(?:(?<=Error)|(?<=Exception)|(?<=Failure))"
+EXCEPTION = r"(?>(?:[\w$]++(?:\.|::|\\))*)(?=[A-Z_])\w++(?:(?<=Error)|(?<=Exception)|(?<=Failure))"
 FILE = r"(?P<name>(?:[A-Za-z]:)?[^\s:()]++)(?<![\d.])"
 _TOOK = r"(?: [(\[]?[\d.]++ ?m?s[)\]]?)?$"
 
@@ -58,7 +58,7 @@ FAILING_TESTS = Table(
     FailingTest("Gradle", " FAILED", r"(?P<name>[\w.$]++ > .+) FAILED$", reason=_NEXT_LINE),
     FailingTest("JUnit", "[X] | ✘ ", r"[│├└─|+'\- ]++(?P<name>\w.*?) (?:\[X\]|✘) (?P<detail>.+)"),
     FailingTest("ScalaTest", "*** FAILED ***", r"(?:\[info\] ++)?- (?P<name>.+) \*\*\* FAILED", reason=r"(?:\[info\] ++)?(?P<detail>\S.*)"),
-    FailingTest("dotnet test", "Failed |failed ", r"[Ff]ailed (?P<name>\S++(?:(?<=[:,]) \S++)*+) [\[(](?:< )?\d[\d ms]*+[\])]$", reason=r"(?!Error Message:)(?P<detail>\S.*)"),
+    FailingTest("dotnet test", "Failed |failed ", r"[Ff]ailed (?P<name>\S++(?>(?:(?<=[:,]) \S++)*)) [\[(](?:< )?\d[\d ms]*+[\])]$", reason=r"(?!Error Message:)(?P<detail>\S.*)"),
     FailingTest("RSpec", "rspec ./", r"rspec \./\S++ # (?P<name>.+)"),
     FailingTest("Minitest", "#test_", r"(?P<name>[\w:]++#test_.*?)(?: \[\S+\])?:$", reason=_NEXT_LINE),
     FailingTest("PHPUnit", "::", r"\d++\) (?P<name>[\w\\]++::\w++(?: with data set (?:#\d+|\"[^\"]*\"))?)", reason=_NEXT_LINE),

@@ -18,8 +18,8 @@ _AFTER_A_LABEL = (
     r"(?:localhost|127\.0\.0\.1):[3-6]\d{4}\b",  # a port that the system chose
 )
 _ANYWHERE = (
-    r"/(?:private/)?(?:tmp|var/folders/[^/\s]++/[^/\s]++/T)/(?:[^/\s'\"]++/)*+(?:[\w-]++(?![\w.-])|tmp\w++)?",
-    r"\\Temp\\(?:[^\\\s'\"]++\\)*+",
+    r"/(?:private/)?(?:tmp|var/folders/[^/\s]++/[^/\s]++/T)/(?>(?:[^/\s'\"]++/)*)(?:[\w-]++(?![\w.-])|tmp\w++)?",
+    r"\\Temp\\(?>(?:[^\\\s'\"]++\\)*)",
     r":(?<=[A-Za-z)\]]:)(?<!localhost:)\d++(?::\d++)?",  # file:line:column
     r"[(\[](?<=[\w:].)\d++, ?\d++[)\]](?=:| [a-z])",  # file(line,column)
     r"\((?<=' \()\d++\)",  # a Rust thread's id

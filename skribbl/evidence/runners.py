@@ -28,7 +28,7 @@ COUNTED_AS = {
 _PYTEST_COUNT = r"\d++ (?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|rerun|subtests \w++)"
 
 _TESTS = (
-    Summary("pytest", " in ", rf"=*+ ?(?:{_PYTEST_COUNT}(?:, )?)++ in [\d.]++ ?s"),
+    Summary("pytest", " in ", rf"=*+ ?(?>(?:{_PYTEST_COUNT}(?:, )?)+) in [\d.]++ ?s"),
     Summary("pytest", "no tests ran", r"=*+ ?no tests ran in ", says="empty"),
     Summary("pytest -qq", ".  ", r"(?:\S++ )?[.sx]++ ++\[100%\]$", says="pass", needs="[100%]"),
     Summary("pytest -qq", "%]", r"(?:\S++ )?[.sx]*+[FE][.sxFE]*+ ++\[[ \d]++%\]$", says="fail"),
@@ -48,7 +48,7 @@ _TESTS = (
     Summary("node:test, tape", "# |ℹ ", r"[#ℹ] (?:tests|pass|fail|skipped) ++\d++$"),
     Summary("AVA", " test", r"\d++ tests? (?:passed|failed|skipped)$", needs="─"),
     Summary("Deno", " passed ", r"(?:ok|FAILED) \| \d++ passed"),
-    Summary("Jasmine, RSpec, ExUnit", " failure", r"(?:\d++ (?:specs?|examples?|(?:doc)?tests?|propert(?:y|ies)), )++\d++ failures?"),
+    Summary("Jasmine, RSpec, ExUnit", " failure", r"(?>(?:\d++ (?:specs?|examples?|(?:doc)?tests?|propert(?:y|ies)), )+)\d++ failures?"),
     Summary("Karma", "Executed ", r".*: Executed (?P<total>\d++) of (?P=total)(?: \((?P<failed>\d++) FAILED\)| SUCCESS)"),
     Summary("Go", "ok ", r"ok ++\t?\S++\s++(?:[\d.]++s|\(cached\)).*\[no tests to run\]", says="empty"),
     Summary("Go", "ok |ok\t", r"ok\s++\S++\s++(?:[\d.]++s|\(cached\))", says="pass"),

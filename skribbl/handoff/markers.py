@@ -16,7 +16,7 @@ END = "<!-- skribbl:end -->"
 
 _LINE = re.compile(r"[^\r\n]+")
 _NEWLINE = re.compile(r"\r\n?|\n")
-_BEGIN = re.compile(r"<!-- skribbl:begin v(?P<version>\d{1,9})(?P<fields>(?: \w++=\S*+)*+) -->")
+_BEGIN = re.compile(r"<!-- skribbl:begin v(?P<version>\d{1,9})(?P<fields>(?>(?: \w++=\S*+)*)) -->")
 _FENCE = re.compile(r" {0,3}(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?P<language>.*)")
 _LIKE_MARKER = re.compile(r"<!(?=--\s*+skribbl)")
 _LIKE_FENCE = re.compile(r"^( {0,3})(?=```|~~~)", re.MULTILINE)

@@ -54,7 +54,7 @@ def header_text(path: str, key: str) -> str | None:
     """The first text that a file gives for a key, near its start."""
     with Path(path).open("rb") as file:
         header = file.read(HEADER_BYTES)
-    if found := re.search(rb'"%b"\s*+:\s*+("(?:[^"\\]|\\.)*+")' % key.encode(), header):
+    if found := re.search(rb'"%b"\s*+:\s*+("(?>(?:[^"\\]++|\\.)*)")' % key.encode(), header):
         try:
             return msgspec.json.decode(found[1], type=str)
         except ValueError:

@@ -147,7 +147,7 @@ def _spoken(parts: list[Given]) -> Iterator[Event]:
     shown = [part for part in parts if not part["ignored"]]
     if typed := joined_text([part for part in shown if not part["synthetic"]]).strip():
         # `opencode run` puts quotes around an argument that has spaces.
-        quoted = re.fullmatch(r'"((?:[^"\\]|\\.)*+)"', typed, re.DOTALL)
+        quoted = re.fullmatch(r'"((?>(?:[^"\\]++|\\.)*))"', typed, re.DOTALL)
         yield Prompt(quoted[1].replace('\\"', '"') if quoted else typed.removeprefix(SUBAGENT_PREAMBLE))
     if added := joined_text([part for part in shown if part["synthetic"]]):
         yield Injected("other", added)
