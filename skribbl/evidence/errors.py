@@ -1,6 +1,7 @@
 """Failures as fingerprints: the same error is recognised again, and a changed one is not taken for it."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import msgspec
 
@@ -93,6 +94,7 @@ def _distinct(found: list[Sighting]) -> tuple[Failure, ...]:
     return tuple(failures.values())
 
 
+@lru_cache(maxsize=1024)  # each new failure is held against all that are remembered
 def _identity(name: str) -> str:
     """A name without the path, which depends on the folder that the command ran in and on how much output was kept."""
     path = regex(r"\S*?\.[a-z]{1,5}(?>(?::\d++)*)(?:::| [>›] )").match(name)
@@ -101,6 +103,7 @@ def _identity(name: str) -> str:
     return name_words(mask(regex(r"^\S*[/\\](?=[^/\\\s]++$(?<=[a-z\d]))(?=.*\.)").sub("", name)))
 
 
+@lru_cache(maxsize=1024)
 def _essence(detail: str) -> str:
     # pytest's last lines leave out the exception's name that its details show.
     return mask(detail.removeprefix("AssertionError: "))

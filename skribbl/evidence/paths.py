@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -47,11 +48,13 @@ def _slashed(path: str) -> str:
     return path.replace("\\", "/")
 
 
+@lru_cache(maxsize=1024)  # asked of every changed file, again and again
 def is_scratch(path: str) -> bool:
     """Whether a path from `Place.relative` is scratch work: a temporary file, or the agent's own plan or memory."""
     return bool(_SCRATCH.search(path))
 
 
+@lru_cache(maxsize=1024)
 def is_prose(path: str) -> bool:
     return bool(_PROSE.search(path)) and not _BUILD_TEXT.search(path)
 

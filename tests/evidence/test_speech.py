@@ -38,7 +38,7 @@ def test_intent(text, intent):
 
 
 def test_a_decorated_shell_prompt_is_not_the_persons_words():
-    assert not read_message(f"~/shop main ?1 {'·' * 40} 09:24:24\n$ ./import.sh\nValueError: bad date").own_words
+    assert not read_message(f"~/shop cart {'·' * 40} 17:05:41\n$ ./import.sh\nValueError: bad date").own_words
 
 
 def test_a_paste_is_kept_apart_from_the_words_around_it():

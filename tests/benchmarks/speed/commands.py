@@ -60,10 +60,9 @@ def session(bench):
         cold, warm = cold_and_warm(bench, [*SKRIBBL, *arguments])
         yield f"{arguments[0]}, 4 MB, cold", cold
         yield f"{arguments[0]}, 4 MB, prices cached", warm
-    environment = bench.fresh_home()
-    measure([*SKRIBBL, "report", str(bench.start_of_long(20 * MB))], environment)
     short, long = (
-        measure([*SKRIBBL, "report", str(path)], environment) for path in (bench.start_of_long(20 * MB), bench.long)
+        min(cold_and_warm(bench, [*SKRIBBL, "report", str(path)]))
+        for path in (bench.start_of_long(20 * MB), bench.long)
     )
     yield "report, 20 MB", short
     yield "report, 200 MB", f"{long}, {long.wall / short.wall:.1f} x the time"
