@@ -41,8 +41,10 @@ class Bench:
         """A session of the first whole lines of the long one."""
         path = path or self.scratch / f"first-{size}.jsonl"
         path.parent.mkdir(parents=True, exist_ok=True)
-        with self.long.open("rb") as file:
-            path.write_bytes(file.read(size) + file.readline())
+        # Line by line: Linux counts this process's peak memory into that of every command that it starts.
+        with self.long.open("rb") as file, path.open("wb") as start:
+            while start.tell() < size and (line := file.readline()):
+                start.write(line)
         return path
 
 
