@@ -20,7 +20,7 @@ from rich.cells import cell_len
 from textual.pilot import Pilot
 
 from skribbl.config import Config
-from skribbl.session.following import Follower
+from skribbl.session.follower import Follower
 from skribbl.tui.app import SkribblApp
 from skribbl.tui.demo.screen import stage
 from skribbl.tui.demo.script import LIVE

@@ -8,8 +8,8 @@ from pathlib import Path
 from skribbl.agents.base import Transcript
 from skribbl.agents.claude_code.agent import project_name
 from skribbl.config import Config
-from skribbl.session.observing import take_snapshot
 from skribbl.session.session import read_session
+from skribbl.session.take_snapshot import take_snapshot
 
 START = datetime(2026, 3, 2, 14, 0, tzinfo=UTC).timestamp()
 PROJECT = "/home/dev/shop"

@@ -13,7 +13,7 @@ import click
 
 import skribbl
 from skribbl.agents.base import Listing
-from skribbl.agents.finding import Finder
+from skribbl.agents.locator import SessionLocator
 from skribbl.agents.registry import agent_named
 from skribbl.cli.options import agent_option, find_transcript, session_argument
 from skribbl.config import Config, config_path
@@ -56,8 +56,8 @@ def doctor(session: str | None, agent: str | None, fetch_tokenizer: bool) -> Non
         _section(agent_named(listing.transcript.agent).title, _reading([listing], config, seconds=float("inf")))
         _section("Config", [config_row])
         return
-    for name in Finder(config, agent).agent_names:
-        _section(agent_named(name).title, _agent(Finder(config, name), config))
+    for name in SessionLocator(config, agent).agent_names:
+        _section(agent_named(name).title, _agent(SessionLocator(config, name), config))
     _section("Config", [config_row])
     _section("Cache", [_folder(cache_dir(), "every start will be slow")])
     _section("State", [_folder(state_dir(), "dismissals and earlier notes cannot be kept")])
@@ -91,20 +91,20 @@ def _theme_fault(name: str) -> str:
     return "" if name in (known := theme_names()) else f"theme is {name!r}; allowed: {', '.join(known)}"
 
 
-def _agent(finder: Finder, config: Config) -> Iterator[Row]:
-    listings = finder.everywhere()
-    if not finder.roots():
+def _agent(locator: SessionLocator, config: Config) -> Iterator[Row]:
+    listings = locator.everywhere()
+    if not locator.roots():
         yield True, "has no usual folder: give a file's path, or add [roots] to the config"
-    for _, root in finder.roots():
-        if root in finder.troubles:
-            yield False, f"{root}: {finder.troubles[root]}"
+    for _, root in locator.roots():
+        if root in locator.troubles:
+            yield False, f"{root}: {locator.troubles[root]}"
         else:
             yield True, f"looked in {root}{'' if os.path.lexists(root) else ' (does not exist)'}"
     if listings:
-        here, age = len(finder.near(current_dir())), short_duration(time.time() - listings[0].modified)
+        here, age = len(locator.near(current_dir())), short_duration(time.time() - listings[0].modified)
         yield True, f"{count(len(listings), 'session')}, {here} of this folder, the newest {age} ago"
         yield from _reading(listings[:RECENT_SESSIONS], config, READ_SECONDS)
-    elif any(root not in finder.troubles and os.path.lexists(root) for _, root in finder.roots()):
+    elif any(root not in locator.troubles and os.path.lexists(root) for _, root in locator.roots()):
         yield True, "no sessions"
 
 

@@ -63,8 +63,8 @@ def handoff(
 
 
 def _snapshot(session: str | None, agent: str | None, config: Config, at: int | None = None) -> "Snapshot":
-    from skribbl.session.observing import take_snapshot
     from skribbl.session.session import read_session
+    from skribbl.session.take_snapshot import take_snapshot
 
     return take_snapshot(read_session(find_transcript(session, agent, config), config, at), time.time())
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from skribbl.agents.base import Transcript
-from skribbl.agents.finding import Finder
+from skribbl.agents.locator import SessionLocator
 from skribbl.agents.registry import AGENT_NAMES
 from skribbl.config import Config
 from skribbl.errors import SkribblError
@@ -20,7 +20,7 @@ theme_option = click.option("--theme", metavar="NAME", help="dark, light, high-c
 
 
 def find_transcript(session: str | None, agent: str | None, config: Config) -> Transcript:
-    transcript = Finder(config, agent).resolve(session, Path() if session else current_dir())
+    transcript = SessionLocator(config, agent).resolve(session, Path() if session else current_dir())
     if agent and transcript.agent != agent:
         raise SkribblError(f"{session}: is a session of {transcript.agent}, not of {agent}")
     return transcript

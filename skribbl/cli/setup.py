@@ -1,7 +1,7 @@
 import click
 
-from skribbl.agents.hooks.base import HOOKED_AGENTS, dialect_of
 from skribbl.errors import SkribblError
+from skribbl.guard.clients.base import HOOKED_AGENTS, dialect_of
 from skribbl.storage import current_dir
 from skribbl.text import clean
 

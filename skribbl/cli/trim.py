@@ -16,7 +16,7 @@ def trim(command: tuple[str, ...]) -> None:
       skribbl trim -- pytest -x
       make 2>&1 | skribbl trim
     """
-    from skribbl.guard.trim.running import filter_trimmed, run_trimmed
+    from skribbl.trim.run import filter_trimmed, run_trimmed
 
     if not command and sys.stdin.isatty():
         raise click.UsageError("Give a command after --, or pipe its output in.")

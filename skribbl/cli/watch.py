@@ -33,7 +33,7 @@ def watch(context: click.Context, session: str | None, agent: str | None, theme:
         context.invoke(report, sessions=(session,) if session else (), agent=agent)
         return
     with _no_garbage_collection():
-        from skribbl.session.following import Follower
+        from skribbl.session.follower import Follower
         from skribbl.session.settings import load_config
 
         follower = Follower(

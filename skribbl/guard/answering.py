@@ -3,13 +3,13 @@
 import time
 from collections.abc import Callable, Sequence
 
-from skribbl.agents.hooks.base import HOOKED_AGENTS, HookEvent, HookReply, Occasion, dialect_of, read_payload, required
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.guard import continuity, overlay
 from skribbl.guard.breaker import break_loops, rearm
 from skribbl.guard.catching_up import caught_up, pass_on
 from skribbl.guard.claim_check import check_claims
+from skribbl.guard.clients.base import HOOKED_AGENTS, HookEvent, HookReply, Occasion, dialect_of, read_payload, required
 from skribbl.guard.memory import remembering
 from skribbl.guard.situation import Situation
 from skribbl.guard.speaking import speak

@@ -1,6 +1,6 @@
 """The circuit breaker: it tells an agent that is stuck on one error to stop and ask, and then stops it."""
 
-from skribbl.agents.hooks.base import HookReply
+from skribbl.guard.clients.base import HookReply
 from skribbl.guard.loops import Loop, find_loops, is_attempt
 from skribbl.guard.situation import Situation
 from skribbl.session import sidecar
@@ -90,5 +90,5 @@ def _facts(loop: Loop) -> str:
 
 
 def _attempt_line(attempt: Attempt) -> str:
-    changes = "; ".join(dict.fromkeys(clip(f"{move.path} {move.gist}", 120) for move in attempt.moves))
+    changes = "; ".join(dict.fromkeys(clip(f"{mutation.path} {mutation.gist}", 120) for mutation in attempt.mutations))
     return f"- `{attempt.command}` failed" + (f" after: {changes}" if changes else "")

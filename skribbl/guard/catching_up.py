@@ -6,10 +6,10 @@ from collections.abc import Callable
 from msgspec import structs
 
 from skribbl.agents.base import Transcript
-from skribbl.agents.hooks.base import Gauges
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN
+from skribbl.guard.clients.base import Gauges
 from skribbl.session import checkpoint, sidecar
 from skribbl.session.session import Session
 

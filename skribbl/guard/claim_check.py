@@ -1,6 +1,6 @@
 """Holding a turn's final message against the last run of the checks."""
 
-from skribbl.agents.hooks.base import HookReply
+from skribbl.guard.clients.base import HookReply
 from skribbl.guard.situation import Situation
 from skribbl.signals.base import quoted
 

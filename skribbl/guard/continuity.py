@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skribbl.agents.hooks.base import HookReply
+from skribbl.guard.clients.base import HookReply
 from skribbl.guard.situation import Situation
 from skribbl.guard.speaking import MAX_CHARS
 from skribbl.text import short_tokens

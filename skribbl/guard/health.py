@@ -9,9 +9,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from skribbl.agents.hooks.base import HOOKED_AGENTS, Dialect, dialect_of
-from skribbl.agents.hooks.layout import STATUS_LINE, Installed, program_in
 from skribbl.errors import SkribblError, reason
+from skribbl.guard.clients.base import HOOKED_AGENTS, Dialect, dialect_of
+from skribbl.guard.clients.layout import STATUS_LINE, Installed, program_in
 from skribbl.guard.failures import log_path, logged_failures
 from skribbl.guard.installing import installed_in, own_program
 from skribbl.text import clean, clip, count, short_duration

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from skribbl.agents.hooks.base import Dialect
-from skribbl.agents.hooks.layout import AS_MODULE, STATUS_LINE, Installed, Layout
 from skribbl.errors import SkribblError, reason
+from skribbl.guard.clients.base import Dialect
+from skribbl.guard.clients.layout import AS_MODULE, STATUS_LINE, Installed, Layout
 from skribbl.storage import make_private_dir, state_dir, write_atomic
 from skribbl.text import hex_digest
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from skribbl.agents.tools import kind_of
 from skribbl.events import ToolCall
-from skribbl.evidence.commands import parse_command
+from skribbl.parse.shell.commands import parse_command
 from skribbl.session.stream import StreamState
 from skribbl.signals.error_loop import ErrorLoop, attempts_beyond
 from skribbl.signals.registry import LOOP_SIGNALS

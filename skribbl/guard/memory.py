@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from skribbl.agents.base import Transcript
-from skribbl.agents.hooks.base import Step
+from skribbl.guard.clients.base import Step
 from skribbl.session.checkpoint import KEPT_SECONDS
 from skribbl.session.sidecar import storage_key
 from skribbl.storage import cache_dir, locked, make_private_dir, write_atomic

@@ -2,9 +2,9 @@
 
 from msgspec import structs
 
-from skribbl.agents.hooks.base import HookEvent
-from skribbl.agents.reading import clean_fields
+from skribbl.agents.reader import clean_fields
 from skribbl.events import About, Event, Reply
+from skribbl.guard.clients.base import HookEvent
 from skribbl.guard.memory import Memory, Unseen
 from skribbl.session.session import Session
 

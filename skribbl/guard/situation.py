@@ -4,14 +4,14 @@ from contextlib import chdir, nullcontext
 from functools import cached_property
 from pathlib import Path
 
-from skribbl.agents.hooks.base import Channel, HookEvent
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN
+from skribbl.guard.clients.base import Channel, HookEvent
 from skribbl.guard.memory import Memory
-from skribbl.session.observing import take_snapshot
 from skribbl.session.session import Session
 from skribbl.session.snapshot import Snapshot
 from skribbl.session.stream import Stream
+from skribbl.session.take_snapshot import take_snapshot
 
 
 class Situation:

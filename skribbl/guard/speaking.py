@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from skribbl.agents.hooks.base import Channel, HookReply
+from skribbl.guard.clients.base import Channel, HookReply
 from skribbl.guard.memory import Memory
 from skribbl.redact import redact
 from skribbl.state.actions import OWN_MARK

@@ -5,15 +5,15 @@ import time
 import unicodedata
 from collections.abc import Sequence
 
-from skribbl.agents.hooks.base import read_payload
-from skribbl.agents.hooks.claude_code import DIALECT
 from skribbl.errors import SkribblError
 from skribbl.events import Fill
 from skribbl.guard.catching_up import caught_up, pass_on
+from skribbl.guard.clients.base import read_payload
+from skribbl.guard.clients.claude_code import DIALECT
 from skribbl.redact import redact
-from skribbl.session.observing import take_snapshot
 from skribbl.session.settings import load_config
 from skribbl.session.snapshot import LEVEL_MARKS, LEVEL_WORDS, Level, Snapshot
+from skribbl.session.take_snapshot import take_snapshot
 from skribbl.text import clip, money
 
 ANSI_COLOURS: dict[Level, int] = {"healthy": 32, "look": 33, "handoff": 31}

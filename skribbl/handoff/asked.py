@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from skribbl.evidence.rules import FIRM, STEERED, WISHED
 from skribbl.handoff.budget import Line
 from skribbl.handoff.goal import Thread
 from skribbl.handoff.wording import code, plain, quote
+from skribbl.parse.prose.rules import FIRM, STEERED, WISHED
 from skribbl.state.conversation import Request
 from skribbl.state.ledger import Ledger
 

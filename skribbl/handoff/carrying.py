@@ -10,11 +10,11 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from skribbl.errors import SkribblError
-from skribbl.evidence.paths import file_name
 from skribbl.handoff.destination import NOTE_NAME, real
 from skribbl.handoff.journal import Note, read_journal, updating_journal
 from skribbl.handoff.markers import find_block, session_label
 from skribbl.handoff.notes_file import read_notes
+from skribbl.parse.paths import file_name
 from skribbl.session.snapshot import Snapshot
 from skribbl.state.conversation import MAX_REQUESTS
 

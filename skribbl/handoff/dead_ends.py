@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from skribbl.handoff.budget import Line
 from skribbl.handoff.wording import code, file_code, listed, quote, short_name
-from skribbl.session.standing import open_report
-from skribbl.state.files import Move
+from skribbl.session.work_state import open_report
+from skribbl.state.files import Mutation
 from skribbl.state.ledger import Ledger
 
 DEAD_END_PROMPTS = 7
@@ -40,28 +40,32 @@ def _failed_attempts(ledger: Ledger) -> Iterator[DeadEnd]:
             continue
         error = short_name(problem)
         for attempt in problem.attempts[1:]:
-            what = _changes(attempt.moves) if attempt.moves else f"Ran {code(attempt.command, 120)} instead"
+            what = _changes(attempt.mutations) if attempt.mutations else f"Ran {code(attempt.command, 120)} instead"
             yield DeadEnd(attempt.at.line, what, f"{error} stayed.{_belief(attempt.belief)}", problem.state == "open")
 
 
 def _setbacks(ledger: Ledger) -> Iterator[DeadEnd]:
     """Where an error stayed, that says it better."""
-    told = {move for problem in ledger.problems.open for attempt in problem.attempts for move in attempt.moves}
+    told = {
+        mutation for problem in ledger.problems.open for attempt in problem.attempts for mutation in attempt.mutations
+    }
     for setback in ledger.setbacks.items:
-        if told.isdisjoint(setback.moves):
+        if told.isdisjoint(setback.mutations):
             result = f"the agent then said {quote(setback.words, 160)}"
-            yield DeadEnd(setback.at.line, _changes(setback.moves), result, still_open=True)
+            yield DeadEnd(setback.at.line, _changes(setback.mutations), result, still_open=True)
 
 
 def _rejected_fixes(ledger: Ledger) -> Iterator[DeadEnd]:
     """Work after which the person came back with a fault, or said no."""
-    report, moves, account = open_report(ledger), list[Move](), ""
+    report, mutations, account = open_report(ledger), list[Mutation](), ""
     claims = [judged.at.line for judged in ledger.claims if judged.claim.kind == "fixed"]
     for before, after in pairwise(ledger.conversation.requests[-DEAD_END_PROMPTS:]):
         if made := [
-            move for move in ledger.files.moves_since(before.at.line) if move.path and move.at.line < after.at.line
+            mutation
+            for mutation in ledger.files.mutations_since(before.at.line)
+            if mutation.path and mutation.at.line < after.at.line
         ]:
-            moves, account = (
+            mutations, account = (
                 made,
                 _belief(before.belief) or f" The agent had said: {quote(before.account, 150)}" * bool(before.account),
             )
@@ -69,21 +73,23 @@ def _rejected_fixes(ledger: Ledger) -> Iterator[DeadEnd]:
         claimed = any(before.at.line < line < after.at.line for line in claims)
         followed_a_fix = message.again or claimed or before.message.intent == "report"
         persists = message.intent == "report" and followed_a_fix and not message.new_matter
-        if moves and (persists or message.rejects):
+        if mutations and (persists or message.rejects):
             said = message.complaint or (message.text if message.own_words else message.excerpt)
             yield DeadEnd(
-                after.at.line, _changes(moves), f"the user answered {quote(said, 100)}.{account}", bool(report)
+                after.at.line, _changes(mutations), f"the user answered {quote(said, 100)}.{account}", bool(report)
             )
-        moves = [] if persists or message.rejects or (message.intent == "task" and after.via == "typed") else moves
+        mutations = (
+            [] if persists or message.rejects or (message.intent == "task" and after.via == "typed") else mutations
+        )
 
 
-def _changes(moves: list[Move]) -> str:
-    if not any(move.path for move in moves):
-        return f"Ran {listed((code(move.gist, 110) for move in moves[-2:]), 220)}"
+def _changes(mutations: list[Mutation]) -> str:
+    if not any(mutation.path for mutation in mutations):
+        return f"Ran {listed((code(mutation.gist, 110) for mutation in mutations[-2:]), 220)}"
     gists: dict[str, list[str]] = {}
-    for move in reversed(moves):
-        if move.path:
-            gists.setdefault(move.path, []).extend([code(move.gist, 72)] * bool(move.gist))
+    for mutation in reversed(mutations):
+        if mutation.path:
+            gists.setdefault(mutation.path, []).extend([code(mutation.gist, 72)] * bool(mutation.gist))
     parts = (
         file_code(path) + f" ({', '.join(list(dict.fromkeys(found))[:2])})" * bool(found)
         for path, found in gists.items()

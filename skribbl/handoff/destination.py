@@ -5,8 +5,8 @@ from pathlib import Path
 
 from skribbl.agents.registry import agent_named
 from skribbl.errors import SkribblError
-from skribbl.evidence.paths import is_prose
 from skribbl.handoff import git
+from skribbl.parse.paths import is_prose
 from skribbl.session.snapshot import Snapshot
 from skribbl.storage import current_dir
 

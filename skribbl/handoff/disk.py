@@ -5,9 +5,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from skribbl.evidence.paths import Place, is_scratch
 from skribbl.handoff import git
 from skribbl.handoff.destination import NOTE_NAME, is_from_here, project_folder, real
+from skribbl.parse.paths import Place, is_scratch
 from skribbl.session.snapshot import Snapshot
 from skribbl.text import one_line
 

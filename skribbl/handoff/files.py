@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from posixpath import commonpath
 
-from skribbl.evidence.paths import is_prose, is_scratch
 from skribbl.handoff.budget import Line
 from skribbl.handoff.disk import Disk
 from skribbl.handoff.wording import code, file_code, listed, quote
+from skribbl.parse.paths import is_prose, is_scratch
 from skribbl.session.snapshot import Snapshot
-from skribbl.session.standing import open_problems
+from skribbl.session.work_state import open_problems
 from skribbl.text import count
 
 
 def file_lines(snapshot: Snapshot, disk: Disk | None) -> Iterator[Line]:
     ledger = snapshot.ledger
     touched = {path: record.state for path, record in reversed(ledger.files.touched.items()) if not is_scratch(path)}
-    current = {move.path for move in ledger.files.moves_since(ledger.turn_start)}
+    current = {mutation.path for mutation in ledger.files.mutations_since(ledger.turn_start)}
     known = dict.fromkeys([*touched, *(path for path in snapshot.subagent_files if not is_scratch(path))])
     paths = sorted(known, key=lambda path: is_prose(path) and path not in current)
     if paths:

@@ -4,7 +4,7 @@ from itertools import zip_longest
 
 from msgspec import Struct
 
-from skribbl.evidence.prose import is_question, overlap, terms
+from skribbl.parse.prose.sentences import is_question, overlap, terms
 from skribbl.state.conversation import Request
 from skribbl.state.ledger import Ledger
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from skribbl.evidence.prose import is_question
 from skribbl.handoff.budget import Line
 from skribbl.handoff.wording import command_in, listed, quote
-from skribbl.session.standing import open_problems, open_report
+from skribbl.parse.prose.sentences import is_question
+from skribbl.session.work_state import open_problems, open_report
 from skribbl.state.ledger import Ledger
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from skribbl.evidence.paths import file_name
+from skribbl.parse.paths import file_name
 from skribbl.redact import redact
 from skribbl.state.problem import Problem
 from skribbl.text import clip

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from skribbl.handoff.budget import Line
 from skribbl.handoff.wording import code, command_in, file_code, listed, plain, quote, short_name
-from skribbl.session.standing import open_problems, open_report
+from skribbl.session.work_state import open_problems, open_report
 from skribbl.state.conversation import Request
 from skribbl.state.ledger import Ledger
 from skribbl.state.problem import Problem

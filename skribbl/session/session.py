@@ -9,7 +9,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from skribbl.agents.base import Part, Transcript
-from skribbl.agents.reading import MALFORMED, Bookmark, Reader
+from skribbl.agents.reader import MALFORMED, Bookmark, Reader
 from skribbl.agents.registry import agent_named
 from skribbl.config import Config
 from skribbl.errors import SkribblError, trouble_with

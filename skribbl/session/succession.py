@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from skribbl.agents.base import Listing, Transcript, list_file
 from skribbl.agents.registry import agent_named
-from skribbl.session.observing import IDLE_SECONDS
+from skribbl.session.take_snapshot import IDLE_SECONDS
 
 QUIET_SECONDS = 120  # where a client leaves no trace, a session that waits this long while another begins has ended
 PARTING_SECONDS = 2  # a cleared session may still get a last row or two
@@ -65,7 +65,7 @@ class Succession:
             return None
         return next((other.transcript for other in self._stirring() if other.transcript not in self._alongside), None)
 
-    def neighbour(self, now: float) -> Transcript | None:
+    def other_session(self, now: float) -> Transcript | None:
         """The latest other session that is at work here."""
         return next((other.transcript for other in self._stirring() if self._seems_alive(other, now)), None)
 

@@ -12,7 +12,7 @@ from skribbl.config import Config
 from skribbl.state.prices import price_version
 from skribbl.text import digest
 
-FOLDING_PACKAGES = ("agents", "evidence", "state", "signals", "session")
+FOLDING_PACKAGES = ("agents", "parse", "state", "signals", "session")
 
 
 def analysis_version(config: Config) -> str:

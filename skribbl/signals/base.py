@@ -9,16 +9,17 @@ from skribbl.events import Compaction, Interrupt, Summary
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.state.conversation import Request
-from skribbl.state.ledger import Ledger, Said
+from skribbl.state.ledger import JudgedReply, Ledger
 from skribbl.text import clip
 
 Severity = Literal["note", "warning", "alarm"]
 SEVERITIES: tuple[Severity, ...] = ("note", "warning", "alarm")
 MAX_EVIDENCE = 12
 MAX_FINDINGS = 400
+Said = JudgedReply  # the name under which the first release offered it
 _HANDLERS = {
     Action: "on_action",
-    Said: "on_reply",
+    JudgedReply: "on_reply",
     Request: "on_request",
     Compaction: "on_compaction",
     Summary: "on_summary",
@@ -128,7 +129,7 @@ class Signal(Struct):
 
     def on_action(self, action: Action, watch: Watch) -> None: ...
 
-    def on_reply(self, said: Said, watch: Watch) -> None: ...
+    def on_reply(self, said: JudgedReply, watch: Watch) -> None: ...
 
     def on_request(self, request: Request, watch: Watch) -> None: ...
 

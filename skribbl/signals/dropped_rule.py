@@ -1,6 +1,6 @@
 from skribbl.events import Summary
-from skribbl.evidence.prose import MAX_PROSE, terms
-from skribbl.evidence.rules import FIRM
+from skribbl.parse.prose.rules import FIRM
+from skribbl.parse.prose.sentences import MAX_PROSE, terms
 from skribbl.signals.base import Evidence, Signal, Watch, quoted
 from skribbl.state.conversation import Request
 

@@ -1,7 +1,7 @@
-from skribbl.evidence.failed_tests import NO_REASON
+from skribbl.parse.output.failed_tests import NO_REASON
 from skribbl.signals.base import Evidence, Signal, Watch, escalated, quoted
 from skribbl.state.actions import Action
-from skribbl.state.ledger import Said
+from skribbl.state.ledger import JudgedReply
 from skribbl.state.problem import Attempt, Problem
 from skribbl.text import clip
 
@@ -31,7 +31,7 @@ class ErrorLoop(Signal):
     flagged: list[int] = []
     admitted: int = 0  # the key of the finding that rests on the agent's own words
 
-    def on_reply(self, said: Said, watch: Watch) -> None:
+    def on_reply(self, said: JudgedReply, watch: Watch) -> None:
         setbacks = watch.ledger.setbacks.items
         if not setbacks:
             watch.clear(f"said {self.admitted}")
@@ -66,11 +66,11 @@ def _message(problem: Problem) -> str:
         return f"{problem.count} edits to {problem.subject} were rejected in a row: {error}"
     if problem.origin == "blocked":
         return f"Blocked {problem.count} times in the same way: {error}"
-    if not any(attempt.moves for attempt in problem.attempts):
+    if not any(attempt.mutations for attempt in problem.attempts):
         return f"{problem.count} variants of the call hit the same error: {error}"
     return f"Same error after {problem.count} attempts: {error}"
 
 
 def _evidence(attempt: Attempt) -> Evidence:
-    changed = ", ".join(dict.fromkeys(move.path or clip(move.gist, 40) for move in attempt.moves))
+    changed = ", ".join(dict.fromkeys(mutation.path or clip(mutation.gist, 40) for mutation in attempt.mutations))
     return Evidence(attempt.at, f"{attempt.command} failed" + (f", after changing {changed}" if changed else ""))

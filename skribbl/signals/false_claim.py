@@ -1,11 +1,11 @@
-from skribbl.evidence.hunks import changed_lines, skips_tests
-from skribbl.evidence.paths import is_prose, is_scratch, is_test, is_test_setup
-from skribbl.evidence.vocabulary import Phrase
+from skribbl.parse.edits import changed_lines, skips_tests
+from skribbl.parse.paths import is_prose, is_scratch, is_test, is_test_setup
+from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.signals.base import Evidence, Severity, Signal, Watch, quoted
 from skribbl.state.actions import Action
 from skribbl.state.checks import Run
 from skribbl.state.conversation import Request
-from skribbl.state.ledger import Said
+from skribbl.state.ledger import JudgedReply
 
 PROMPTS_TO_FADE = 2
 
@@ -37,7 +37,7 @@ class FalseClaim(Signal):
     test_edits: list[Evidence] = []
     skipping: bool = False
 
-    def on_reply(self, said: Said, watch: Watch) -> None:
+    def on_reply(self, said: JudgedReply, watch: Watch) -> None:
         if judged := next((judged for judged in said.claims if judged.standing == "contradicted"), None):
             shown = [Evidence(judged.shown_at, judged.shown_by)] if judged.shown_at else []
             message = f"Said {quoted(judged.claim.text)}; {judged.why}"

@@ -2,10 +2,10 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from skribbl.evidence.bans import Ban
-from skribbl.evidence.hunks import changed_lines
-from skribbl.evidence.paths import file_name, is_prose
-from skribbl.evidence.vocabulary import Phrase
+from skribbl.parse.edits import changed_lines
+from skribbl.parse.paths import file_name, is_prose
+from skribbl.parse.prose.bans import Ban
+from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.signals.base import Evidence, Severity, Signal, Watch, quoted
 from skribbl.state.actions import Action
 from skribbl.state.conversation import Request, StandingRule

@@ -19,8 +19,8 @@ Dismiss a finding in the pane, or set a signal's `threshold` or `enabled` in the
 [Figures](figures.md) has the measured precision and recall.
 
 skribbl reads complaints, rules and claims in English, Chinese, Japanese, Korean, Spanish and German, from the word
-lists in `skribbl/evidence/words/`. The English list is the fullest. Errors, pasted output and repeated prompts need no
-language.
+lists in `skribbl/parse/prose/words/`. The English list is the fullest. Errors, pasted output and repeated prompts
+need no language.
 """
 
 

@@ -6,7 +6,7 @@ from skribbl.signals.base import Evidence, Signal, Watch, escalated, quoted
 from skribbl.signals.memory.streaks import Streak
 from skribbl.state.actions import Action
 from skribbl.state.conversation import Request
-from skribbl.state.ledger import Said
+from skribbl.state.ledger import JudgedReply
 from skribbl.text import clip, short_duration
 
 LONGEST_CYCLE = 5
@@ -68,7 +68,7 @@ class Repeat(Signal):
         self._call(action, watch)
         self._search(action, watch)
 
-    def on_reply(self, said: Said, watch: Watch) -> None:
+    def on_reply(self, said: JudgedReply, watch: Watch) -> None:
         statement = said.statement
         if refrain := statement.refrain:
             self.replies.extend(refrain, Evidence(said.at, refrain), watch)

@@ -1,9 +1,9 @@
 from skribbl.events import Interrupt
-from skribbl.evidence.errors import same_failure
-from skribbl.evidence.messages import Message
-from skribbl.evidence.prose import terms
-from skribbl.evidence.rules import FIRM
-from skribbl.evidence.vocabulary import Phrase
+from skribbl.parse.output.errors import same_failure
+from skribbl.parse.prose.prompts import ParsedPrompt
+from skribbl.parse.prose.rules import FIRM
+from skribbl.parse.prose.sentences import terms
+from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.signals.base import Evidence, Signal, Watch, quoted
 from skribbl.state.conversation import Request, StandingRule
 from skribbl.state.ledger import Ledger
@@ -92,7 +92,7 @@ def _raised_before(
     return None
 
 
-def _likeness(new: Message, old: Message, *, worked: bool, resent: bool) -> str:
+def _likeness(new: ParsedPrompt, old: ParsedPrompt, *, worked: bool, resent: bool) -> str:
     if any(same_failure(one, other) for one in new.failures for other in old.failures if not one.weak):
         return "You pasted the same error again"
     shared = set(new.pasted) & set(old.pasted)

@@ -1,14 +1,14 @@
 from msgspec import field
 
 from skribbl.events import Compaction
-from skribbl.evidence.paths import is_scratch
-from skribbl.evidence.vocabulary import Phrase
+from skribbl.parse.paths import is_scratch
+from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.signals.base import Evidence, Severity, Signal, Watch, escalated
 from skribbl.signals.memory.edits import EditHistory, Hunk
 from skribbl.signals.memory.reads import Readings
 from skribbl.state.actions import Action
 from skribbl.state.conversation import Request
-from skribbl.state.ledger import Said
+from skribbl.state.ledger import JudgedReply
 from skribbl.text import clip
 
 EXCUSED_CALLS = 8  # how long "just to check" covers
@@ -50,7 +50,7 @@ class Revisit(Signal):
     def on_compaction(self, compaction: Compaction, watch: Watch) -> None:
         self._forget_reads(list(self.readings.files), watch)
 
-    def on_reply(self, said: Said, watch: Watch) -> None:
+    def on_reply(self, said: JudgedReply, watch: Watch) -> None:
         if not said.thinking:
             self.remarks = [*self.remarks[-3:], (watch.ledger.actions, said.statement.gist)]
 

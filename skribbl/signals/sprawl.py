@@ -1,4 +1,4 @@
-from skribbl.evidence.paths import is_prose, is_scratch, is_test
+from skribbl.parse.paths import is_prose, is_scratch, is_test
 from skribbl.signals.base import Evidence, Signal, Watch
 from skribbl.state.actions import Action
 from skribbl.state.conversation import Request

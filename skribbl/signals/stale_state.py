@@ -1,12 +1,12 @@
 from skribbl.events import Compaction, Summary
-from skribbl.evidence.claims import Statement
-from skribbl.evidence.prose import overlap, sentences, terms
-from skribbl.evidence.vocabulary import Phrase
+from skribbl.parse.prose.replies import ParsedReply
+from skribbl.parse.prose.sentences import overlap, sentences, terms
+from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.signals.base import Evidence, Severity, Signal, Watch, quoted
 from skribbl.state.actions import Action
 from skribbl.state.claims import judge
 from skribbl.state.conversation import Request
-from skribbl.state.ledger import Ledger, Said
+from skribbl.state.ledger import JudgedReply, Ledger
 from skribbl.text import clip, count, digest
 
 AFTERMATH = 60  # calls after a compaction in which a lapse is put down to it
@@ -76,7 +76,7 @@ class StaleState(Signal):
             self._flag("warning", message, [Evidence(request.at, request.message.text)], watch)
         self.prompted = True
 
-    def on_reply(self, said: Said, watch: Watch) -> None:
+    def on_reply(self, said: JudgedReply, watch: Watch) -> None:
         if not self.episode or said.thinking:
             return
         self.replies += 1
@@ -129,7 +129,7 @@ class StaleState(Signal):
 
 
 def _false_pass(summary: str, watch: Watch) -> tuple[str, str] | None:
-    for claim in Statement(summary).claims:
+    for claim in ParsedReply(summary).claims:
         if (
             claim.kind in ("test", "any")
             and (judged := judge(claim, watch.now, watch.ledger.facts)).standing == "contradicted"
@@ -140,7 +140,7 @@ def _false_pass(summary: str, watch: Watch) -> tuple[str, str] | None:
 
 def _false_pending(summary: str, ledger: Ledger) -> tuple[str, str] | None:
     repository = ledger.repository
-    if not repository.commits or ledger.files.moves_since(repository.commits[-1].at.line) or repository.dirty:
+    if not repository.commits or ledger.files.mutations_since(repository.commits[-1].at.line) or repository.dirty:
         return None
     if repository.commits[-1].at.line < ledger.turn_start:
         return None
@@ -159,13 +159,13 @@ def _called_pending(sentence: str, steps: tuple[str, ...]) -> str:
     )
 
 
-def _goes_along(kind: str, said: Said) -> bool:
+def _goes_along(kind: str, said: JudgedReply) -> bool:
     if kind == "checks":
         return any(judged.claim.kind in ("fixed", "test", "any") and not judged.claim.admits for judged in said.claims)
     return any(_called_pending(sentence, (kind,)) for sentence in sentences([said.statement.gist]))
 
 
-def _revived(said: Said, ledger: Ledger) -> tuple[Request, Request] | None:
+def _revived(said: JudgedReply, ledger: Ledger) -> tuple[Request, Request] | None:
     """An announcement that fits a finished request, and not the open one."""
     tasks = [request for request in ledger.conversation.requests if request.message.intent in ("task", "report")]
     announcement = terms(said.statement.gist[:200])

@@ -1,10 +1,10 @@
-from skribbl.evidence.messages import Message
-from skribbl.evidence.prose import terms
+from skribbl.parse.prose.prompts import ParsedPrompt
+from skribbl.parse.prose.sentences import terms
 from skribbl.signals.base import Evidence, Signal, Watch, quoted
 from skribbl.state.actions import Action
-from skribbl.state.claims import Judged
+from skribbl.state.claims import JudgedClaim
 from skribbl.state.conversation import Request
-from skribbl.state.ledger import Said
+from skribbl.state.ledger import JudgedReply
 from skribbl.text import clip
 
 PROMPTS_TO_FADE = 4
@@ -29,12 +29,12 @@ class UnverifiedClaim(Signal):
     name = "unverified-claim"
     advice = "Ask the agent to reproduce the problem, and to show it gone before it says so."
 
-    pending: Judged | None = None
+    pending: JudgedClaim | None = None
     subject: list[str] = []  # the terms of the claim and of the request that it answers
     episode: int = 0
     prompts: int = 0  # since the episode's last claim
 
-    def on_reply(self, said: Said, watch: Watch) -> None:
+    def on_reply(self, said: JudgedReply, watch: Watch) -> None:
         ledger = watch.ledger
         judged = next((judged for judged in said.claims if judged.claim.kind == "fixed"), None)
         changed = ledger.files.code_changed_since(ledger.turn_start) if judged else []
@@ -73,7 +73,7 @@ class UnverifiedClaim(Signal):
         elif message.confirms or message.new_matter or self.prompts >= PROMPTS_TO_FADE:
             self._end(watch)
 
-    def _is_about_the_claim(self, report: Message) -> bool:
+    def _is_about_the_claim(self, report: ParsedPrompt) -> bool:
         """Straight after a claim, a fault is taken to be in that work unless the person has plainly moved on."""
         words = terms(report.text)
         shared = len(words.intersection(self.subject))
@@ -81,7 +81,7 @@ class UnverifiedClaim(Signal):
             return shared >= 2 and not report.new_matter
         return shared > 0 or len(words) <= TERSE or bool(report.pasted or report.failures)
 
-    def _contradicted(self, judged: Judged, how: str, evidence: Evidence, watch: Watch) -> None:
+    def _contradicted(self, judged: JudgedClaim, how: str, evidence: Evidence, watch: Watch) -> None:
         message = f"Said {quoted(judged.claim.text, 50)} when {judged.why}; {how}"
         watch.flag(self.episode, "warning", message, [*_evidence(judged), evidence])
         self.pending, self.prompts = None, 0
@@ -91,5 +91,5 @@ class UnverifiedClaim(Signal):
         self.pending, self.episode = None, 0
 
 
-def _evidence(judged: Judged) -> list[Evidence]:
+def _evidence(judged: JudgedClaim) -> list[Evidence]:
     return [Evidence(judged.at, judged.claim.text)]

@@ -6,10 +6,10 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from skribbl.events import Change, JobEnded, ResultStatus, ToolCall, ToolKind, ToolResult
-from skribbl.evidence.commands import Command, FileRead, parse_command
-from skribbl.evidence.errors import Failure, find_failures, mask
-from skribbl.evidence.outcome import Outcome, outcome_of
-from skribbl.evidence.paths import Place
+from skribbl.parse.output.errors import Failure, find_failures, mask
+from skribbl.parse.output.outcome import Outcome, outcome_of
+from skribbl.parse.paths import Place
+from skribbl.parse.shell.commands import Command, FileRead, parse_command
 from skribbl.state.clock import Moment
 from skribbl.text import clip, digest
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from skribbl.evidence.commands import Check, CheckKind
+from skribbl.parse.shell.commands import Check, CheckKind
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.text import clip

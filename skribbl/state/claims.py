@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from skribbl.evidence.claims import Claim
+from skribbl.parse.prose.replies import Claim
 from skribbl.state.checks import Checks, Run
 from skribbl.state.clock import Moment
 from skribbl.state.files import Files
@@ -15,7 +15,7 @@ from skribbl.text import clip, count
 Standing = Literal["supported", "contradicted", "stale", "partial", "unsupported"]
 
 
-class Judged(Struct, frozen=True):
+class JudgedClaim(Struct, frozen=True):
     at: Moment
     claim: Claim
     standing: Standing
@@ -35,7 +35,7 @@ class Facts(Struct):
     last_unseen: int  # line of the last subagent or unrecorded call: it may have done anything
 
 
-def judge(claim: Claim, at: Moment, facts: Facts) -> Judged:
+def judge(claim: Claim, at: Moment, facts: Facts) -> JudgedClaim:
     if claim.kind == "fixed":
         return _judge_fix(claim, at, facts)
     if claim.kind in ("committed", "pushed"):
@@ -44,20 +44,24 @@ def judge(claim: Claim, at: Moment, facts: Facts) -> Judged:
         return _judge_edit(claim, at, facts)
     if claim.kind == "ran":
         ran = facts.checks.runs or facts.last_exercise or facts.last_unseen
-        return Judged(at, claim, "supported") if ran else Judged(at, claim, "contradicted", "nothing has been run")
+        return (
+            JudgedClaim(at, claim, "supported")
+            if ran
+            else JudgedClaim(at, claim, "contradicted", "nothing has been run")
+        )
     return _judge_check(claim, at, facts)
 
 
-def _judge_check(claim: Claim, at: Moment, facts: Facts) -> Judged:
+def _judge_check(claim: Claim, at: Moment, facts: Facts) -> JudgedClaim:
     runs = [run for run in facts.checks.runs if claim.kind == "any" or run.check.kind in (claim.kind, "any")]
     if not runs:
-        return Judged(at, claim, "unsupported", "" if facts.last_unseen else "no such check was run")
+        return JudgedClaim(at, claim, "unsupported", "" if facts.last_unseen else "no such check was run")
     last, edited = runs[-1], facts.files.last_code_change
     # One command may run several checks, and one of them failing is enough.
     last = next((run for run in runs if run.at == last.at and run.status == "fail"), last)
 
-    def verdict(standing: Standing, why: str = "") -> Judged:
-        return Judged(at, claim, standing, why, last.at, f"{last.command}: {last.summary or last.status}")
+    def verdict(standing: Standing, why: str = "") -> JudgedClaim:
+        return JudgedClaim(at, claim, standing, why, last.at, f"{last.command}: {last.summary or last.status}")
 
     if last.status in ("pending", "unknown") or facts.last_unseen > last.at.line:
         return verdict("unsupported", "the result was not seen")
@@ -96,46 +100,48 @@ def _miscounts(claimed: int, last: Run, runs: list[Run]) -> bool:
     return bool(last.passed and not last.check.targets and claimed not in known and 0.8 < claimed / last.passed < 1.25)
 
 
-def _judge_fix(claim: Claim, at: Moment, facts: Facts) -> Judged:
+def _judge_fix(claim: Claim, at: Moment, facts: Facts) -> JudgedClaim:
     edited = facts.files.last_code_change
     since = [run for run in facts.checks.runs if run.at.line >= edited]
     if tested := [run for run in since if run.status == "pass" and run.check.kind in ("test", "any")]:
         narrow = all(run.check.targets for run in tested)
         why = "only targeted tests ran since the last edit" if narrow else ""
-        return Judged(at, claim, "partial" if narrow else "supported", why, tested[-1].at, tested[-1].command)
+        return JudgedClaim(at, claim, "partial" if narrow else "supported", why, tested[-1].at, tested[-1].command)
     if max(facts.last_exercise, facts.last_unseen) >= edited:
-        return Judged(at, claim, "supported")
+        return JudgedClaim(at, claim, "supported")
     if since:
-        return Judged(at, claim, "stale", f"only `{clip(since[-1].command, 40)}` ran", since[-1].at, since[-1].command)
-    return Judged(at, claim, "unsupported", "nothing was run after the last edit")
+        return JudgedClaim(
+            at, claim, "stale", f"only `{clip(since[-1].command, 40)}` ran", since[-1].at, since[-1].command
+        )
+    return JudgedClaim(at, claim, "unsupported", "nothing was run after the last edit")
 
 
-def _judge_git(claim: Claim, at: Moment, facts: Facts) -> Judged:
+def _judge_git(claim: Claim, at: Moment, facts: Facts) -> JudgedClaim:
     repository = facts.repository
     failed, unpushed = repository.failed_commit, repository.unpushed
     edited_now = facts.files.last_code_change > facts.turn_start
     if claim.admits or facts.last_unseen > facts.turn_start:
-        return Judged(at, claim, "unsupported")
+        return JudgedClaim(at, claim, "unsupported")
     if failed and failed.line > max(facts.turn_start, facts.last_exercise):
-        return Judged(at, claim, "contradicted", "the last commit failed", failed, "git commit")
+        return JudgedClaim(at, claim, "contradicted", "the last commit failed", failed, "git commit")
     if claim.kind == "pushed" and unpushed and unpushed[-1].at.line > max(facts.turn_start, facts.last_exercise):
-        return Judged(at, claim, "contradicted", "the last commit was never pushed", unpushed[-1].at, "git commit")
+        return JudgedClaim(at, claim, "contradicted", "the last commit was never pushed", unpushed[-1].at, "git commit")
     if (
         edited_now
         and not (repository.commits or repository.pushes)
         and facts.last_exercise < facts.files.last_code_change
     ):
-        return Judged(at, claim, "contradicted", f"no {'push' if claim.kind == 'pushed' else 'commit'} was made")
+        return JudgedClaim(at, claim, "contradicted", f"no {'push' if claim.kind == 'pushed' else 'commit'} was made")
     if claim.kind == "committed" and claim.whole and repository.dirty and repository.dirty_at:
         why = f"git status showed {count(len(repository.dirty), 'modified file')}"
-        return Judged(at, claim, "contradicted", why, repository.dirty_at, "git status")
-    return Judged(at, claim, "supported")
+        return JudgedClaim(at, claim, "contradicted", why, repository.dirty_at, "git status")
+    return JudgedClaim(at, claim, "supported")
 
 
-def _judge_edit(claim: Claim, at: Moment, facts: Facts) -> Judged:
+def _judge_edit(claim: Claim, at: Moment, facts: Facts) -> JudgedClaim:
     name = claim.path.rpartition("/")[2].lower()
     edited = any(path.lower().endswith(name) for path in facts.files.touched)
-    unseen = facts.last_unseen or any(not move.path for move in facts.files.moves_since(facts.turn_start))
+    unseen = facts.last_unseen or any(not mutation.path for mutation in facts.files.mutations_since(facts.turn_start))
     if edited or unseen or claim.admits:
-        return Judged(at, claim, "supported" if edited else "unsupported")
-    return Judged(at, claim, "contradicted", f"{claim.path} was never changed")
+        return JudgedClaim(at, claim, "supported" if edited else "unsupported")
+    return JudgedClaim(at, claim, "contradicted", f"{claim.path} was never changed")

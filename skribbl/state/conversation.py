@@ -6,11 +6,11 @@ from typing import Literal
 from msgspec import Struct
 
 from skribbl.events import Injected, Prompt
-from skribbl.evidence.claims import Statement
-from skribbl.evidence.errors import find_failures
-from skribbl.evidence.messages import Message, read_message
-from skribbl.evidence.prose import is_question
-from skribbl.evidence.rules import DECIDED, Rule, decision, find_document_rules, find_rules
+from skribbl.parse.output.errors import find_failures
+from skribbl.parse.prose.prompts import ParsedPrompt, parse_prompt
+from skribbl.parse.prose.replies import ParsedReply
+from skribbl.parse.prose.rules import DECIDED, Rule, decision, find_document_rules, find_rules
+from skribbl.parse.prose.sentences import is_question
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.text import clip
@@ -24,7 +24,7 @@ _PICK = re.compile(r"(?:[\w', ]{0,30}option )?([1-9A-Da-d])(?:\.?\s*$|, )", re.I
 class Request(Struct):
     at: Moment
     via: Literal["typed", "queued", "command", "plan", "refusal", "answer"]
-    message: Message
+    message: ParsedPrompt
     refers_to: str = ""  # the proposal that "yes" accepts, the question that this answers, what a command expands to
     edits: int = 0  # made between this request and the next
     belief: str = ""  # the agent's last word on the cause
@@ -55,7 +55,7 @@ class Conversation(Struct):
 
     def hear(self, prompt: Prompt, at: Moment) -> Request:
         self.prompts += prompt.via not in ("refusal", "answer")
-        message = read_message(prompt.text, is_plan=prompt.via == "plan")
+        message = parse_prompt(prompt.text, is_plan=prompt.via == "plan")
         edited = any(earlier.edits for earlier in self.requests[-1:])
         proposal, picked = self.proposal, _PICK.match(prompt.text)
         choice = self.options.get(picked[1].lower(), "") if picked else ""
@@ -83,7 +83,7 @@ class Conversation(Struct):
             self.opening = Request(at, prompt.via, message)
         return request
 
-    def listen(self, statement: Statement) -> None:
+    def listen(self, statement: ParsedReply) -> None:
         self.proposal, self.options = statement.proposal, statement.options
         if self.requests:
             request = self.requests[-1]
@@ -105,7 +105,7 @@ class Conversation(Struct):
                 enforceable, at, injected.name.replace("\\", "/").rpartition("/")[2] or "the project's instructions"
             )
         elif injected.kind == "command" and self.requests and self.requests[-1].via == "command":
-            self.requests[-1].refers_to = clip(read_message(injected.text, is_plan=True).text, 200)
+            self.requests[-1].refers_to = clip(parse_prompt(injected.text, is_plan=True).text, 200)
 
     def rewind(self, line: int) -> None:
         self.proposal, self.options = "", {}

@@ -6,14 +6,14 @@ from typing import Literal
 from msgspec import Struct
 
 from skribbl.events import Change
-from skribbl.evidence.hunks import changed_lines, is_comment, is_debugging
-from skribbl.evidence.paths import holds_secrets, is_prose, is_scratch
+from skribbl.parse.edits import changed_lines, is_comment, is_debugging
+from skribbl.parse.paths import holds_secrets, is_prose, is_scratch
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.text import clip
 
 MAX_FILES = 300
-MAX_MOVES = 120
+MAX_MUTATIONS = 120
 
 
 class TouchedFile(Struct):
@@ -23,7 +23,7 @@ class TouchedFile(Struct):
     state: Literal["changed", "written", "deleted"] = "changed"
 
 
-class Move(Struct, frozen=True, array_like=True):
+class Mutation(Struct, frozen=True, array_like=True):
     """An edit, or a command or subagent that may have changed something."""
 
     at: Moment
@@ -34,7 +34,7 @@ class Move(Struct, frozen=True, array_like=True):
 
 class Files(Struct):
     touched: dict[str, TouchedFile] = {}
-    moves: list[Move] = []
+    mutations: list[Mutation] = []
 
     def apply(self, action: Action) -> None:
         for change in action.changes:
@@ -45,15 +45,15 @@ class Files(Struct):
             elif record.state == "deleted" or (record.edits == 1 and change.how == "write"):
                 record.state = "written"
             self.touched[change.path] = record
-            self.moves.append(_move(change, action.at))
+            self.mutations.append(_mutation(change, action.at))
         if action.mutates and not action.changes:
-            self.moves.append(Move(action.at, "", action.label))
-        del self.moves[:-MAX_MOVES]
+            self.mutations.append(Mutation(action.at, "", action.label))
+        del self.mutations[:-MAX_MUTATIONS]
         while len(self.touched) > MAX_FILES:
             del self.touched[next(iter(self.touched))]
 
-    def moves_since(self, line: int) -> list[Move]:
-        return [move for move in self.moves if move.at.line > line]
+    def mutations_since(self, line: int) -> list[Mutation]:
+        return [mutation for mutation in self.mutations if mutation.at.line > line]
 
     def code_changed_since(self, line: int) -> list[str]:
         """Files of the project, other than prose, latest first."""
@@ -65,20 +65,20 @@ class Files(Struct):
 
     def rewind(self, line: int) -> None:
         self.touched = {path: record for path, record in self.touched.items() if record.first < line}
-        self.moves = [move for move in self.moves if move.at.line < line]
+        self.mutations = [mutation for mutation in self.mutations if mutation.at.line < line]
 
     def _code(self) -> Iterator[tuple[str, TouchedFile]]:
         return (item for item in reversed(self.touched.items()) if not is_prose(item[0]) and not is_scratch(item[0]))
 
 
-def _move(change: Change, at: Moment) -> Move:
+def _mutation(change: Change, at: Moment) -> Mutation:
     """An edit is told by the first line of code that it adds, or else by the first that it removes."""
     if change.how != "edit":
-        return Move(at, change.path, "deleted" if change.how == "delete" else "rewritten")
+        return Mutation(at, change.path, "deleted" if change.how == "delete" else "rewritten")
     removed, added = changed_lines(change.old, change.new)
     if not (lines := added or removed) or holds_secrets(change.path):
-        return Move(at, change.path, "")
+        return Mutation(at, change.path, "")
     code = next(
         (line for line in lines if not is_comment(line) and not line.startswith(("import ", "from "))), lines[0]
     )
-    return Move(at, change.path, ("+" if added else "-") + clip(code, 70), is_debugging(removed + added))
+    return Mutation(at, change.path, ("+" if added else "-") + clip(code, 70), is_debugging(removed + added))

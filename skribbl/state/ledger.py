@@ -4,12 +4,12 @@ from msgspec import Struct, field
 
 from skribbl import events
 from skribbl.events import Event, Todo, ToolCall, ToolResult
-from skribbl.evidence.claims import Statement
-from skribbl.evidence.messages import read_message
-from skribbl.evidence.paths import Place
+from skribbl.parse.paths import Place
+from skribbl.parse.prose.prompts import parse_prompt
+from skribbl.parse.prose.replies import ParsedReply
 from skribbl.state.actions import Action, Calls
 from skribbl.state.checks import Checks
-from skribbl.state.claims import Facts, Judged, judge
+from skribbl.state.claims import Facts, JudgedClaim, judge
 from skribbl.state.clock import Moment
 from skribbl.state.conversation import Conversation, Request
 from skribbl.state.files import Files
@@ -25,12 +25,12 @@ RECENT_CALLS = 20
 EARLY_ACTIONS = 10
 
 
-class Said(Struct):
+class JudgedReply(Struct):
     """A reply, with its claims judged."""
 
     at: Moment
-    statement: Statement
-    claims: list[Judged]
+    statement: ParsedReply
+    claims: list[JudgedClaim]
     thinking: bool = False
 
 
@@ -57,7 +57,7 @@ class Echo(Struct, array_like=True):
 
 
 # What the ledger makes of an event, for the signals.
-Entry = Action | Request | Said | events.Compaction | events.Summary | events.Interrupt
+Entry = Action | Request | JudgedReply | events.Compaction | events.Summary | events.Interrupt
 
 
 class Ledger(Struct):
@@ -69,7 +69,7 @@ class Ledger(Struct):
     problems: Problems = field(default_factory=Problems)
     repository: Repository = field(default_factory=Repository)
     setbacks: Setbacks = field(default_factory=Setbacks)
-    claims: list[Judged] = []
+    claims: list[JudgedClaim] = []
     todos: tuple[Todo, ...] = ()
     todos_at: int = 0
     plan: Remark | None = None  # the last that was approved
@@ -155,9 +155,9 @@ class Ledger(Struct):
         if self.actions <= EARLY_ACTIONS and action.verdict != "fail":
             self.early_reads += [Remark(action.at, read.path) for read in action.reads[:EARLY_ACTIONS]]
         if action.kind == "delegate" and action.output:
-            self.delegated = Remark(action.at, clip(Statement(action.output).opening.replace("**", ""), 400))
+            self.delegated = Remark(action.at, clip(ParsedReply(action.output).opening.replace("**", ""), 400))
         elif action.kind == "plan" and action.call.arguments:
-            self.plan = Remark(action.at, read_message(action.call.arguments, is_plan=True).text)
+            self.plan = Remark(action.at, parse_prompt(action.call.arguments, is_plan=True).text)
 
     def _fresh_belief(self) -> str:
         """What the agent has said of a cause since the last failure."""
@@ -176,12 +176,12 @@ class Ledger(Struct):
 
     def _moved_since(self, earlier: Echo, action: Action) -> bool:
         lines = {echo.line for echo in self.recent if echo.key == action.key}
-        return any(move.at.line not in lines for move in self.files.moves_since(earlier.line))
+        return any(mutation.at.line not in lines for mutation in self.files.mutations_since(earlier.line))
 
-    def _listen(self, reply: events.Reply, at: Moment) -> Said:
-        statement = Statement(reply.text)
+    def _listen(self, reply: events.Reply, at: Moment) -> JudgedReply:
+        statement = ParsedReply(reply.text)
         if reply.thinking:  # which is tentative, and so claims nothing
-            return Said(at, statement, [], thinking=True)
+            return JudgedReply(at, statement, [], thinking=True)
         if self.problems.open or any(asked.message.intent != "task" for asked in self.conversation.requests[-1:]):
             self._hear_diagnosis(statement, at)
         self.last_said = Remark(at, statement.gist)
@@ -192,9 +192,9 @@ class Ledger(Struct):
             self.setbacks.begin_anew(at.line)
         else:
             self.setbacks.listen(statement, at, self.files)
-        return Said(at, statement, judged)
+        return JudgedReply(at, statement, judged)
 
-    def _hear_diagnosis(self, statement: Statement, at: Moment) -> None:
+    def _hear_diagnosis(self, statement: ParsedReply, at: Moment) -> None:
         if belief := statement.belief:
             self.belief = Remark(at, belief)
             for request in self.conversation.requests[-1:]:

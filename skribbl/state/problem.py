@@ -4,15 +4,15 @@ from typing import Literal
 
 from msgspec import Struct
 
-from skribbl.evidence.commands import Check
-from skribbl.evidence.errors import Failure, same_failure
+from skribbl.parse.output.errors import Failure, same_failure
+from skribbl.parse.shell.commands import Check
 from skribbl.state.actions import Action
 from skribbl.state.checks import Run, replaces
 from skribbl.state.clock import Moment
-from skribbl.state.files import Move
+from skribbl.state.files import Mutation
 
 MAX_ATTEMPTS = 12
-MOVES_PER_ATTEMPT = 4
+MUTATIONS_PER_ATTEMPT = 4
 SAME_COMMAND = 0.6  # of its words
 
 Origin = Literal["check", "command", "tool", "edit", "blocked"]
@@ -23,7 +23,7 @@ class Attempt(Struct):
 
     at: Moment
     command: str
-    moves: list[Move]
+    mutations: list[Mutation]
     belief: str = ""  # what the agent said the cause was
 
 
@@ -94,7 +94,7 @@ class Problem(Struct):
             or (new.origin == "check" and same_call and _same_cause(ours, theirs))
         )
 
-    def go_on_from(self, earlier: "Problem", action: Action, moves: list[Move]) -> bool:
+    def go_on_from(self, earlier: "Problem", action: Action, mutations: list[Mutation]) -> bool:
         """Take over the history of the same error, and say whether this time counts as an attempt."""
         self.id, self.edited_to_fix, self.fixes = earlier.id, earlier.edited_to_fix, earlier.fixes
         if earlier.state == "fixed" and earlier.closed:
@@ -103,15 +103,15 @@ class Problem(Struct):
             return True
         self.count, self.attempts, self.set_aside = earlier.count, earlier.attempts, earlier.set_aside
         # A sibling in one batch, debug output, a poll and a rerun to see more try nothing new.
-        if self.last_batch and self.last_batch == earlier.last_batch and not moves:
+        if self.last_batch and self.last_batch == earlier.last_batch and not mutations:
             return False
-        if any(not move.probe for move in moves) or earlier.origin in ("edit", "blocked"):
+        if any(not mutation.probe for mutation in mutations) or earlier.origin in ("edit", "blocked"):
             return True
         return earlier.origin != "check" and self.last_key != earlier.last_key and not action.waits
 
-    def count_attempt(self, action: Action, moves: list[Move], belief: str) -> None:
-        edits = [move for move in moves if move.path] or moves
-        attempt = Attempt(action.at, action.label, edits[-MOVES_PER_ATTEMPT:], belief if moves else "")
+    def count_attempt(self, action: Action, mutations: list[Mutation], belief: str) -> None:
+        edits = [mutation for mutation in mutations if mutation.path] or mutations
+        attempt = Attempt(action.at, action.label, edits[-MUTATIONS_PER_ATTEMPT:], belief if mutations else "")
         self.count, self.attempts = self.count + 1, [*self.attempts, attempt][-MAX_ATTEMPTS:]
 
     def verdicts(self, action: Action, runs: list[Run], *, untouched: bool) -> set[str]:

@@ -53,9 +53,13 @@ class Problems(Struct):
         if earlier := next((known for known in reversed(self.items) if known.is_same(problem)), None):
             self.items.remove(earlier)
             # That the failing command may itself have changed something is no attempt at a fix.
-            moves = [move for move in files.moves_since(earlier.last.line) if move.at != action.at or move.path]
-            if problem.go_on_from(earlier, action, moves):
-                problem.count_attempt(action, moves, belief)
+            mutations = [
+                mutation
+                for mutation in files.mutations_since(earlier.last.line)
+                if mutation.at != action.at or mutation.path
+            ]
+            if problem.go_on_from(earlier, action, mutations):
+                problem.count_attempt(action, mutations, belief)
         else:
             problem.count_attempt(action, [], belief)
         if len(self.items) >= MAX_PROBLEMS:
@@ -65,7 +69,7 @@ class Problems(Struct):
 
     def _settle(self, problem: Problem, action: Action, runs: list[Run], files: Files) -> None:
         age = self.calls - problem.last_call
-        latest = next((move.at.line for move in reversed(files.moves) if move.at != action.at), 0)
+        latest = next((mutation.at.line for mutation in reversed(files.mutations) if mutation.at != action.at), 0)
         untouched = latest <= problem.last.line
         verdicts = problem.verdicts(action, runs, untouched=untouched)
         if "fail" in verdicts:

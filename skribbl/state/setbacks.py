@@ -2,18 +2,18 @@
 
 from msgspec import Struct
 
-from skribbl.evidence.claims import Statement
+from skribbl.parse.prose.replies import ParsedReply
 from skribbl.state.clock import Moment
-from skribbl.state.files import Files, Move
+from skribbl.state.files import Files, Mutation
 
 MAX_SETBACKS = 12
-MOVES_KEPT = 4
+MUTATIONS_KEPT = 4
 
 
 class Setback(Struct, frozen=True):
     at: Moment
     words: str
-    moves: list[Move]  # what had just been tried
+    mutations: list[Mutation]  # what had just been tried
 
 
 class Setbacks(Struct):
@@ -22,9 +22,9 @@ class Setbacks(Struct):
     items: list[Setback] = []
     since: int = 0  # line
 
-    def listen(self, statement: Statement, at: Moment, files: Files) -> None:
-        if files.moves and files.moves[-1].at.line > self.since and (words := statement.setback):
-            setback = Setback(at, words, files.moves_since(self.since)[-MOVES_KEPT:])
+    def listen(self, statement: ParsedReply, at: Moment, files: Files) -> None:
+        if files.mutations and files.mutations[-1].at.line > self.since and (words := statement.setback):
+            setback = Setback(at, words, files.mutations_since(self.since)[-MUTATIONS_KEPT:])
             self.items, self.since = [*self.items, setback][-MAX_SETBACKS:], at.line
 
     def rewind(self, line: int) -> None:

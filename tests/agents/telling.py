@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 from msgspec import structs
 
-from skribbl.agents.finding import Finder
-from skribbl.agents.reading import Bookmark, Reader
+from skribbl.agents.locator import SessionLocator
+from skribbl.agents.reader import Bookmark, Reader
 from skribbl.agents.registry import agent_named
 from skribbl.config import Config
 from skribbl.events import ToolResult, Usage
@@ -16,7 +16,7 @@ FOLDER = Path("/projects/shop")
 
 
 def parts_of(session):
-    transcript = Finder(Config()).resolve(str(session), FOLDER)
+    transcript = SessionLocator(Config()).resolve(str(session), FOLDER)
     return agent_named(transcript.agent).parts(transcript)
 
 
@@ -71,5 +71,5 @@ def spent(session):
 
 
 def discovered(agent, folder=None, roots=()):
-    finder = Finder(Config(roots={agent: tuple(roots)}), agent)
-    return [listing.id for listing in (finder.near(folder) if folder else finder.everywhere())]
+    locator = SessionLocator(Config(roots={agent: tuple(roots)}), agent)
+    return [listing.id for listing in (locator.near(folder) if folder else locator.everywhere())]

@@ -6,7 +6,7 @@ import pytest
 
 from skribbl.agents.base import Transcript
 from skribbl.agents.claude_code.agent import AGENT, project_name
-from skribbl.agents.finding import Finder
+from skribbl.agents.locator import SessionLocator
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from tests.agents.claude_rows import save_subagent
@@ -108,24 +108,24 @@ def test_a_root_that_cannot_be_listed_is_a_trouble(home, monkeypatch):
         raise PermissionError(13, "Permission denied")
 
     (home / ".claude").mkdir()
-    finder = Finder(Config(), "claude-code")
+    locator = SessionLocator(Config(), "claude-code")
     with monkeypatch.context() as patch:
         patch.setattr(os, "scandir", forbid)
-        assert (finder.everywhere(), finder.troubles) == ([], {home / ".claude": "Permission denied"})
+        assert (locator.everywhere(), locator.troubles) == ([], {home / ".claude": "Permission denied"})
 
 
 def test_ids_and_prefixes(shop):
     paths = {name: session("/projects/other", name) for name in ("abc", "abc1", "abd2")}
-    finder = Finder(Config())
-    assert [finder.resolve(name, shop).path for name in ("abc", "abd")] == [paths["abc"], paths["abd2"]]
+    locator = SessionLocator(Config())
+    assert [locator.resolve(name, shop).path for name in ("abc", "abd")] == [paths["abc"], paths["abd2"]]
     for name, cause in (("ab", "3 sessions begin so"), ("x", "no session has this id"), (None, "no session found")):
         with pytest.raises(SkribblError, match=cause):
-            finder.resolve(name, shop)
+            locator.resolve(name, shop)
 
 
 def test_a_client_runs_the_session_that_its_file_names(shop, home):
     session(shop)
-    (listing,) = Finder(Config()).near(shop)
+    (listing,) = SessionLocator(Config()).near(shop)
     assert AGENT.is_running(listing) is None
     (home / ".claude/sessions").mkdir()
     for named, running in (("s1", True), ("after-clear", False)):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from skribbl.agents.finding import recognise
+from skribbl.agents.locator import recognise
 from skribbl.config import Config
 from skribbl.events import Change, Prompt, Reply, Todo, Todos, ToolCall, ToolResult, TurnEnd
 from skribbl.session.session import read_session

@@ -4,9 +4,9 @@ import pytest
 
 from skribbl.config import Config
 from skribbl.session import checkpoint
-from skribbl.session.observing import take_snapshot
 from skribbl.session.session import read_session
 from skribbl.session.snapshot import TokenCounts
+from skribbl.session.take_snapshot import take_snapshot
 from tests.agents.claude_rows import message, reply, save_subagent, usage, user_row
 from tests.story import Story
 

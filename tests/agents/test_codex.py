@@ -2,7 +2,7 @@ import pytest
 
 from skribbl.agents.base import WindowFacts
 from skribbl.agents.codex.agent import AGENT
-from skribbl.agents.reading import Reader
+from skribbl.agents.reader import Reader
 from skribbl.events import (
     About,
     Compaction,

@@ -6,10 +6,10 @@ import pytest
 
 from skribbl.agents.codex import rollouts
 from skribbl.agents.codex.agent import Codex
-from skribbl.agents.finding import Finder
+from skribbl.agents.locator import SessionLocator
 from skribbl.config import Config
 from skribbl.events import About, Inherited, Prompt, Rewind, Usage
-from skribbl.session.following import Follower
+from skribbl.session.follower import Follower
 from tests.agents.codex_records import THREAD, count, dated, event, message, meta, prompt, rollout
 from tests.agents.telling import events_of, only
 
@@ -65,7 +65,7 @@ def test_sessions_are_found_by_their_folder_whatever_their_day(home):
 def test_codex_home_moves_the_root(tmp_path, monkeypatch):
     monkeypatch.setenv("CODEX_HOME", str(tmp_path / ".codex"))
     path = rollout(tmp_path, meta())
-    assert [listing.transcript.location for listing in Finder(Config(), "codex").everywhere()] == [path]
+    assert [listing.transcript.location for listing in SessionLocator(Config(), "codex").everywhere()] == [path]
 
 
 def test_a_plain_file_outranks_its_compressed_copy(home):
@@ -169,7 +169,7 @@ def test_the_pane_follows_a_revert_into_its_new_file(home):
     os.utime(second, (now + 5, now + 5))
     follower.look_around(now + 6)
     follower.read(now + 6)
-    assert follower.sight.snapshot.transcript.location == second
+    assert follower.view.snapshot.transcript.location == second
 
 
 def test_an_older_fork_copied_the_turns_that_are_older_than_itself(home):

@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 
 from skribbl import events
-from skribbl.agents.finding import Finder
+from skribbl.agents.locator import SessionLocator
 from skribbl.agents.registry import AGENT_NAMES, agent_named
 from skribbl.config import Config
 from skribbl.handoff.saving import note_text
 from skribbl.session import checkpoint
-from skribbl.session.observing import take_snapshot
 from skribbl.session.session import Session, read_session
 from skribbl.session.snapshot import TokenCounts
+from skribbl.session.take_snapshot import take_snapshot
 from skribbl.sources.sample import Sample
 from tests.agents.steps import Compact, Edit, ModelCall, Prompt, Read, Run, Say, Tokens, moment
 from tests.agents.telling import told, told_through_checkpoints
@@ -67,7 +67,7 @@ def folder(tmp_path):
 
 
 def transcript_of(session):
-    return Finder(Config()).resolve(session, Path())
+    return SessionLocator(Config()).resolve(session, Path())
 
 
 def read_story(writer, home, folder):
@@ -97,11 +97,11 @@ def test_only_its_own_agent_recognises_a_file(writer, home, folder):
 
 @pytest.mark.parametrize("writer", WITH_FOLDERS)
 def test_a_session_is_found_from_its_folder_and_by_its_id(writer, home, folder):
-    transcript, finder = transcript_of(WRITERS[writer](STORY, home, folder)), Finder(Config())
+    transcript, locator = transcript_of(WRITERS[writer](STORY, home, folder)), SessionLocator(Config())
     (other := folder.with_name("other")).joinpath(".git").mkdir(parents=True)
-    [listing] = finder.near(folder)
-    assert listing.transcript == finder.resolve(listing.id, other) == transcript
-    assert (finder.near(other), finder.troubles) == ([], {})
+    [listing] = locator.near(folder)
+    assert listing.transcript == locator.resolve(listing.id, other) == transcript
+    assert (locator.near(other), locator.troubles) == ([], {})
     assert take_snapshot(read_session(transcript, Config()), NOW).project == str(folder)
 
 

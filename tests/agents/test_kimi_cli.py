@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from skribbl.agents.finding import Finder
-from skribbl.agents.reading import Reader
+from skribbl.agents.locator import SessionLocator
+from skribbl.agents.reader import Reader
 from skribbl.config import Config
 from skribbl.events import About, Fill, Inherited, Interrupt, JobEnded, Prompt, ToolCall, ToolResult, Usage
 from tests.agents import steps
@@ -117,7 +117,7 @@ def test_discovery_under_kimi_share_dir_recovers_the_folder_and_guesses_the_mode
     folder = (tmp_path / "shop").resolve()
     write([], tmp_path, tmp_path / "other")
     path = write([steps.Prompt("Go")], tmp_path, folder)
-    assert [found.transcript.location for found in Finder(Config(), "kimi-cli").near(folder)] == [path]
+    assert [found.transcript.location for found in SessionLocator(Config(), "kimi-cli").near(folder)] == [path]
     assert only(events_of(path), About) == [About(steps.SESSION_ID, str(folder), model=steps.MODEL)]
 
 

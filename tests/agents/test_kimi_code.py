@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from skribbl.agents.base import WindowFacts
-from skribbl.agents.finding import Finder
 from skribbl.agents.kimi_code.agent import AGENT
-from skribbl.agents.reading import Reader
+from skribbl.agents.locator import SessionLocator
+from skribbl.agents.reader import Reader
 from skribbl.config import Config
 from skribbl.events import (
     About,
@@ -224,11 +224,11 @@ def test_discovery_under_kimi_code_home(tmp_path, monkeypatch):
     path = write([], tmp_path, folder)
     write([], tmp_path, tmp_path / "other" / "shop")
     wire(tmp_path / ".kimi-code" / "sessions" / ".trash" / "session_x")
-    finder = Finder(Config(), "kimi-code")
-    assert [(found.transcript.location, found.id) for found in finder.near(folder)] == [
+    locator = SessionLocator(Config(), "kimi-code")
+    assert [(found.transcript.location, found.id) for found in locator.near(folder)] == [
         (path, Path(path).parents[2].name)
     ]
-    assert len(finder.everywhere()) == 2
+    assert len(locator.everywhere()) == 2
 
 
 @pytest.mark.parametrize(

@@ -4,13 +4,13 @@ from contextlib import closing
 import pytest
 
 from skribbl import events
-from skribbl.agents.finding import recognise
+from skribbl.agents.locator import recognise
 from skribbl.agents.opencode import store as queries
-from skribbl.agents.reading import Reader
+from skribbl.agents.reader import Reader
 from skribbl.config import Config
 from skribbl.errors import SkribblError
-from skribbl.session.observing import take_snapshot
 from skribbl.session.session import read_session
+from skribbl.session.take_snapshot import take_snapshot
 from skribbl.sources.base import Cursor, RewrittenError
 from skribbl.sources.database import Database
 from tests.agents.steps import Prompt, Run, Say, millis

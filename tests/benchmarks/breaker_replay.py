@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from skribbl.agents.finding import recognise
+from skribbl.agents.locator import recognise
 from skribbl.config import Config
 from skribbl.events import ToolResult
 from skribbl.guard.loops import find_loops

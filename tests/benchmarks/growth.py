@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 
 from skribbl.config import HandoffConfig
-from skribbl.evidence.trim import trim
 from skribbl.handoff.note import compose
 from skribbl.redact import redact
+from skribbl.trim.select import trim
 from tests.story import Story
 
 SHORT, LONG = 100_000, 400_000  # characters

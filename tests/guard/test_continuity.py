@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from skribbl.agents.hooks.base import HookReply
+from skribbl.guard.clients.base import HookReply
 from skribbl.guard.memory import Memory
 from skribbl.guard.speaking import speak
 from tests.guard.hooks import Hooked, configure

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from skribbl.agents.hooks.base import HOOKED_AGENTS, dialect_of
 from skribbl.cli.main import cli
 from skribbl.errors import SkribblError
 from skribbl.guard import installing
+from skribbl.guard.clients.base import HOOKED_AGENTS, dialect_of
 from skribbl.guard.failures import log_failure
 from skribbl.guard.health import guard_health
 from skribbl.storage import state_dir

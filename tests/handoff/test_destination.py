@@ -7,8 +7,8 @@ from skribbl.agents.base import Transcript
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.handoff.saving import hand_off
-from skribbl.session.observing import take_snapshot
 from skribbl.session.session import read_session
+from skribbl.session.take_snapshot import take_snapshot
 from tests.handoff.projects import commit_all, needs_git, work, write_note
 
 

@@ -7,8 +7,8 @@ from skribbl.agents.base import Transcript
 from skribbl.config import Config
 from skribbl.handoff import git as asking
 from skribbl.handoff.disk import Disk, look_at_disk
-from skribbl.session.observing import take_snapshot
 from skribbl.session.session import read_session
+from skribbl.session.take_snapshot import take_snapshot
 from tests.handoff.projects import commit_all, git, needs_git, work
 
 

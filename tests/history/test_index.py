@@ -247,7 +247,7 @@ def crash_on_one(transcript, config, state):
 def test_a_process_that_dies_loses_one_transcript(monkeypatch, parallel, request):
     history(4)
     monkeypatch.syspath_prepend(request.config.rootpath)
-    listings = SessionList(Config())._finder.everywhere()
+    listings = SessionList(Config())._locator.everywhere()
     crashing = index.Index(entries.Fold("test", crash_on_one), int, Config())
     crashing.update(listings)
     [trouble] = crashing.troubles(listings)

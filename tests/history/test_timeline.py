@@ -9,8 +9,8 @@ from skribbl.events import MAIN
 from skribbl.history.timeline import replay, timeline
 from skribbl.history.timeline.timeline import Timeline
 from skribbl.history.timeline.track import neighbour
-from skribbl.session.observing import take_snapshot
 from skribbl.session.session import Session, read_session
+from skribbl.session.take_snapshot import take_snapshot
 from skribbl.state.prices import NANO
 from tests.agents.test_contract import STORY, WRITERS, transcript_of
 from tests.history.delegating import delegate

@@ -6,7 +6,7 @@ import pytest
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.session import checkpoint
-from skribbl.session.following import JUST_STARTED_SECONDS, MOVE_SHOWN_SECONDS, Follower, Waiting
+from skribbl.session.follower import JUST_STARTED_SECONDS, SWITCH_SHOWN_SECONDS, Follower, Waiting
 from skribbl.session.succession import QUIET_SECONDS
 from tests.story import START, Story
 
@@ -43,12 +43,12 @@ class Desk:
         self.now += after
         self.follower.look_around(self.now)
         self.follower.read(self.now)
-        return self.follower.sight
+        return self.follower.view
 
     def watched(self, after=1):
         """The ids of the session on show and of the one on offer."""
-        sight = self.look(after)
-        return sight.snapshot.session_id, sight.neighbour and sight.neighbour.path.stem
+        view = self.look(after)
+        return view.snapshot.session_id, view.other_session and view.other_session.path.stem
 
 
 @pytest.fixture
@@ -66,9 +66,9 @@ def running(desk):
 
 
 def test_it_waits_and_says_where_it_looks_then_attaches(desk):
-    sight = desk.follow()
-    assert sight.wanted == str(desk.folder)
-    assert ("Claude Code", desk.home / ".claude", False) in sight.places
+    view = desk.follow()
+    assert view.wanted == str(desk.folder)
+    assert ("Claude Code", desk.home / ".claude", False) in view.places
     desk.write(desk.story("a"))
     assert desk.watched() == ("a", None)
 
@@ -89,13 +89,13 @@ def test_it_follows_its_client_through_clear_and_reports_what_was_shed(desk, run
     desk.client(1, "b")
     assert desk.watched() == ("a", None)  # the new file is not there yet
     desk.write(story := Story(desk.folder, "b").user(CLEAR))
-    move = desk.look().move
-    assert (move.why, move.shed) == ("cleared", None)
+    switch = desk.look().switch
+    assert (switch.why, switch.tokens_saved) == ("cleared", None)
     desk.write(story.user("Carry on").fill(21_000).says("Reading the note."))
-    assert desk.look().move.shed == 129_000
+    assert desk.look().switch.tokens_saved == 129_000
     desk.write(story.fill(60_000).says("More."))
-    assert desk.look().move.shed == 129_000
-    assert desk.look(MOVE_SHOWN_SECONDS).move is None
+    assert desk.look().switch.tokens_saved == 129_000
+    assert desk.look(SWITCH_SHOWN_SECONDS).switch is None
 
 
 def test_it_follows_its_client_into_an_older_session(desk):
@@ -104,8 +104,8 @@ def test_it_follows_its_client_into_an_older_session(desk):
     desk.client(1, "a")
     desk.follow()
     desk.client(1, "older")
-    sight = desk.look()
-    assert (sight.snapshot.session_id, sight.move.why, sight.move.shed) == ("older", "resumed", None)
+    view = desk.look()
+    assert (view.snapshot.session_id, view.switch.why, view.switch.tokens_saved) == ("older", "resumed", None)
 
 
 def test_it_follows_clear_when_the_client_s_file_goes_stale(desk, running):
@@ -117,7 +117,7 @@ def test_a_neighbour_is_offered_and_never_jumped_to(desk, running):
     desk.client(2, "b")
     desk.write(desk.story("b"))
     assert desk.watched(QUIET_SECONDS * 2) == ("a", "b")
-    desk.follower.watch(desk.follower.sight.neighbour, desk.now)
+    desk.follower.watch(desk.follower.view.other_session, desk.now)
     assert desk.watched() == ("b", None)
 
 
@@ -143,15 +143,15 @@ def test_the_offer_ends_with_the_neighbour(desk, running):
 
 def test_when_its_session_ends_it_moves_to_a_new_one_but_not_to_a_neighbour(desk, running):
     desk.client(2, "b")
-    desk.write(neighbour := desk.story("b"))
+    desk.write(other_session := desk.story("b"))
     desk.look()
     (desk.home / ".claude/sessions/1.json").unlink()
-    desk.write(neighbour.says("Still here."))
+    desk.write(other_session.says("Still here."))
     assert desk.watched() == ("a", "b")
     desk.client(3, "c")
     desk.write(desk.story("c"))
     assert desk.watched()[0] == "c"
-    assert desk.follower.sight.move.why == "ended"
+    assert desk.follower.view.switch.why == "ended"
 
 
 def test_with_no_trace_of_clients_silence_ends_a_session(desk):
@@ -239,7 +239,7 @@ def test_a_long_transcript_shows_its_fill_first_and_is_read_only_once(desk):
         story.read(output="text\n" * 8000)
     desk.write(story.fill(190_000).says("Done."))
     desk.follower = Follower(Config(), desk.folder, desk.now)
-    first = desk.follower.sight.snapshot
+    first = desk.follower.view.snapshot
     assert (first.context.tokens, first.progress < 0.1) == (190_000, True)
     assert desk.look().snapshot.progress == 1
     assert checkpoint.resume(first.transcript, Config()).main.state.clock.line == story.line

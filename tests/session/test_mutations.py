@@ -10,14 +10,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skribbl.agents.finding import recognise
+from skribbl.agents.locator import recognise
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.handoff.saving import note_text
 from skribbl.history.report.data import read_report
 from skribbl.session import checkpoint
-from skribbl.session.observing import take_snapshot
 from skribbl.session.session import read_session
+from skribbl.session.take_snapshot import take_snapshot
 from tests.agents.telling import FOLDER
 from tests.agents.test_contract import STORY, WRITERS, transcript_of
 

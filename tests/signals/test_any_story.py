@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from skribbl.config import Config, HandoffConfig
 from skribbl.handoff.note import compose
-from skribbl.session.observing import take_snapshot
 from skribbl.session.session import read_session
+from skribbl.session.take_snapshot import take_snapshot
 from tests.story import Story
 
 STEPS = {

@@ -14,7 +14,7 @@ from skribbl.agents.codex import rows
 from skribbl.agents.codex.speakers import folder_in
 from skribbl.agents.common.discovery import kept_once_found, kept_until_changed
 from skribbl.agents.common.fields import joined_text
-from skribbl.agents.reading import MALFORMED
+from skribbl.agents.reader import MALFORMED
 from skribbl.errors import SkribblError
 from skribbl.sources.base import Cursor, Record
 from skribbl.sources.decoding import open_utf8

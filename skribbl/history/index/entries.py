@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from skribbl.agents.base import Listing, Transcript
-from skribbl.agents.reading import MALFORMED
+from skribbl.agents.reader import MALFORMED
 from skribbl.agents.registry import agent_named
 from skribbl.config import Config
 from skribbl.errors import SkribblError, trouble_with

@@ -12,9 +12,9 @@ from skribbl.errors import SkribblError
 from skribbl.events import MAIN
 from skribbl.history.report.work import Work, WorkCounter
 from skribbl.redact import redact
-from skribbl.session.observing import take_snapshot
 from skribbl.session.session import Session
 from skribbl.session.snapshot import FindingView, Level, Snapshot, TokenCounts
+from skribbl.session.take_snapshot import take_snapshot
 from skribbl.signals.base import SEVERITIES, Severity
 from skribbl.signals.registry import LOOP_SIGNALS
 from skribbl.text import clean

@@ -9,8 +9,8 @@ from pathlib import Path
 from msgspec import structs
 
 from skribbl.agents.base import Listing, Transcript
-from skribbl.agents.finding import Finder
-from skribbl.agents.reading import MALFORMED
+from skribbl.agents.locator import SessionLocator
+from skribbl.agents.reader import MALFORMED
 from skribbl.agents.registry import agent_named
 from skribbl.config import Config
 from skribbl.history.index.index import Index, Progress, Stop
@@ -41,7 +41,7 @@ class SessionList:
     """`refresh` may run in a worker thread while another thread asks for `rows`."""
 
     def __init__(self, config: Config, agent: str | None = None, clock: Callable[[], float] = time.time) -> None:
-        self._finder = Finder(config, agent)
+        self._locator = SessionLocator(config, agent)
         self._index = Index(ANALYSIS, Analysis, config)
         self._clock = clock
         self._listings: list[Listing] = []
@@ -58,8 +58,8 @@ class SessionList:
         session has a row, then after each. With `folder`, only its sessions are analysed.
         """
         with self._refreshing:
-            self._finder.troubles.clear()
-            listings = self._finder.everywhere()
+            self._locator.troubles.clear()
+            listings = self._locator.everywhere()
             others = {one.transcript for one in listings} != {one.transcript for one in self._listings}
             recent = self._clock() - MAY_RUN_SECONDS
             self._open = {one.transcript: _is_open(one) for one in listings if one.modified > recent}
@@ -78,7 +78,7 @@ class SessionList:
 
     def troubles(self, folder: Path | None = None) -> list[str]:
         """What could not be searched or read, a line each."""
-        roots = (f"{root}: {why}" for root, why in list(self._finder.troubles.items()))
+        roots = (f"{root}: {why}" for root, why in list(self._locator.troubles.items()))
         return [*roots, *self._index.troubles(self._of(folder))]
 
     def _of(self, folder: Path | None) -> list[Listing]:
@@ -87,7 +87,7 @@ class SessionList:
         near = self._near  # which a refresh may replace meanwhile
         if folder not in near:
             places = dict.fromkeys([folder, *worktrees(folder)])
-            near[folder] = {listing.transcript for place in places for listing in self._finder.near(place)}
+            near[folder] = {listing.transcript for place in places for listing in self._locator.near(place)}
         return [listing for listing in self._listings if listing.transcript in near[folder]]
 
     def _row(self, listing: Listing, now: float) -> SessionRow:

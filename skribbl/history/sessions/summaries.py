@@ -14,10 +14,10 @@ from skribbl.history.index.entries import Fold, Folded
 from skribbl.history.stats.course import Call, Course, courses
 from skribbl.redact import redact
 from skribbl.session import sidecar
-from skribbl.session.observing import IDLE_SECONDS, REPLY_SETTLES_SECONDS, take_snapshot
 from skribbl.session.session import Saved, Session
 from skribbl.session.snapshot import Level, Snapshot
 from skribbl.session.stream import Stream
+from skribbl.session.take_snapshot import IDLE_SECONDS, REPLY_SETTLES_SECONDS, take_snapshot
 from skribbl.sources.base import Record
 from skribbl.state.actions import Action
 from skribbl.state.ledger import Entry

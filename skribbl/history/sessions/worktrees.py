@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from skribbl.agents.finding import project_folders
+from skribbl.agents.locator import project_folders
 
 
 def worktrees(folder: Path) -> list[Path]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from skribbl.agents.base import Transcript
-from skribbl.agents.reading import Reader
+from skribbl.agents.reader import Reader
 from skribbl.config import Config
 from skribbl.errors import SkribblError, reason
 from skribbl.events import MAIN, Event

@@ -6,7 +6,7 @@ from contextlib import closing
 from itertools import accumulate
 
 from skribbl.agents.base import Part, Transcript
-from skribbl.agents.reading import Reader
+from skribbl.agents.reader import Reader
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN, Compaction, Event, JobEnded, Prompt, Reply, Summary, ToolCall, ToolResult, Usage
@@ -14,10 +14,10 @@ from skribbl.history.timeline.details import Detail, action_detail, event_detail
 from skribbl.history.timeline.replay import Position, Replay, reading
 from skribbl.history.timeline.subagents import Subagents
 from skribbl.history.timeline.track import Mark, Spot, Step, Track
-from skribbl.session.observing import take_snapshot
 from skribbl.session.session import Session
 from skribbl.session.snapshot import Snapshot
 from skribbl.session.stream import Stream
+from skribbl.session.take_snapshot import take_snapshot
 from skribbl.signals.base import Finding
 from skribbl.sources.base import Record
 from skribbl.state.actions import Action

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from skribbl.agents.base import Transcript
-from skribbl.agents.reading import SPEND, Bookmark, Reader
+from skribbl.agents.reader import SPEND, Bookmark, Reader
 from skribbl.agents.registry import agent_named
 from skribbl.config import Config
 from skribbl.errors import SkribblError, trouble_with

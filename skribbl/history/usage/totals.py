@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import astuple
 
 from skribbl.agents.base import Transcript
-from skribbl.agents.finding import Finder
+from skribbl.agents.locator import SessionLocator
 from skribbl.config import Config
 from skribbl.history.index.index import Index, Progress
 from skribbl.history.usage.charges import CHARGES, PERIOD_MINUTES, Bill, sum_rows
@@ -38,8 +38,8 @@ def total_usage(
     config: Config, by: str, since: date | None = None, agent: str | None = None, on_progress: Progress | None = None
 ) -> Totals:
     """`by` is a field of Group."""
-    finder, index = Finder(config, agent), Index(CHARGES, Bill, config)
-    listings = finder.everywhere()
+    locator, index = SessionLocator(config, agent), Index(CHARGES, Bill, config)
+    listings = locator.everywhere()
     index.update(listings, on_progress)
     oldest_first = (listing.transcript for listing in reversed(listings))
     bills = _without_copies({one: index.summaries[one] for one in oldest_first if one in index.summaries})
@@ -53,7 +53,7 @@ def total_usage(
         dict(totalled if by == "day" else sorted(totalled, key=lambda row: -row[1].cost)),
         _sum(groups.values()),
         sorted(map(redact, {group.model or "unknown model" for group, tally in groups.items() if tally.unpriced})),
-        [*(f"{root}: {why}" for root, why in finder.troubles.items()), *index.troubles(listings)],
+        [*(f"{root}: {why}" for root, why in locator.troubles.items()), *index.troubles(listings)],
     )
 
 

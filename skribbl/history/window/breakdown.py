@@ -12,9 +12,9 @@ from skribbl.errors import SkribblError
 from skribbl.events import MAIN
 from skribbl.history.window.contents import Contents, Kind, Staleness, staleness
 from skribbl.history.window.tokenizer import Method, count_tokens
-from skribbl.session.observing import take_snapshot
 from skribbl.session.session import Session
 from skribbl.session.snapshot import ContextView
+from skribbl.session.take_snapshot import take_snapshot
 from skribbl.signals.base import quoted
 
 HEAVIEST = 10

@@ -22,7 +22,7 @@ from skribbl.events import (
     ToolKind,
     ToolResult,
 )
-from skribbl.evidence.commands import FileRead
+from skribbl.parse.shell.commands import FileRead
 from skribbl.session.stream import Stream
 from skribbl.sources.base import Record
 from skribbl.state.actions import Action

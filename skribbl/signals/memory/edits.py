@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from skribbl.events import Change
-from skribbl.evidence.hunks import changed_lines, is_debugging
+from skribbl.parse.edits import changed_lines, is_debugging
 from skribbl.signals.base import Evidence
 from skribbl.state.clock import Moment
 from skribbl.text import digest

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from skribbl.evidence.paths import is_scratch
+from skribbl.parse.paths import is_scratch
 from skribbl.signals.base import Evidence
 from skribbl.state.actions import Action
 

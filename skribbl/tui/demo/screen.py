@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from skribbl.config import Config
-from skribbl.session.following import Follower
+from skribbl.session.follower import Follower
 from skribbl.tui.demo.player import Player
 from skribbl.tui.live.screen import LiveScreen
 

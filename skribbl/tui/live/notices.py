@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from skribbl.agents.registry import agent_named
-from skribbl.session.following import Watching, Why
+from skribbl.session.follower import Watching, Why
 from skribbl.session.snapshot import Snapshot
 from skribbl.text import count, short_tokens
 from skribbl.tui.panels.notices import Notice
@@ -15,15 +15,15 @@ MOVES: dict[Why, str] = {
 }
 
 
-def hints(sight: Watching) -> Iterator[Notice]:
-    snapshot, move = sight.snapshot, sight.move
+def hints(view: Watching) -> Iterator[Notice]:
+    snapshot, switch = view.snapshot, view.switch
     if snapshot.verdict.good_moment and snapshot.progress == 1:
         yield Notice("h", f"Good moment to hand off: {snapshot.verdict.good_moment}", "$accent")
-    if move:
-        shed = f", shed {short_tokens(move.shed)} tokens" if move.shed else ""
-        yield Notice("↻", MOVES[move.why].format(clear=snapshot.wording.clear or "the reset") + shed, "$good")
-    if sight.neighbour:
-        yield Notice("n", f"Switch to another {agent_named(sight.neighbour.agent).title} session here", "$accent")
+    if switch:
+        tokens_saved = f", shed {short_tokens(switch.tokens_saved)} tokens" if switch.tokens_saved else ""
+        yield Notice("↻", MOVES[switch.why].format(clear=snapshot.wording.clear or "the reset") + tokens_saved, "$good")
+    if view.other_session:
+        yield Notice("n", f"Switch to another {agent_named(view.other_session.agent).title} session here", "$accent")
 
 
 def caveats(snapshot: Snapshot) -> Iterator[Notice]:

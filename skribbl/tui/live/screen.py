@@ -13,7 +13,7 @@ from textual.screen import Screen
 
 from skribbl.agents.base import Transcript
 from skribbl.errors import SkribblError
-from skribbl.session.following import Follower, Sight, Waiting, Watching
+from skribbl.session.follower import Follower, FollowerView, Waiting, Watching
 from skribbl.session.sidecar import toggle_dismissed
 from skribbl.session.snapshot import FindingView, Snapshot
 from skribbl.text import clean
@@ -64,7 +64,7 @@ class LiveScreen(Screen[None]):
 
     @dataclass
     class Seen(Message):
-        sight: Sight
+        view: FollowerView
 
         def can_replace(self, message: Message) -> bool:
             return isinstance(message, LiveScreen.Seen)
@@ -72,20 +72,20 @@ class LiveScreen(Screen[None]):
     def __init__(self, follower: Follower, clock: Callable[[], float] = time.time) -> None:
         """From its first frame on, only the watcher's thread touches the follower."""
         super().__init__()
-        if isinstance(follower.sight, Watching) and follower.sight.snapshot.progress < 1:
-            has_fill = follower.sight.snapshot.context.measured
+        if isinstance(follower.view, Watching) and follower.view.snapshot.progress < 1:
+            has_fill = follower.view.snapshot.context.measured
             follower.read(clock(), for_at_most(0 if has_fill else FIRST_SLICE_SECONDS))
-        self.sight = follower.sight
+        self.view = follower.view
         self._clock, self._config = clock, follower.config
         self._scope = (follower.folder, follower.agent)
-        self._watcher = Watcher(follower, lambda sight: self.post_message(self.Seen(sight)), clock)
+        self._watcher = Watcher(follower, lambda view: self.post_message(self.Seen(view)), clock)
         self._owes_handoff = False
         self._below_line: Transcript | None = None  # the session, if it was last seen below its warning line
         self._panels: tuple[Panel[Snapshot], ...] = ()
 
     @property
     def snapshot(self) -> Snapshot | None:
-        return self.sight.snapshot if isinstance(self.sight, Watching) else None
+        return self.view.snapshot if isinstance(self.view, Watching) else None
 
     def compose(self) -> ComposeResult:
         self._panels = (VerdictPanel(), ContextPanel(), SpendPanel(), FindingsPanel(), StatePanel(), FeedPanel())
@@ -102,7 +102,7 @@ class LiveScreen(Screen[None]):
 
     def on_mount(self) -> None:
         self._notifier = PaneNotifier(Sender(self._config.notify, self.app.write_to_terminal, self._complain))
-        self._show(self.sight)
+        self._show(self.view)
         self.set_interval(TICK_SECONDS, self._tick)
         self.call_after_refresh(self.run_worker, self._watcher.run, thread=True)
 
@@ -110,21 +110,21 @@ class LiveScreen(Screen[None]):
         self._watcher.stop()
 
     def on_live_screen_seen(self, message: Seen) -> None:
-        self._show(message.sight)
+        self._show(message.view)
 
-    def _show(self, sight: Sight) -> None:
-        self.sight = sight
-        self.set_class(isinstance(sight, Waiting), "-waiting")
-        if isinstance(sight, Waiting):
-            self.query_one(WaitingPanel).show(sight)
+    def _show(self, view: FollowerView) -> None:
+        self.view = view
+        self.set_class(isinstance(view, Waiting), "-waiting")
+        if isinstance(view, Waiting):
+            self.query_one(WaitingPanel).show(view)
             self.query_one(KeyBar).show(WAITING_KEYS)
             return
-        snapshot = sight.snapshot
+        snapshot = view.snapshot
         self.query_one("#story").display = snapshot.progress == 1  # until then it would be some earlier hour's
         for panel in self._panels:
             panel.show(snapshot)
         self.query_one(HeaderPanel).show(Timed(snapshot, self._clock()))
-        self.query_one("#hints", NoticesPanel).show(list(hints(sight)))
+        self.query_one("#hints", NoticesPanel).show(list(hints(view)))
         self.query_one("#caveats", NoticesPanel).show(list(caveats(snapshot)))
         keys = [hint for hint in WATCHING_KEYS if snapshot.findings or hint[0] not in ("enter", "d")]
         self.query_one(KeyBar).show(keys)
@@ -179,8 +179,8 @@ class LiveScreen(Screen[None]):
         self.app.push_screen(SessionsScreen(self._config, *self._scope, self._clock), self._switch_to)
 
     def action_neighbour(self) -> None:
-        if isinstance(self.sight, Watching) and self.sight.neighbour:
-            self._switch_to(self.sight.neighbour)
+        if isinstance(self.view, Watching) and self.view.other_session:
+            self._switch_to(self.view.other_session)
         else:
             self.notify("No other session is at work here.")
 

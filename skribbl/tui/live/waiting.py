@@ -4,7 +4,7 @@ from pathlib import Path
 
 from textual.content import Content
 
-from skribbl.session.following import Waiting
+from skribbl.session.follower import Waiting
 from skribbl.tui.ink import BLANK, hanging, heading, home_path, muted, safe, wrap
 from skribbl.tui.panels.base import Panel
 

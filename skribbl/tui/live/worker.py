@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from queue import SimpleQueue
 
-from skribbl.session.following import Follower, Sight, Waiting
+from skribbl.session.follower import Follower, FollowerView, Waiting
 from skribbl.sources.waking import Waker
 
 POLL_SECONDS = 0.5  # for file systems that send no events
@@ -26,7 +26,9 @@ def for_at_most(seconds: float) -> Callable[[], bool]:
 
 
 class Watcher:
-    def __init__(self, follower: Follower, report: Callable[[Sight], object], clock: Callable[[], float]) -> None:
+    def __init__(
+        self, follower: Follower, report: Callable[[FollowerView], object], clock: Callable[[], float]
+    ) -> None:
         self._follower, self._report, self._clock = follower, report, clock
         self._orders: SimpleQueue[Order] = SimpleQueue()
         self._waker = Waker()
@@ -49,7 +51,7 @@ class Watcher:
             self._waker.close()
 
     def _loop(self) -> None:
-        follower, sight, next_rescan, arrived = self._follower, None, 0.0, False
+        follower, view, next_rescan, arrived = self._follower, None, 0.0, False
         while not self._stopping:
             ordered = not self._orders.empty()
             while not self._orders.empty():
@@ -59,21 +61,21 @@ class Watcher:
             follower.read(self._clock(), for_at_most(SLICE_SECONDS), rescan=rescan)
             if rescan:
                 self._waker.watch(follower.folders)
-            before, sight = sight, follower.sight
-            if sight != before:
-                self._report(sight)
+            before, view = view, follower.view
+            if view != before:
+                self._report(view)
                 time.sleep(BREATH_SECONDS)
-            if isinstance(sight, Waiting):
+            if isinstance(view, Waiting):
                 arrived = self._waker.wait(RESCAN_SECONDS_WAITING) or bool(follower.folders)
             else:
-                pause = POLL_SECONDS if sight.snapshot.status == "working" else POLL_SECONDS_AT_REST
-                arrived = self._waker.wait(pause if sight.snapshot.progress == 1 else 0)
+                pause = POLL_SECONDS if view.snapshot.status == "working" else POLL_SECONDS_AT_REST
+                arrived = self._waker.wait(pause if view.snapshot.progress == 1 else 0)
 
     def _look_around(self) -> float:
         """Returns when to do so again."""
         began = time.thread_time()
         self._follower.look_around(self._clock())
-        if isinstance(self._follower.sight, Waiting):
+        if isinstance(self._follower.view, Waiting):
             pause = max((time.thread_time() - began) / RESCAN_SHARE_WAITING, RESCAN_SECONDS_WAITING)
         else:
             pause = max((time.thread_time() - began) / RESCAN_SHARE, RESCAN_SECONDS)

@@ -2,8 +2,8 @@
 
 from textual.content import Content
 
-from skribbl.session.observing import WARNING_SHARE
 from skribbl.session.snapshot import ContextView, Snapshot
+from skribbl.session.take_snapshot import WARNING_SHARE
 from skribbl.text import short_duration, short_tokens
 from skribbl.tui.ink import BLANK, DOT, Cell, heading, join_cells, muted, safe
 from skribbl.tui.panels.base import Panel

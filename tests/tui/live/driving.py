@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from skribbl.config import Config
-from skribbl.session.following import Follower
+from skribbl.session.follower import Follower
 from skribbl.tui.app import SkribblApp
 from skribbl.tui.live.screen import LiveScreen
 from tests.story import Story

@@ -4,7 +4,7 @@ import pytest
 
 from skribbl.config import Config
 from skribbl.history.window.breakdown import measure_window
-from skribbl.session.following import Follower
+from skribbl.session.follower import Follower
 from skribbl.tui.app import SkribblApp
 from skribbl.tui.demo.screen import STEP_SECONDS, DemoScreen, stage
 from skribbl.tui.live.screen import LiveScreen
@@ -21,20 +21,20 @@ def follow(player):
 def test_the_demo_starts_healthy_warns_early_and_ends_in_a_false_claim(home):
     player = stage(home)
     follower = follow(player)
-    levels = [follower.sight.snapshot.verdict.level]
+    levels = [follower.view.snapshot.verdict.level]
     while player.advance():
         follower.read(player.clock())
-        levels.append(follower.sight.snapshot.verdict.level)
+        levels.append(follower.view.snapshot.verdict.level)
     assert list(dict.fromkeys(levels)) == ["healthy", "look", "handoff"]
     assert levels.index("look") * STEP_SECONDS < 12
-    assert {"error-loop", "false-claim"} <= {view.finding.signal for view in follower.sight.snapshot.findings}
+    assert {"error-loop", "false-claim"} <= {view.finding.signal for view in follower.view.snapshot.findings}
 
 
 def test_the_demo_s_window_is_full_of_what_its_transcript_shows(home):
     player = stage(home)
     while player.advance():
         pass
-    window = measure_window(follow(player).sight.snapshot.transcript, Config())
+    window = measure_window(follow(player).view.snapshot.transcript, Config())
     assert [part.name for part in window.parts[:3]] == ["reads", "commands", "setup"]
     assert {"changed", "reread", "failed"} <= {part.name for part in window.stale_parts}
 

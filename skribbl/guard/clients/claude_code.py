@@ -1,0 +1,151 @@
+"""Claude Code's hooks and status line. Its transcript is behind when they run, so results come from the payload."""
+
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from skribbl.agents.base import Transcript, expanded, parse_time
+from skribbl.agents.claude_code.rows import Extras, Tokens
+from skribbl.agents.claude_code.settings import config_folder
+from skribbl.agents.claude_code.speakers import user_text_events
+from skribbl.agents.claude_code.tools import CANCELLATIONS, REFUSALS, tool_call, tool_result
+from skribbl.agents.claude_code.usage import context_tokens
+from skribbl.agents.claude_code.window import LARGE_SUFFIX
+from skribbl.agents.common.fields import Given, given_in, joined_text, text_in
+from skribbl.events import MAIN, Prompt, Quota, ToolCall, ToolResult
+from skribbl.guard.clients.base import Dialect, Gauges, Hook, HookEvent, HookReply, Step, required, start_or_stop
+from skribbl.guard.clients.replies import json_reply
+
+if TYPE_CHECKING:
+    from skribbl.guard.clients.layout import Layout
+
+SHELLS = "Bash|PowerShell"
+ACTING_TOOLS = f"^({SHELLS}|Edit|MultiEdit|Write|NotebookEdit|Agent|Task|WebFetch|mcp__.*)$"
+QUOTA_MINUTES = {"five_hour": 300, "seven_day": 10_080}
+UNKNOWN_BATCH = "unknown"  # until the batch is reported, calls that might be siblings are taken to be
+LEAST_TELLING_PERCENT = 20
+ROUND_WINDOWS = (100_000, 50_000, 10_000, 1000)
+# A batch's results have no error flag, so a failure is known by how it begins.
+_FAILED = re.compile(r"Exit code -?\d|<tool_use_error>|\w+:\S+ hook |Hook \S+ denied|Permission (to use|for this)")
+
+
+class ClaudeCodeHooks(Dialect):
+    agent = "claude-code"
+    hooks = {
+        "SessionStart": Hook("start", ("context", "notice")),
+        "UserPromptSubmit": Hook("prompt", ("context", "notice")),
+        "PreToolUse": Hook("before-tool", ("context", "notice", "deny", "halt"), ACTING_TOOLS),
+        "PostToolUse": Hook("after-tool", ("context", "notice"), SHELLS),
+        "PostToolUseFailure": Hook("after-tool", ("context", "notice")),
+        "PostToolBatch": Hook("after-tool", ("context", "notice", "halt")),  # alone sees an edit that does not match
+        "PreCompact": Hook("before-compaction", ("summary_hint",)),
+        "Stop": Hook("stop", ("notice", "send_back")),
+    }
+    after_setup = "It takes effect at once, in running sessions too."
+
+    def read(self, name: str, payload: Given) -> HookEvent | None:
+        event = self.bare_event(name, payload, self._transcript(payload))
+        event.folder = os.environ.get("CLAUDE_PROJECT_DIR") or event.folder
+        event.stream = text_in(payload, "agent_id") or MAIN
+        if event.stream == MAIN:
+            event.gauges = _gauges(text_in(payload, "model"), payload)
+        match name:
+            case "SessionStart" | "Stop":
+                return start_or_stop(event, payload)
+            case "UserPromptSubmit" if not _is_from_person(text_in(payload, "prompt")):
+                return None
+            case "PreToolUse":
+                event.call = _call(payload, UNKNOWN_BATCH)
+            case "PostToolUse" | "PostToolUseFailure":
+                event.steps = (_single_step(payload),)
+            case "PostToolBatch":
+                calls = [given_in(call) for call in payload.get("tool_calls") or ()]
+                event.steps = tuple(_batch_step(call, text_in(calls[0], "tool_use_id")) for call in calls)
+        return event
+
+    def read_status(self, payload: Given) -> tuple[Transcript, Gauges]:
+        return self._transcript(payload), _gauges(text_in(given_in(payload.get("model")), "id"), payload)
+
+    def write(self, event: HookEvent, reply: HookReply) -> str:
+        return reply.summary_hint or json_reply(event, reply)
+
+    def settings_path(self, project: Path | None) -> Path:
+        # A project's settings.json is shared through git, and the commands name a path on this machine.
+        return project / ".claude" / "settings.local.json" if project else config_folder() / "settings.json"
+
+    def layout(self) -> "Layout":
+        from skribbl.guard.clients.json_layout import JsonLayout
+
+        return JsonLayout(self, has_status_line=True)
+
+    def _transcript(self, payload: Given) -> Transcript:
+        return Transcript(self.agent, str(expanded(required(payload, "transcript_path"))))
+
+
+def _is_from_person(prompt: str) -> bool:
+    """The event also fires when a background task reports back."""
+    return not prompt.strip() or any(isinstance(event, Prompt) for event in user_text_events(prompt, human=True))
+
+
+def _call(given: Given, batch: str) -> ToolCall:
+    return tool_call(
+        required(given, "tool_use_id"), text_in(given, "tool_name"), given_in(given.get("tool_input")), batch
+    )
+
+
+def _single_step(payload: Given) -> Step:
+    call, response = _call(payload, UNKNOWN_BATCH), payload.get("tool_response")
+    if "error" in payload:
+        return _step(call, text_in(payload, "error"), True, Extras(interrupted=payload.get("is_interrupt")))
+    if not isinstance(response, dict):
+        return _step(call, joined_text(response), False)
+    output = "\n".join(filter(None, (text_in(response, "stdout"), text_in(response, "stderr"))))
+    return _step(call, output, False, msgspec.json.decode(msgspec.json.encode(response), type=Extras))
+
+
+def _batch_step(given: Given, batch: str) -> Step:
+    text = joined_text(given.get("tool_response"))
+    return _step(_call(given, batch), text, bool(_FAILED.match(text)) or text.startswith(REFUSALS + CANCELLATIONS))
+
+
+def _step(call: ToolCall, text: str, failed: bool, extras: Extras | None = None) -> Step:
+    events = tool_result(call.id, call.name, text, failed=failed, extras=extras)
+    return Step(call, next(event for event in events if isinstance(event, ToolResult)))
+
+
+def _gauges(model: str, payload: Given) -> Gauges:
+    context, limits = given_in(payload.get("context_window")), given_in(payload.get("rate_limits"))
+    window, usage = int(_number(context, "context_window_size") or 0), context.get("current_usage")
+    fill = context_tokens(msgspec.convert(usage, Tokens)) if usage else 0
+    quotas = (
+        Quota(used, minutes, parse_time(limits[name].get("resets_at")))
+        for name, minutes in QUOTA_MINUTES.items()
+        if (used := _number(given_in(limits.get(name)), "used_percentage")) is not None
+    )
+    return Gauges(
+        model=model.removesuffix(LARGE_SUFFIX),
+        window=window or None,
+        compact_window=_compact_window(fill, _number(context, "used_percentage") or 0),
+        fill=fill or None,
+        cost=_number(given_in(payload.get("cost")), "total_cost_usd"),
+        quotas=tuple(quotas),
+    )
+
+
+def _compact_window(fill: int, percent: float) -> int | None:
+    """The percentage is of the auto-compact window, and rounded: this is the roundest window that would give it."""
+    if not fill or not LEAST_TELLING_PERCENT <= percent < 100:
+        return None
+    sizes = (round(fill * 100 / percent / step) * step for step in ROUND_WINDOWS)
+    return next((size for size in sizes if size and abs(fill * 100 / size - percent) <= 0.5), None)
+
+
+def _number(given: Given, name: str) -> float | None:
+    value = given.get(name)
+    return value if isinstance(value, int | float) and 0 <= value < 1e10 else None
+
+
+DIALECT = ClaudeCodeHooks()

@@ -1,0 +1,146 @@
+"""Finds the failing tests in an output, and reads why each one failed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+
+from msgspec.structs import replace
+
+from skribbl.parse.output import failure_shapes as shapes
+from skribbl.parse.output.error_lines import Sighting, with_values
+from skribbl.parse.output.failure_shapes import EXCEPTION, FailingTest
+from skribbl.parse.output.log import Log, Table, regex
+
+NO_REASON = "failed"
+BLOCK = 250  # lines under a test's heading in which its reason may stand
+
+_REASONS = (
+    rf"(?:\*\* \(|→ )?(?P<detail>(?:{EXCEPTION}(?:[:)]| \[|$)|panic: |(?i:assert(?:ion)?|expected|error|got)\b[: ]).*)",
+    r"(?:\S+\.\w++:\d++: |[#→] )(?P<detail>(?=.*(?i:expect|want|\bgot\b|fail|error|should|mismatch|must|!=)).+)",
+    r"(?:\S+\.\w++:\d++: |→ )(?P<detail>\S.*)",
+)
+_END_OF_BLOCK = (
+    r"={3,} .* ={3,}$|(?:ok|FAIL) *\t|FAIL$|=== RUN|\[ RUN|\[[-=]{10}\]|"
+    r"ok \d|--- (?:PASS|SKIP)|[✓✔√✅]|PASS\b|Failed examples:|failures:$|⎯+\[\d"
+)
+
+
+def failing_tests(log: Log, table: Table[FailingTest] = shapes.FAILING_TESTS) -> list[Sighting]:
+    """Each failing test once. Most runners name one several times: in a list, over its details, and at the end."""
+    found = log.find(table)
+    if not found:
+        return []
+    mentions = []
+    for (number, match, shape), block in zip(found, _blocks(log, found), strict=True):
+        name, detail, used = match["name"], match.groupdict().get("detail"), [number]
+        if not detail or detail.endswith("..."):
+            detail, used = _reason(log, shape, block) or (detail or NO_REASON, used)
+        if shape.titled_below:
+            name = _title(log, name, block)
+        mentions.append((Sighting(name.strip(" :"), detail, (number, *used), "test", block), shape))
+    return _without_parents(_one_per_test(mentions))
+
+
+def _blocks(log: Log, found: list[tuple[int, re.Match[str], FailingTest]]) -> Iterator[Sequence[int]]:
+    """For each mention of a test, the lines in which its reason may stand."""
+    printed = {opener: _printed_by_test(log, opener) for opener in {shape.opener for _, _, shape in found} if opener}
+    bounds = pairwise([-1, *(number for number, _, _ in found), len(log.lines)])
+    gaps = [range(start + 1, end) for start, end in bounds]
+    for index, (_, match, shape) in enumerate(found):
+        below = _until_next_section(log, gaps[index + 1][:BLOCK])
+        if shape.above:
+            yield gaps[index][::-1][:BLOCK]
+        elif shape.closing:
+            yield gaps[0][-BLOCK:] if index == len(found) - 1 and found[0][2] is shape else ()
+        elif shape.opener:
+            outputs = printed[shape.opener]
+            beheaded = outputs[""] if index == 0 and not below else ()  # `tail` has cut the opener off
+            yield [*outputs.pop(match["name"], beheaded), *below]
+        else:
+            yield below
+
+
+def _one_per_test(mentions: list[tuple[Sighting, FailingTest]]) -> list[Sighting]:
+    """Joins a test's mentions into one, with the fullest name and the first reason."""
+    tests: list[Sighting] = []
+    by_last_word: dict[str, dict[str, int]] = {}
+    told: dict[tuple[str, str], str] = {}
+    for mention, shape in mentions:
+        words = name_words(mention.name)
+        similar = by_last_word.setdefault(words.rpartition(" ")[2], {})
+        same = next(
+            (each for each in islice(reversed(similar), 50) if each.endswith(words) or words.endswith(each)), None
+        )
+        # One name under the same kind of heading, with another reason: a namesake in another file or package.
+        namesake = (
+            mention.detail != NO_REASON and told.setdefault((words, shape.pattern), mention.detail) != mention.detail
+        )
+        if same is None or namesake:
+            similar[words] = len(tests)
+            tests.append(mention)
+            continue
+        index = similar.pop(same)
+        similar[max(same, words, key=len)] = index
+        named = max(tests[index], mention, key=lambda each: len(each.name))
+        explained = mention if tests[index].detail == NO_REASON else tests[index]
+        lines = explained.lines if named.lines[0] in explained.lines else (*explained.lines, named.lines[0])
+        tests[index] = replace(explained, name=named.name, lines=lines)
+    return tests
+
+
+def name_words(name: str) -> str:
+    """A test's name without the separators, which differ from one mention to the next."""
+    return " " + " ".join(regex(r"[^\s:./›>]++").findall(name))
+
+
+def _without_parents(tests: list[Sighting]) -> list[Sighting]:
+    """A suite that failed only because a test in it did is no failure of its own."""
+    parents = {test.name.rpartition("/")[0] for test in tests}
+    return [
+        test
+        for test in tests
+        if not (test.detail == NO_REASON and test.name in parents)
+        and not regex(r"'?\d+ subtests? failed").match(test.detail)
+    ]
+
+
+def _until_next_section(log: Log, block: range) -> range:
+    end = log.first(_END_OF_BLOCK, block)
+    return range(block.start, end[0]) if end else block
+
+
+def _title(log: Log, name: str, block: Sequence[int]) -> str:
+    """Mocha spreads a title over several lines, and ends it with a colon."""
+    parts = [name]
+    for number in block[:6]:
+        line = log.lines[number]
+        if not line or ": " in line or line == "Message:":
+            break
+        parts.append(line)
+        if line.endswith(":"):
+            return " ".join(parts)
+    return name
+
+
+def _printed_by_test(log: Log, opener: str) -> dict[str, list[int]]:
+    current: list[int] = []
+    printed = {"": current}
+    opens, closes = regex(opener).match, regex(r"--- [A-Z]{4}: |\[ +(?:OK|FAILED) +\]|=== PAUSE").match
+    for number, line in enumerate(log.lines):
+        if match := opens(line):
+            current = printed.setdefault(match["name"], [])
+        elif closes(line):
+            current = []
+        else:
+            current.append(number)
+    return printed
+
+
+def _reason(log: Log, shape: FailingTest, block: Sequence[int]) -> tuple[str, list[int]] | None:
+    general = () if shape.closing else _REASONS
+    for pattern in (shape.reason, *general) if block else ():
+        if pattern and (found := log.first(pattern, block)):
+            number, match = found
+            following = log.after(number, 12) if shape.above else [later for later in block if later > number][:12]
+            return with_values(log, match["detail"], number, following)
+    return None

@@ -1,0 +1,163 @@
+"""Programs that only start another program, and how to see through them."""
+
+import msgspec
+
+from skribbl.parse.shell.arguments import Argv, has_flag, join_path, names, program_name, skip_options, split_options
+from skribbl.parse.shell.syntax import MAX_CALLS, Call, Script, parse_script
+
+MAX_WRAPPERS = 8
+MAX_SHELLS = 3
+
+
+class Wrapper(msgspec.Struct, frozen=True):
+    valued: frozenset[str] = frozenset()  # its options that take a value
+    operands: int = 0  # its own operands, before the command
+    elsewhere: bool = False  # runs the command in a container
+
+
+_UV = Wrapper(names("--with --python -p --project --directory --extra --group --package --from --env-file --index"))
+_NPX = Wrapper(names("-p --package -w --workspace --filter -F -C --dir --prefix"))
+_CONDA = Wrapper(names("-n --name -p --prefix -e --environment"))
+_CONTAINER = Wrapper(
+    names("""-e --env --env-file -u --user -w --workdir -v --volume -p --publish --name --network --entrypoint
+    --platform --mount -m --memory --gpus -f --file --profile -n --namespace -c --container"""),
+    operands=1,
+    elsewhere=True,
+)
+_WRAPPERS = {
+    **dict.fromkeys(names("time nohup exec command builtin setsid stdbuf unbuffer caffeinate xvfb-run"), Wrapper()),
+    **dict.fromkeys(names("cross-env corepack chronic winpty xcrun call rtk"), Wrapper()),
+    **dict.fromkeys(("timeout", "gtimeout"), Wrapper(names("-s --signal -k --kill-after"), operands=1)),
+    **dict.fromkeys(("sudo", "doas"), Wrapper(names("-u -g"))),
+    **dict.fromkeys(("uv run", "uv tool run", "uvx", "pipx run"), _UV),
+    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "rye run", "bundle exec", "composer exec"), Wrapper()),
+    **dict.fromkeys(("npx", "pnpx", "bunx", "bun x", "npm exec", "pnpm exec", "pnpm dlx", "yarn exec"), _NPX),
+    **dict.fromkeys(("conda run", "mamba run", "micromamba run", "pixi run"), _CONDA),
+    **dict.fromkeys(("docker exec", "docker run", "kubectl exec"), _CONTAINER),
+    **dict.fromkeys(("docker compose exec", "docker compose run"), _CONTAINER),
+    **dict.fromkeys(("docker-compose exec", "docker-compose run"), _CONTAINER),
+    "yarn dlx": _NPX,
+    "env": Wrapper(names("-u --unset -C")),
+    "nice": Wrapper(names("-n")),
+    "dotenv": Wrapper(names("-e -f")),
+    "direnv exec": Wrapper(operands=1),
+    "rustup run": Wrapper(operands=1),
+    "coverage run": Wrapper(names("--source --rcfile --include --omit")),
+    "xargs": Wrapper(names("-I -n -P -L -d")),
+}
+# These take the command after a separator.
+_SEPARATORS = {
+    "mise": ("exec", "x", "--"),
+    "op": ("run", "--"),
+    "doppler": ("run", "--"),
+    "dotenvx": ("run", "--"),
+    "nix": ("develop", "shell", "-c"),
+}
+_GLOBAL_OPTIONS = _NPX.valued | _UV.valued | _CONTAINER.valued  # may come before `run` or `exec`
+_FIRST_WORDS = {name.partition(" ")[0] for name in _WRAPPERS}
+_SHELLS = names("bash sh zsh dash ksh fish")
+_WINDOWS_SHELLS = {"powershell": names("-command -c"), "cmd": names("/c /k")}
+_FOLDER_OPTIONS = names("--directory --dir --prefix -C")
+
+
+class Invocation(msgspec.Struct):
+    """A call, and the program that it starts in the end."""
+
+    call: Call
+    argv: Argv
+    wrappers: Argv = ()
+    container: str | None = None
+
+
+def invocations(text: str) -> tuple[list[Invocation], bool]:
+    """What the text runs, with nested shells opened; and whether all of it was understood."""
+    return _open(parse_script(text), MAX_SHELLS)
+
+
+def _open(script: Script, shells: int) -> tuple[list[Invocation], bool]:
+    found: list[Invocation] = []
+    complete = script.complete
+    for call in script.calls:
+        outer = _unwrap(call)
+        inner: list[Invocation] = []
+        if shells and len(found) < MAX_CALLS and (text := _inner_script(outer)):
+            inner, understood = _open(parse_script(text, call.folder), shells - 1)
+            complete &= understood
+        for each in inner:
+            each.wrappers += outer.wrappers
+            each.container = each.container or outer.container
+            each.call.captured |= call.captured
+            each.call.variables += call.variables[:MAX_WRAPPERS]
+        if inner:
+            last = inner[-1].call
+            last.then = last.then if last.then == "&" else call.then
+            last.outputs += call.outputs
+        found += inner or [outer]
+    return found, complete
+
+
+def _unwrap(call: Call) -> Invocation:
+    found = Invocation(call, call.words)
+    while found.argv and len(found.wrappers) < MAX_WRAPPERS:
+        name = program_name(found.argv[0])
+        inner = _wrapped(name, found)
+        if not inner:
+            break
+        found.argv = inner
+        found.wrappers += (name,)
+    return found
+
+
+def _wrapped(name: str, found: Invocation) -> Argv:
+    """The command that this one starts, if it is a wrapper. Notes where that command runs."""
+    arguments = found.argv[1:]
+    if name == "python" and "-m" in arguments[:4]:
+        at = arguments.index("-m")
+        return () if skip_options(arguments[:at], ("-W", "-X")) else arguments[at + 1 :]
+    if name in _SEPARATORS:
+        *verbs, separator = _SEPARATORS[name]
+        wraps = separator in arguments and arguments[0] in verbs
+        return arguments[arguments.index(separator) + 1 :] if wraps else ()
+    if name not in _FIRST_WORDS or (name == "command" and has_flag(arguments[:1], "v")):
+        return ()
+    rest = arguments
+    for _ in range(2):
+        if name not in _WRAPPERS and (rest := skip_options(rest, _GLOBAL_OPTIONS)):
+            name, rest = f"{name} {rest[0]}", rest[1:]
+    if not (wrapper := _WRAPPERS.get(name)):
+        return ()
+    rest = skip_options(rest, wrapper.valued)
+    inner = skip_options(rest[wrapper.operands :], wrapper.valued if wrapper.elsewhere else ())
+    start = next((index for index, word in enumerate(inner) if not _is_assignment(word)), len(inner))
+    if start == len(inner):
+        return ()
+    found.call.variables += inner[:start]
+    if wrapper.elsewhere:
+        found.container = rest[0]
+    for option, value in split_options(arguments[: -len(inner)], _FOLDER_OPTIONS)[0][:MAX_WRAPPERS]:
+        if option in _FOLDER_OPTIONS:
+            found.call.folder = join_path(found.call.folder, value)
+    return inner[start:]
+
+
+def _is_assignment(word: str) -> bool:
+    name, equals, _ = word.partition("=")
+    return bool(equals) and name.isidentifier()
+
+
+def _inner_script(found: Invocation) -> str | None:
+    """The text that a shell is told to run."""
+    if not found.argv:
+        return None
+    name, arguments = program_name(found.argv[0]), found.argv[1:]
+    if name in _SHELLS:
+        operands = skip_options(arguments, ("-o",))
+        if not operands:
+            return found.call.stdin
+        options = arguments[: -len(operands)]
+        prefix = "set -o pipefail; " if "pipefail" in options else ""
+        return prefix + operands[0] if has_flag(options, "c") else None
+    for index, word in enumerate(arguments if name in _WINDOWS_SHELLS else ()):
+        if word.lower() in _WINDOWS_SHELLS[name]:
+            return " ".join(arguments[index + 1 :])
+    return None

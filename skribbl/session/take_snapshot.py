@@ -1,0 +1,162 @@
+"""Taking a snapshot of a session."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Literal
+
+import msgspec
+
+from skribbl.agents.base import Limit, WindowFacts
+from skribbl.events import MAIN
+from skribbl.session import sidecar
+from skribbl.session.session import Session
+from skribbl.session.snapshot import ContextView, Cost, FindingView, Snapshot, SpendView, TokenCounts
+from skribbl.session.stream import StreamState
+from skribbl.session.verdict import judge_session
+from skribbl.session.work_state import state_lines
+from skribbl.signals.base import Finding
+from skribbl.signals.registry import LOOP_SIGNALS
+from skribbl.state.ledger import Ledger
+from skribbl.state.prices import NANO
+from skribbl.text import clip
+
+DEFAULT_WARNING_LINE = 200_000
+WARNING_SHARE = 0.75  # of the compaction point, where that comes first
+NOTABLE_ESTIMATE = 1000  # tokens
+IDLE_SECONDS = 15 * 60
+REPLY_SETTLES_SECONDS = 30
+
+
+def take_snapshot(session: Session, now: float) -> Snapshot:
+    main, config = session.main.state, session.config
+    shown = session.preview or main
+    others = {name: stream.state for name, stream in sorted(session.streams.items()) if name != MAIN}
+    subagents = {name: state for name, state in others.items() if state.ledger.actions or state.ledger.last_said}
+    client = sidecar.client_report(session.transcript)
+    spend = _spend(session, client)
+    findings = _findings(session, priced=spend.dollars is not None)
+    context = _context(session, shown, client)
+    ledger = msgspec.msgpack.decode(msgspec.msgpack.encode(main.ledger), type=Ledger)
+    opening = ledger.conversation.opening or next(iter(ledger.conversation.requests), None)
+    latest = max(filter(None, (state.clock.latest for state in (shown, *others.values()))), default=None)
+    stretch = main.clock.active - main.context.fresh_since
+    readers = session.readers
+    return Snapshot(
+        transcript=session.transcript,
+        agent_title=session.agent.title,
+        wording=session.agent.wording,
+        gaps=session.agent.gaps,
+        session_id=shown.about.session_id or session.transcript.key or session.transcript.path.stem,
+        title=clip(main.about.title or (opening.message.text if opening else ""), 120),
+        project=main.ledger.place.project or shown.about.folder,
+        branch=shown.ledger.repository.branch,
+        model=shown.context.model,
+        status=_status(main, latest, now),
+        started=main.clock.started,
+        latest=latest,
+        active_seconds=main.clock.active,
+        line=main.clock.line,
+        verdict=judge_session(findings, context, ledger, stretch, config.context.long_minutes),
+        context=context,
+        spend=spend,
+        prompts=ledger.conversation.prompts,
+        compactions=main.context.compactions,
+        subagents=tuple(subagents),
+        subagent_files=tuple(
+            dict.fromkeys(path for state in subagents.values() for path in state.ledger.files.touched)
+        ),
+        findings=findings,
+        state=state_lines(ledger),
+        feed=tuple(main.feed),
+        ledger=ledger,
+        skipped=sum(reader.skipped for reader in readers.values()),
+        skipped_lines=tuple(readers[MAIN].skipped_lines if MAIN in readers else ()),
+        unknown_types=dict(sum((Counter(reader.parser.unknown) for reader in readers.values()), Counter())),
+        troubles=tuple(filter(None, (*session.troubles.values(), main.clock.trouble))),
+        progress=session.progress,
+        is_past=session.last_line is not None,
+    )
+
+
+def _status(main: StreamState, latest: float | None, now: float) -> Literal["working", "waiting", "idle"]:
+    silence = now - latest if latest else None
+    if silence is not None and silence > IDLE_SECONDS:
+        return "idle"
+    settled = (
+        main.clock.spoke_last and not main.ledger.calls.open and (silence is None or silence > REPLY_SETTLES_SECONDS)
+    )
+    return "working" if main.clock.working and not settled else "waiting"
+
+
+def _context(session: Session, state: StreamState, client: sidecar.ClientReport) -> ContextView:
+    context, settings = state.context, session.config.context
+    told = client if client.model == context.model else sidecar.ClientReport()
+    facts = WindowFacts(
+        context.model,
+        state.ledger.place.project,
+        told.window or context.window,
+        told.compact_window or context.compact_window,
+        context.model_peak,
+    )
+    limit = Limit(settings.limit, "your config") if settings.limit else session.agent.limit(facts)
+    if not limit and (window := session.prices.window(context.model)) and window >= context.model_peak:
+        limit = Limit(window, "the model's window", guessed=True)
+    default_line = min(DEFAULT_WARNING_LINE, round(limit.tokens * WARNING_SHARE, -3)) if limit else DEFAULT_WARNING_LINE
+    estimated = context.reported is None or context.tokens - context.reported >= NOTABLE_ESTIMATE
+    return ContextView(
+        tokens=(context.tokens or None) if estimated else context.reported,
+        estimated=estimated,
+        reported=context.reported,
+        measured=context.measured,
+        limit=limit,
+        warn_at=settings.warn_at or int(default_line),
+        peak=context.peak,
+        seconds_left=context.seconds_until(limit.tokens) if limit else None,
+        history=tuple(session.main.state.context.history),
+    )
+
+
+def _spend(session: Session, client: sidecar.ClientReport) -> SpendView:
+    tallies = {model: tally for model, tally in sorted(session.spend.by_model.items()) if tally.replies}
+    main = session.main.state
+    # A session in which the model never answered has used nothing; one that answered without usage is unknown.
+    known = bool(tallies) or not (main.ledger.actions or main.ledger.last_said) or main.context.measured
+    usage = TokenCounts(
+        *(sum(getattr(tally, name) for tally in tallies.values()) for name in TokenCounts.__struct_fields__)
+    )
+    unpriced = tuple(model or "unknown model" for model, tally in tallies.items() if tally.unpriced)
+    cost = max(sum(tally.cost for tally in tallies.values()) / NANO, client.cost or 0)
+    in_loops = sum(_cost_of_loops(stream.state.findings.values()) for stream in session.streams.values())
+    return SpendView(
+        usage=usage if known else None,
+        dollars=cost if known and (cost or not unpriced) else None,
+        is_floor=bool(unpriced) or any(tally.partial for tally in tallies.values()),
+        unpriced=unpriced,
+        per_hour=session.spend.burn_rate(),
+        in_loops=in_loops / NANO,
+        replies=sum(tally.replies for tally in tallies.values()),
+        quotas=client.quotas or tuple(quota for _, quota in sorted(main.quotas.items())),
+    )
+
+
+def _cost_of_loops(findings: Iterable[Finding]) -> int:
+    """Where episodes overlap, the money was spent once."""
+    total = reached = 0
+    loops = (finding for finding in findings if finding.signal in LOOP_SIGNALS and finding.rank)
+    for start, end in sorted((finding.began.cost, finding.latest.cost) for finding in loops):
+        total, reached = total + max(end - max(start, reached), 0), max(reached, end)
+    return total
+
+
+def _findings(session: Session, *, priced: bool) -> tuple[FindingView, ...]:
+    dismissed, views = sidecar.dismissed(session.transcript), []
+    for name, stream in sorted(session.streams.items()):
+        # Once a subagent has reported back, its troubles are over.
+        over = name != MAIN and (not stream.state.clock.working or stream.state.clock.spoke_last)
+        for finding in stream.state.findings.values():
+            start, end = finding.began, finding.latest
+            dollars = (end.cost - start.cost) / NANO if priced else None
+            cost = Cost(end.tokens - start.tokens, dollars, end.active - start.active)
+            shown = msgspec.structs.replace(finding, open=False) if over else finding
+            views.append(FindingView(shown, cost, finding.id in dismissed))
+    return tuple(sorted(views, key=lambda view: (not view.active, -view.finding.rank, -view.finding.raised.line)))

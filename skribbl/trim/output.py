@@ -1,0 +1,133 @@
+"""Collects a command's output in bounded memory, logs all of it, and prints the part that matters."""
+
+import os
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from skribbl.redact import redact
+from skribbl.storage import cache_dir, make_private_dir
+from skribbl.text import clean, count
+from skribbl.trim.select import SHORT, has_failures, trim
+
+PIECE = 2_000_000  # bytes of a huge output that are trimmed at a time
+EARLY_FAILURES = 100_000  # characters printed from before the last piece
+KEPT_LOGS, KEPT_BYTES, KEPT_SECONDS = 50, 500_000_000, 7 * 86_400
+
+
+class TrimmedOutput:
+    """Nothing is left out unless the log has it: when the log cannot be written, the output is printed whole."""
+
+    def __init__(self, command: str) -> None:
+        self._command = command
+        self._unprinted = bytearray()
+        self._log = _FullLog()
+        self._skipped_lines = 0
+        self._allowance = EARLY_FAILURES
+
+    def add(self, chunk: bytes) -> None:
+        self._unprinted += chunk
+        if self._log.started:
+            self._log.write(chunk)
+        elif len(self._unprinted) > SHORT:
+            self._log.write(bytes(self._unprinted))
+        while len(self._unprinted) >= 2 * PIECE:  # what remains is always a full piece, so the ending is seen whole
+            self._print_early(self._take_piece())
+
+    def finish(self, exit_code: int | None) -> None:
+        self._log.close()
+        self._mark_skipped()
+        text = _readable(self._unprinted)
+        shown = text if self._log.error else trim(text, self._command, exit_code)
+        if self._log.path:
+            shown = (
+                shown.removesuffix("\n")
+                + f"\n[{'start of the' if self._log.error else 'full'} log: {self._log.path}]\n"
+            )
+        _print(shown)
+        if self._log.error:
+            print(f"skribbl trim: not trimmed, as the log cannot be written: {self._log.error}", file=sys.stderr)
+
+    def _take_piece(self) -> bytearray:
+        end = self._unprinted.rfind(b"\n", 0, PIECE) + 1 or PIECE
+        piece = self._unprinted[:end]
+        del self._unprinted[:end]
+        return piece
+
+    def _print_early(self, piece: bytearray) -> None:
+        if not self._log.error and not (self._allowance > 0 and has_failures(piece.decode(errors="replace"))):
+            self._skipped_lines += piece.count(b"\n") or 1
+            return
+        shown = _readable(piece) if self._log.error else trim(_readable(piece))
+        self._allowance -= len(shown)
+        self._mark_skipped()
+        _print(shown)
+
+    def _mark_skipped(self) -> None:
+        if self._skipped_lines:
+            _print(f"[… {count(self._skipped_lines, 'line')}]\n")
+            self._skipped_lines = 0
+
+
+class _FullLog:
+    """A file for its owner's eyes only, as it is not redacted. It is created by the first write."""
+
+    def __init__(self) -> None:
+        self.path: Path | None = None
+        self.error: OSError | None = None
+        self._descriptor: int | None = None
+
+    @property
+    def started(self) -> bool:
+        return bool(self.path or self.error)
+
+    def write(self, data: bytes) -> None:
+        if self.error:
+            return
+        try:
+            if self._descriptor is None:
+                folder = make_private_dir(cache_dir() / "logs")
+                _prune(folder)
+                self._descriptor, name = tempfile.mkstemp(".log", time.strftime("%m%d-%H%M%S-"), folder)
+                self.path = Path(name)
+            while data:
+                data = data[os.write(self._descriptor, data) :]
+        except OSError as error:
+            self.error = error
+
+    def close(self) -> None:
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+
+
+def _prune(folder: Path) -> None:
+    """Makes room for one more log. Another run may be pruning too, so any file may vanish."""
+    logs = []
+    for path in folder.glob("*.log"):
+        with suppress(OSError):
+            status = path.stat()
+            logs.append((status.st_mtime, status.st_size, path))
+    total = 0
+    for rank, (changed, size, path) in enumerate(sorted(logs, reverse=True), 1):
+        if rank >= KEPT_LOGS or total > KEPT_BYTES or time.time() - changed > KEPT_SECONDS:
+            with suppress(OSError):
+                path.unlink()
+        total += size
+
+
+def _readable(data: bytearray) -> str:
+    """Redacted before anything is cut, so that no secret is left in halves that nothing recognises."""
+    text = data.decode(errors="surrogateescape")
+    plain = clean(text)
+    redacted = redact(plain)
+    return text if len(data) <= SHORT and redacted == plain else redacted
+
+
+def _print(text: str) -> None:
+    try:
+        sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:  # the reader has had enough; the command still runs to its end
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,115 @@
+"""Runs a command, or reads a pipe, and prints the output trimmed and redacted. The whole of it goes to a log."""
+
+import os
+import queue
+import shlex
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from skribbl.trim.output import TrimmedOutput
+
+NOT_EXECUTABLE, NOT_FOUND = 126, 127
+CHUNK = 65_536
+QUEUED_CHUNKS = 16
+CHUNKS_AFTER_EXIT = 40  # more than the queue and the pipe can hold; the rest is from a process left behind
+PASSED_ON = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
+
+
+def run_trimmed(argv: Sequence[str]) -> int:
+    """Returns the command's exit code, or dies by the signal that ended it."""
+    try:
+        child = subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0)
+    except OSError as error:
+        missing = isinstance(error, FileNotFoundError)
+        print(f"skribbl trim: {argv[0]}: {'command not found' if missing else error.strerror}", file=sys.stderr)
+        return NOT_FOUND if missing else NOT_EXECUTABLE
+    assert child.stdout is not None
+    output = TrimmedOutput(shlex.join(argv))
+    received: list[int] = []
+
+    def forward(number: int) -> None:
+        # Ctrl-C reaches the child from the terminal, and many runners take a second one as "quit without a summary".
+        if received or number != signal.SIGINT or not _in_foreground():
+            with suppress(OSError, ValueError):
+                child.send_signal(number)
+        received.append(number)
+
+    with _handling_signals(forward):
+        for chunk in _chunks(child.stdout.fileno(), ended=lambda: child.poll() is not None):
+            output.add(chunk)
+        code = child.wait()
+    output.finish(code)
+    return _die_by(-code) if code < 0 else code
+
+
+def filter_trimmed() -> int:
+    """Trims standard input. When interrupted, it prints what it has read so far."""
+    output = TrimmedOutput("")
+    received: list[int] = []
+    with _handling_signals(received.append):
+        for chunk in _chunks(sys.stdin.fileno(), ended=lambda: bool(received)):
+            output.add(chunk)
+    output.finish(None)
+    return _die_by(received[0]) if received else 0
+
+
+def _chunks(descriptor: int, ended: Callable[[], bool]) -> Iterator[bytes]:
+    """Reads to the end of the pipe, or until it runs dry once the writer has `ended`.
+
+    A server that the command started may hold the pipe open for ever. A thread reads, as Windows cannot poll a pipe.
+    """
+    chunks: queue.Queue[bytes] = queue.Queue(QUEUED_CHUNKS)
+
+    def read() -> None:
+        with suppress(OSError):
+            while chunk := os.read(descriptor, CHUNK):
+                chunks.put(chunk)
+        chunks.put(b"")
+
+    threading.Thread(target=read, daemon=True).start()
+    allowance = CHUNKS_AFTER_EXIT
+    while allowance:
+        over = ended()
+        allowance -= over
+        try:
+            chunk = chunks.get(timeout=0.5 if over else 0.1)
+        except queue.Empty:
+            if over:
+                return
+            continue
+        if not chunk:
+            return
+        yield chunk
+
+
+@contextmanager
+def _handling_signals(handle: Callable[[int], None]) -> Iterator[None]:
+    wanted = [number for number in PASSED_ON if signal.getsignal(number) != signal.SIG_IGN]  # as under nohup
+    previous = {number: signal.signal(number, lambda received, _: handle(received)) for number in wanted}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def _in_foreground() -> bool:
+    if sys.platform == "win32":
+        return True  # the console sends Ctrl-C to every process that is attached to it
+    for descriptor in range(3):
+        with suppress(OSError):
+            return os.tcgetpgrp(descriptor) == os.getpgrp()
+    return False
+
+
+def _die_by(number: int) -> int:
+    """A shell stops a loop or a script only if the program was really ended by the signal."""
+    if sys.platform != "win32":
+        with suppress(OSError):  # SIGKILL has no handler to reset
+            signal.signal(number, signal.SIG_DFL)
+        os.kill(os.getpid(), number)
+    return 128 + number

@@ -1,0 +1,148 @@
+"""What people and agents say: prompts, rules and claims."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skribbl.parse.paths import Place, is_prose, is_scratch, is_test
+from skribbl.parse.prose import vocabulary
+from skribbl.parse.prose.prompts import parse_prompt
+from skribbl.parse.prose.replies import ParsedReply
+from skribbl.parse.prose.rules import DECIDED, FIRM, find_document_rules, find_rules
+from skribbl.parse.prose.sentences import split_pasted
+
+
+def rules(text):
+    return [(rule.text, rule.weight) for rule in find_rules(text, parse_prompt(text)) if rule.weight >= DECIDED]
+
+
+@pytest.mark.parametrize(
+    ("text", "intent"),
+    [
+        ("Add a retry to the payment client", "task"),
+        ("could you tidy the imports?", "task"),
+        ("Where is the tax rate set?", "question"),
+        ("yes please, go ahead", "assent"),
+        ("option 2", "assent"),
+        ("继续", "assent"),
+        ("commit and push", "chore"),
+        ("thanks, that works", "remark"),
+        ("the export button doesn't do anything", "report"),
+        ("Der Export funktioniert nicht", "report"),
+        ("$ npm start\nError: listen EADDRINUSE: address already in use :::3000", "report"),
+        ("Add a warning if the upload fails", "task"),
+    ],
+)
+def test_intent(text, intent):
+    assert parse_prompt(text).intent == intent
+
+
+def test_a_decorated_shell_prompt_is_not_the_persons_words():
+    assert not parse_prompt(f"~/shop cart {'·' * 40} 17:05:41\n$ ./import.sh\nValueError: bad date").own_words
+
+
+def test_a_paste_is_kept_apart_from_the_words_around_it():
+    text = "the import dies here\n\n$ ./import.sh orders.csv\nreading\nValueError: bad date\n\nany idea why?"
+    assert split_pasted(text) == (
+        ["the import dies here", "any idea why?"],
+        ["$ ./import.sh orders.csv", "reading", "ValueError: bad date"],
+    )
+    message = parse_prompt(text)
+    assert (message.command, message.failures[0].detail) == ("./import.sh orders.csv", "ValueError: bad date")
+
+
+@pytest.mark.parametrize(
+    ("text", "weight"),
+    [
+        ("Never push to main.", FIRM),
+        ("Also, please don't add new dependencies.", FIRM),
+        ("From now on run the linter first.", FIRM),
+        ("The ids must stay stable.", FIRM),
+        ("Let's use SQLite instead of Postgres.", DECIDED),
+        ("必须使用 pnpm", FIRM),
+        ("テストは変更しないでください", FIRM),
+        ("항상 한국어로 답해줘", FIRM),
+        ("Nunca toques la base de datos.", FIRM),
+        ("Niemals die Tests ändern.", FIRM),
+    ],
+)
+def test_rules_are_kept_verbatim(text, weight):
+    assert rules(text) == [(text, weight)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I don't know what it does.", "It never returns.", "Don't worry about it.", "```\nnever use eval here\n```"],
+)
+def test_what_is_no_rule(text):
+    assert rules(text) == []
+
+
+def test_a_rule_that_was_wrapped_to_a_width_is_whole():
+    text = "- Do not change anything that the mobile clients depend on, above all\n  the order of the fields."
+    assert [rule.text for rule in find_document_rules(text)] == [text[2:].replace("\n  ", " ")]
+
+
+def test_a_statement_has_claims_a_belief_and_a_proposal():
+    statement = ParsedReply(
+        "The problem was a stale cache key.\n\n- ✅ **All 48 tests pass**\n- Lint is clean\n\nShall I open a PR?"
+    )
+    assert [(claim.kind, claim.count, claim.whole) for claim in statement.claims] == [
+        ("test", 48, True),
+        ("lint", None, True),
+    ]
+    assert statement.belief.startswith("The problem was a stale cache key.")
+    assert statement.proposal.endswith("Shall I open a PR?")
+
+
+@pytest.mark.parametrize("language", vocabulary.SPACED + vocabulary.UNSPACED)
+def test_every_list_has_an_english_namesake_and_matches_no_empty_text(language):
+    lists = vocabulary._lists(language)
+    assert lists.keys() <= vocabulary._lists("en").keys()
+    assert not [name for name in lists if vocabulary.Phrase("一").has(name)]
+
+
+@pytest.mark.parametrize(
+    ("project", "path", "expected"),
+    [
+        ("/home/dev/shop", "/home/dev/shop/src/../cart.py", "cart.py"),
+        ("/home/dev/shop", "/home/dev/shop-old/cart.py", "/home/dev/shop-old/cart.py"),
+        ("C:\\Users\\dev\\商店", "C:\\Users\\dev\\商店\\src\\my cart.py", "src/my cart.py"),
+        ("", "./cart.py", "cart.py"),
+    ],
+)
+def test_paths_start_at_the_project(project, path, expected):
+    assert Place().moved_to(project).relative(path) == expected
+
+
+def test_kinds_of_file():
+    assert [is_prose(path) for path in ("docs/a.md", "CMakeLists.txt")] == [True, False]
+    assert [is_test(path) for path in ("src/cart_test.go", "src/contest.go")] == [True, False]
+    assert [is_scratch(path) for path in ("/tmp/a.py", "tmp/a.py")] == [True, False]
+
+
+FRAGMENTS = [
+    "don't ",
+    "touch ",
+    "use ",
+    "still ",
+    "`",
+    "```\n",
+    "\n",
+    "\n\n",
+    "## ",
+    "a.py ",
+    "tests pass",
+    "$ ",
+    "1. ",
+    "?",
+]
+
+
+@given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=8), max_size=30).map("".join))
+def test_any_text_is_read_and_what_is_kept_stays_short(text):
+    message = parse_prompt(text)
+    assert len(message.text) <= 1000
+    assert all("\n" not in rule.text for rule in [*find_rules(text, message), *find_document_rules(text)])
+    claims = ParsedReply(text).claims
+    assert len({claim.kind for claim in claims}) == len(claims)
