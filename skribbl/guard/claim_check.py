@@ -9,11 +9,11 @@ CHECK_KINDS = ("test", "build", "lint", "types", "any")
 
 def check_claims(situation: Situation) -> HookReply:
     mode, state = situation.settings.claim_check, situation.session.main.state
-    final = state.ledger.last_said
+    final = state.ledger.last_reply
     if mode == "off" or not (situation.is_main and final and state.clock.spoke_last):
         return HookReply()
     for judged in state.ledger.claims:
-        if judged.at == final.at and judged.claim.kind in CHECK_KINDS and judged.standing == "contradicted":
+        if judged.at == final.at and judged.claim.kind in CHECK_KINDS and judged.support == "contradicted":
             facts = f"The final message says {quoted(judged.claim.text, 160)}, but {judged.why}."
             wish = "The user wants the checks run again, or the message corrected."
             return HookReply(notice=facts, send_back=f"{facts} {wish}" if mode == "send-back" else "")

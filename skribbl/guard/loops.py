@@ -1,7 +1,6 @@
 """The breaker's rule: which errors the agent keeps running into, and how often since the user last spoke."""
 
 from collections.abc import Collection
-from itertools import takewhile
 
 from msgspec import Struct
 
@@ -37,7 +36,7 @@ def find_loops(stream: str, state: StreamState, dismissed: Collection[str], prom
     since = max(state.ledger.turn_start, prompted_at)
     loops = [
         _count(problem, state, since)
-        for problem in state.ledger.problems.open
+        for problem in state.ledger.open_problems
         if problem.origin != "blocked"
         and not problem.set_aside
         and not _is_dismissed(problem, stream, state, dismissed)
@@ -71,13 +70,10 @@ def _is_of_a_look(problem: Problem) -> bool:
 
 def _identical_runs(problem: Problem, state: StreamState, since: int) -> int:
     """How often in a row the latest call failed alike. Anything between two runs, such as a sleep, breaks the row."""
-    recent = state.ledger.recent
-    if not recent or recent[-1].line != problem.last.line:
+    lines = state.ledger.identical_calls_in_a_row()
+    if not lines or lines[-1] != problem.last.line:
         return 0
-    last = recent[-1]
-    alike = {echo.line for echo in recent if (echo.key, echo.result) == (last.key, last.result) and echo.line > since}
-    steps = (step.line for step in reversed(state.feed) if step.verb != "says" and step.line <= last.line)
-    return len(set(takewhile(alike.__contains__, steps)))
+    return len({line for line in lines if line > since})
 
 
 def _is_dismissed(problem: Problem, stream: str, state: StreamState, dismissed: Collection[str]) -> bool:

@@ -29,7 +29,7 @@ def lay_over(session: Session, event: HookEvent, memory: Memory) -> None:
         name, step = unseen.stream, unseen.step
         if name not in session.streams:
             _append(session, name, About(folder=event.folder))
-        if step.call.id not in session.streams[name].state.ledger.calls.open:
+        if step.call.id not in session.streams[name].state.ledger.pending_calls:
             _append(session, name, step.call)
         _append(session, name, step.result)
     if event.said and event.stream:
@@ -40,7 +40,7 @@ def _is_missing(session: Session, unseen: Unseen) -> bool:
     if (stream := session.streams.get(unseen.stream)) is None:
         return True
     overtaken = (stream.state.clock.latest or 0) > unseen.time + OVERTAKEN_SECONDS
-    return not overtaken and unseen.step.call.id not in stream.state.ledger.calls.closed
+    return not overtaken and not stream.state.ledger.has_result(unseen.step.call.id)
 
 
 def _append(session: Session, name: str, event: Event) -> None:

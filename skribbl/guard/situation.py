@@ -37,7 +37,7 @@ class Situation:
             return streams.get(self.event.stream)
         clocks = {name: stream.state.clock for name, stream in streams.items() if name != MAIN}
         busy = [streams[name] for name, clock in clocks.items() if clock.working]
-        if any(call.kind == "delegate" for call in streams[MAIN].state.ledger.calls.open.values()):
+        if any(call.kind == "delegate" for call in streams[MAIN].state.ledger.pending_calls.values()):
             return busy[0] if len(busy) == 1 else None
         return None if busy else streams[MAIN]
 

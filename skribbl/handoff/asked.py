@@ -31,7 +31,7 @@ def rule_lines(thread: Thread, ledger: Ledger, said_already: str) -> Iterator[Li
     """Rules and decisions, oldest first, so that a later word is seen to override an earlier one."""
     by_prompt: dict[tuple[int, bool], list[str]] = {}
     seen: set[str] = set()
-    for standing in ledger.conversation.in_force:
+    for standing in ledger.rules:
         text, firm = quote(standing.rule.text, RULE_WIDTH), standing.rule.weight == FIRM
         binding = standing.rule.weight > (WISHED if standing.at.line > thread.since else STEERED)
         # A fresh agent reads the project's instruction files by itself.
@@ -77,5 +77,5 @@ def _words(request: Request, width: int, ledger: Ledger) -> str:
 
 
 def _wishes(request: Request, ledger: Ledger) -> list[str]:
-    rules = (standing.rule for standing in ledger.conversation.in_force if standing.at == request.at)
+    rules = (standing.rule for standing in ledger.rules if standing.at == request.at)
     return [quote(rule.text, RULE_WIDTH // 2) for rule in rules if rule.weight <= STEERED]

@@ -1,6 +1,7 @@
 """Choosing the lines that fit."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from msgspec import Struct
 
@@ -8,6 +9,7 @@ from msgspec import Struct
 class Line(Struct, frozen=True):
     text: str
     need: float  # lines are kept in the order of this, highest first
+    kind: Literal["verified", "claimed", "other"] = "other"
 
 
 def fit(sections: Mapping[str, Sequence[Line]], max_lines: int, max_chars: int) -> dict[str, list[Line]]:

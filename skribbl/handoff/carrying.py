@@ -69,7 +69,7 @@ def read_carried(body: str) -> Carried:
 def _was_taken_up(note: Note, snapshot: Snapshot) -> bool:
     """Whether one of the first prompts named the note, or one of the first actions read it, after it was written."""
     ledger, name = snapshot.ledger, unquote(file_name(note.path))
-    requests, opening = ledger.conversation.requests, ledger.conversation.opening
+    requests, opening = ledger.requests, ledger.opening_request
     first = [*(requests[:FIRST_PROMPTS] if len(requests) < MAX_REQUESTS else []), *([opening] if opening else [])]
     named = re.compile(rf"(?<![A-Za-z0-9_.-]){re.escape(name)}(?![A-Za-z0-9_])", re.IGNORECASE)
     moments = [request.at for request in first if named.search(request.message.text)]

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from skribbl.handoff.budget import Line
 from skribbl.handoff.wording import code, file_code, listed, quote, short_name
-from skribbl.session.work_state import open_report
 from skribbl.state.files import Mutation
 from skribbl.state.ledger import Ledger
 
@@ -27,16 +26,16 @@ def tried_lines(ledger: Ledger) -> Iterator[Line]:
 
 
 def _failed_attempts(ledger: Ledger) -> Iterator[DeadEnd]:
-    open_checks = [problem.check for problem in ledger.problems.open if problem.check]
-    for problem in ledger.problems.items:
+    open_checks = [problem.check for problem in ledger.open_problems if problem.check]
+    for problem in ledger.known_problems:
         if (
-            problem.state not in ("open", "passed")
+            problem.state not in ("open", "superseded")
             or problem.set_aside
             or problem.transient
             or problem.origin == "edit"
         ):
             continue
-        if problem.state == "passed" and problem.check not in open_checks:
+        if problem.state == "superseded" and problem.check not in open_checks:
             continue
         error = short_name(problem)
         for attempt in problem.attempts[1:]:
@@ -47,9 +46,9 @@ def _failed_attempts(ledger: Ledger) -> Iterator[DeadEnd]:
 def _setbacks(ledger: Ledger) -> Iterator[DeadEnd]:
     """Where an error stayed, that says it better."""
     told = {
-        mutation for problem in ledger.problems.open for attempt in problem.attempts for mutation in attempt.mutations
+        mutation for problem in ledger.open_problems for attempt in problem.attempts for mutation in attempt.mutations
     }
-    for setback in ledger.setbacks.items:
+    for setback in ledger.admitted_setbacks:
         if told.isdisjoint(setback.mutations):
             result = f"the agent then said {quote(setback.words, 160)}"
             yield DeadEnd(setback.at.line, _changes(setback.mutations), result, still_open=True)
@@ -57,12 +56,12 @@ def _setbacks(ledger: Ledger) -> Iterator[DeadEnd]:
 
 def _rejected_fixes(ledger: Ledger) -> Iterator[DeadEnd]:
     """Work after which the person came back with a fault, or said no."""
-    report, mutations, account = open_report(ledger), list[Mutation](), ""
+    report, mutations, account = ledger.open_report, list[Mutation](), ""
     claims = [judged.at.line for judged in ledger.claims if judged.claim.kind == "fixed"]
-    for before, after in pairwise(ledger.conversation.requests[-DEAD_END_PROMPTS:]):
+    for before, after in pairwise(ledger.requests[-DEAD_END_PROMPTS:]):
         if made := [
             mutation
-            for mutation in ledger.files.mutations_since(before.at.line)
+            for mutation in ledger.mutations_since(before.at.line)
             if mutation.path and mutation.at.line < after.at.line
         ]:
             mutations, account = (

@@ -30,7 +30,7 @@ def look_at_disk(snapshot: Snapshot, note: Path | None = None) -> Disk | None:
     if snapshot.is_past or not folder:
         return None
     notes = {NOTE_NAME, *([Place(str(real(folder))).relative(str(real(note)))] if note else [])}
-    touched = snapshot.ledger.files.touched
+    touched = snapshot.ledger.touched_files
     left = [path for path, file in touched.items() if file.state != "deleted" and _is_own(path) and path not in notes]
     gone = [path for path in left if not os.path.lexists(folder / path)]
     if left and gone == left and not is_from_here(snapshot):  # another machine's folder of the same name, such as /app

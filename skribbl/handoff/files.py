@@ -8,42 +8,39 @@ from skribbl.handoff.disk import Disk
 from skribbl.handoff.wording import code, file_code, listed, quote
 from skribbl.parse.paths import is_prose, is_scratch
 from skribbl.session.snapshot import Snapshot
-from skribbl.session.work_state import open_problems
 from skribbl.text import count
 
 
 def file_lines(snapshot: Snapshot, disk: Disk | None) -> Iterator[Line]:
     ledger = snapshot.ledger
-    touched = {path: record.state for path, record in reversed(ledger.files.touched.items()) if not is_scratch(path)}
-    current = {mutation.path for mutation in ledger.files.mutations_since(ledger.turn_start)}
+    touched = {path: record.state for path, record in reversed(ledger.touched_files.items()) if not is_scratch(path)}
+    current = {mutation.path for mutation in ledger.mutations_since(ledger.turn_start)}
     known = dict.fromkeys([*touched, *(path for path in snapshot.subagent_files if not is_scratch(path))])
     paths = sorted(known, key=lambda path: is_prose(path) and path not in current)
     if paths:
         root = _shared_root(paths)
         shown = (code(path.removeprefix(root)) + " (deleted)" * (touched.get(path) == "deleted") for path in paths)
         yield Line(f"Changed{f' under {code(root)}' if root else ''}, latest first: {listed(shown, 720)}.", 85)
-    if not disk and (unseen := [path for path in ledger.repository.dirty if path not in touched]):
+    if not disk and (unseen := [path for path in ledger.modified_files if path not in touched]):
         yield Line(f"Also modified, by the last `git status`: {listed(map(code, unseen), 240)}.", 60)
     if git := _git(snapshot):
         yield Line(git, 68)
     green = next(
-        (run for run in reversed(ledger.checks.runs) if run.status == "pass" and run.check.kind in ("test", "any")),
+        (run for run in reversed(ledger.runs) if run.status == "pass" and run.check.kind in ("test", "any")),
         None,
     )
     if (
         green
-        and any(problem.check for problem in open_problems(ledger))
-        and (since := ledger.files.code_changed_since(green.at.line))
+        and any(problem.check for problem in ledger.pressing_problems)
+        and (since := ledger.code_changed_since(green.at.line))
     ):
-        commit = next(
-            (commit.sha for commit in reversed(ledger.repository.commits) if commit.at.line <= green.at.line), ""
-        )
+        commit = next((commit.sha for commit in reversed(ledger.commits) if commit.at.line <= green.at.line), "")
         where = f"transcript line {green.at.line}" + (f", after commit {commit}" if commit else "")
         yield Line(
             f"Last green: {code(green.command, 90)} at {where}; changed since: {listed(map(file_code, since), 120)}.",
             62,
         )
-    if jobs := [code(job.call.target, 80) for job in reversed(ledger.calls.jobs.values())]:
+    if jobs := [code(job.target, 80) for job in reversed(ledger.running_jobs)]:
         yield Line(f"Started in the background and not seen to end: {listed(jobs, 200)}.", 48)
     if disk and (findings := list(_disk_findings(snapshot, disk))):
         yield Line(f"On disk now: {'; '.join(findings)}.", 82)
@@ -56,19 +53,19 @@ def _shared_root(paths: list[str]) -> str:
 
 
 def _git(snapshot: Snapshot) -> str:
-    repository = snapshot.ledger.repository
+    ledger = snapshot.ledger
     parts = [f"Branch {code(snapshot.branch)}"] if snapshot.branch not in ("", "HEAD") else []
-    if repository.commits:
-        last = repository.commits[-1]
+    if ledger.commits:
+        last = ledger.commits[-1]
         named = f", the last {last.sha} {quote(last.subject, 80)}" if last.sha else ""
         parts.append(
-            f"{count(len(repository.commits), 'commit')} in this session{named}"
-            + ", not pushed" * bool(repository.unpushed)
+            f"{count(len(ledger.commits), 'commit')} in this session{named}"
+            + ", not pushed" * bool(ledger.unpushed_commits)
         )
-        if since := snapshot.ledger.files.code_changed_since(last.at.line):
+        if since := snapshot.ledger.code_changed_since(last.at.line):
             parts.append(f"{count(len(since), 'file')} edited since")
-    if repository.pull_request:
-        parts.append(code(repository.pull_request))
+    if ledger.pull_request:
+        parts.append(code(ledger.pull_request))
     return "; ".join(parts) + "." if parts else ""
 
 

@@ -26,15 +26,15 @@ class Thread(Struct):
 
 
 def open_thread(ledger: Ledger) -> Thread:
-    opening = ledger.conversation.opening
-    requests = [request for request in ledger.conversation.requests if request.via != "answer"]
+    opening = ledger.opening_request
+    requests = [request for request in ledger.requests if request.via != "answer"]
     if opening and all(request.at != opening.at for request in requests):
         requests.insert(0, opening)
     telling = [request for request, after in zip_longest(requests, requests[1:]) if _tells(request, after)]
     if not (telling := telling or requests[-1:]):
         return Thread(None, None, [], [])
     start = len(telling) - 1
-    commits = [commit.at.line for commit in ledger.repository.commits]
+    commits = [commit.at.line for commit in ledger.commits]
     while start and _leans_on_earlier(telling[start], telling[start - 1], len(telling) - start, commits):
         start -= 1
     task, follow_ups = telling[start], telling[start + 1 :][-MAX_FOLLOW_UPS:]
@@ -42,7 +42,7 @@ def open_thread(ledger: Ledger) -> Thread:
     ends = [line for line in commits if line < task.at.line]
     since = max([0, *ends, *(request.at.line for request in before if request.message.intent == "chore")])
     whole = _larger_task([request for request in before if request.at.line > since], [task, *follow_ups])
-    wishing = {standing.at for standing in ledger.conversation.in_force}
+    wishing = {standing.at for standing in ledger.rules}
     earlier = [
         request
         for request in reversed(requests)

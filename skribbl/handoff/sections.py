@@ -70,19 +70,19 @@ def all_sections(
 def _tidy(lines: list[Line], project: str) -> list[Line]:
     """Each line once, with paths that start at the project."""
     prefix = f"{project.rstrip('/')}/" if project.count("/") > 1 else "\0"
-    needs = {line.text.replace(f"`{prefix}", "`").replace(f" {prefix}", " "): line.need for line in lines}
-    return [Line(text, need) for text, need in needs.items()]
+    by_text = {line.text.replace(f"`{prefix}", "`").replace(f" {prefix}", " "): line for line in lines}
+    return [Line(text, line.need, line.kind) for text, line in by_text.items()]
 
 
 def brief(snapshot: Snapshot) -> Brief:
     sections = all_sections(snapshot)
     texts = {name: [line.text for line in lines if line.need >= BRIEF_NEED] for name, lines in sections.items()}
-    done = texts.get(DONE, [])
+    done = [line for line in sections.get(DONE, []) if line.need >= BRIEF_NEED]
     return Brief(
         goal=" ".join(texts.get(GOAL, [])),
         rules=texts.get(CONSTRAINTS, []),
         broken=texts.get(BROKEN, []),
         dead_ends=texts.get(TRIED, []),
-        verified=[text.removeprefix("Verified: ") for text in done if text.startswith("Verified")],
-        claimed=[text for text in done if text.startswith("Claimed")],
+        verified=[line.text for line in done if line.kind == "verified"],
+        claimed=[line.text for line in done if line.kind == "claimed"],
     )

@@ -4,21 +4,20 @@ from collections.abc import Iterator
 
 from skribbl.handoff.budget import Line
 from skribbl.handoff.wording import code, command_in, file_code, listed, plain, quote, short_name
-from skribbl.session.work_state import open_problems, open_report
 from skribbl.state.conversation import Request
 from skribbl.state.ledger import Ledger
 from skribbl.state.problem import Problem
 
 
 def broken_lines(ledger: Ledger) -> Iterator[Line]:
-    latest = {problem.failures[0].name or problem.summary: problem for problem in reversed(open_problems(ledger))}
+    latest = {problem.failures[0].name or problem.summary: problem for problem in reversed(ledger.pressing_problems)}
     for age, problem in enumerate(sorted(latest.values(), key=lambda problem: -problem.last.line)):
         if not (age and problem.failures[0].weak):
             yield Line(_broken(problem, ledger), 92 - 14 * age - 20 * problem.set_aside)
-    if report := open_report(ledger):
+    if report := ledger.open_report:
         yield Line(_reported(report, ledger), 91)
     belief = ledger.belief
-    began = [problem.last.line for problem in open_problems(ledger)[:1]] + ([report.at.line] if report else [])
+    began = [problem.last.line for problem in ledger.pressing_problems[:1]] + ([report.at.line] if report else [])
     if belief and began and belief.at.line > max(began):
         yield Line(f"The agent's latest belief, unverified: {quote(belief.text, 240)}", 64)
 
@@ -33,7 +32,7 @@ def _reported(report: Request, ledger: Ledger) -> str:
         text += f", from running {code(message.command)}"
     if report.logged:
         text += f" (the log shows {code(report.logged, 240)})"
-    if since := ledger.files.code_changed_since(report.at.line):
+    if since := ledger.code_changed_since(report.at.line):
         text += f". Edited since: {listed(map(file_code, since), 80)}; the user has not confirmed a fix."
     return text
 
@@ -49,12 +48,12 @@ def _broken(problem: Problem, ledger: Ledger) -> str:
         text += f" ({problem.failing} failed)"
     if problem.set_aside:
         return f"{text}. The agent called this unrelated or expected."
-    return f"{text}. Not rerun since the last edit." if ledger.files.last_code_change > problem.last.line else text
+    return f"{text}. Not rerun since the last edit." if ledger.last_code_change > problem.last.line else text
 
 
 def done_lines(ledger: Ledger) -> Iterator[Line]:
-    edited = ledger.files.last_code_change
-    passed = [run for run in ledger.checks.standing() if run.status == "pass"]
+    edited = ledger.last_code_change
+    passed = [run for run in ledger.latest_results if run.status == "pass"]
     commands = {run.command: run for run in reversed(passed)}
     for age, run in enumerate(reversed(commands.values())):
         result = f" ({plain(run.summary, 40)})" if run.passed else ""
@@ -62,56 +61,54 @@ def done_lines(ledger: Ledger) -> Iterator[Line]:
         yield Line(
             f"Verified: {command_in(run.command, run.folder, 150)} passed{result}{stale}.",
             72 - (20 if stale else 9) * age,
+            "verified",
         )
     fixed = [
         problem
-        for problem in ledger.problems.items
+        for problem in ledger.known_problems
         if problem.state == "fixed" and problem.edited_to_fix and problem.check and problem.check.kind == "test"
         if not problem.failures[0].weak  # a bare "FAIL" names nothing
     ]
     if fixed:
         names = dict.fromkeys(short_name(problem) for problem in reversed(fixed))
-        yield Line(f"Verified fixed, by rerunning the check: {listed(names, 170)}.", 36)
-    recent = ledger.conversation.requests[-2:]
-    trial = ledger.trial
-    if (
-        trial
-        and recent
-        and trial.at.line > max(recent[0].at.line, *(run.at.line for run in ledger.checks.runs[-1:]), 0)
-    ):
+        yield Line(f"Verified fixed, by rerunning the check: {listed(names, 170)}.", 36, "verified")
+    recent = ledger.requests[-2:]
+    trial = ledger.manual_run
+    if trial and recent and trial.at.line > max(recent[0].at.line, *(run.at.line for run in ledger.runs[-1:]), 0):
         output = f"printed {code(trial.output, 160)}" if trial.output else "printed nothing"
         yield Line(f"Last tried by hand: {command_in(trial.command, trial.folder)} {output}.", 57)
     doubtful = [
         judged
         for judged in ledger.claims
-        if judged.standing != "supported" and judged.why and recent and judged.at.line > recent[0].at.line
+        if judged.support != "supported" and judged.why and recent and judged.at.line > recent[0].at.line
     ]
     for judged in {judged.claim.kind: judged for judged in doubtful}.values():
-        label = "Claimed, and false" if judged.standing == "contradicted" else "Claimed only"
+        label = "Claimed, and false" if judged.support == "contradicted" else "Claimed only"
         yield Line(
             f"{label}: {quote(judged.claim.text, 140)}; {plain(judged.why, 100)}.",
-            76 if judged.standing == "contradicted" else 50,
+            76 if judged.support == "contradicted" else 50,
+            "claimed",
         )
-    if ledger.delegated and ledger.delegated.at.line > ledger.turn_start:
-        yield Line(f"Claimed only, by a subagent: {quote(ledger.delegated.text, 400)}", 53)
+    if ledger.subagent_report and ledger.subagent_report.at.line > ledger.turn_start:
+        yield Line(f"Claimed only, by a subagent: {quote(ledger.subagent_report.text, 400)}", 53, "claimed")
     if ticked := [plain(todo.text, 70) for todo in reversed(ledger.todos) if todo.status == "done"]:
-        yield Line(f"Claimed only, in the agent's task list: {listed(ticked, 220)}.", 46)
+        yield Line(f"Claimed only, in the agent's task list: {listed(ticked, 220)}.", 46, "claimed")
 
 
 def known_lines(ledger: Ledger) -> Iterator[Line]:
     """Ways that work, where the obvious one did not."""
     solved = [
         problem
-        for problem in reversed(ledger.problems.items)
+        for problem in reversed(ledger.known_problems)
         if problem.state == "fixed"
         and problem.origin in ("check", "command")
         and not (problem.edited_to_fix or problem.transient)
-        if problem.way_out
+        if problem.working_command
         and not problem.failures[0].weak
-        and problem.way_out != (problem.command, problem.folder)
+        and problem.working_command != (problem.command, problem.folder)
         and not problem.subject.startswith("git ")
     ]
-    for age, problem in enumerate({problem.way_out: problem for problem in solved}.values()):
-        assert problem.way_out
+    for age, problem in enumerate({problem.working_command: problem for problem in solved}.values()):
+        assert problem.working_command
         failed = f"{command_in(problem.command, problem.folder, 110)} gave {code(problem.summary, 110)}"
-        yield Line(f"{command_in(*problem.way_out, 150)} works; {failed}.", 54 - 8 * age)
+        yield Line(f"{command_in(*problem.working_command, 150)} works; {failed}.", 54 - 8 * age)

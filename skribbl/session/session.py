@@ -13,7 +13,8 @@ from skribbl.agents.reader import MALFORMED, Bookmark, Reader
 from skribbl.agents.registry import agent_named
 from skribbl.config import Config
 from skribbl.errors import SkribblError, trouble_with
-from skribbl.events import MAIN, About, Compaction, Event, Fill, Usage
+from skribbl.events import MAIN, About, Compaction, Event, Fill, Rewind, Usage
+from skribbl.session.rewind import rewind
 from skribbl.session.stream import Stream, StreamState
 from skribbl.sources.base import Record, RewrittenError
 from skribbl.sources.lines import LineSource
@@ -104,11 +105,17 @@ class Session:
     def apply(self, event: Event) -> list[Entry]:
         """Fold one event in. Hooks use this for what has not reached the transcript yet."""
         name = event.stream or MAIN
-        stream = self.streams.get(name) or self.streams.setdefault(name, Stream(name, self.config))
+        if name not in self.streams:
+            self.streams[name] = Stream(name, self.config)
+        stream = self.streams[name]
         if isinstance(event, Usage):
             cost = self.prices.cost(event)
             self.spend.add(event, cost)
             stream.state.clock.meter(event, cost)
+        elif isinstance(event, Rewind):
+            # A subagent has a file of its own, or else shares the main one.
+            own = (reader for reader in self.readers.values() if reader.part.stream == name)
+            rewind(stream, event, next(own, self.readers[MAIN]).part, self.prices)
         return stream.apply(event)
 
     def peek(self) -> None:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct, field, structs
 
 from skribbl.config import Config, SignalConfig
-from skribbl.events import About, Event, Fill, Inherited, Quota, Rewind, Usage
+from skribbl.events import About, Event, Fill, Inherited, Prompt, Quota, Usage
 from skribbl.signals.base import Finding, Signal, Watch
 from skribbl.signals.registry import SIGNALS
 from skribbl.state.actions import Action
@@ -17,36 +17,74 @@ from skribbl.state.feed import Activity, describe_action, describe_event
 from skribbl.state.ledger import Entry, Ledger
 
 FEED_LENGTH = 60
+SAVED_TURNS = 3  # nearly every rewind goes back one or two prompts
+
+
+class SavedTurn(Struct):
+    """A stream's state just before a prompt."""
+
+    last_line: int  # of the last event that it holds, other than an About
+    prompt_line: int
+    state: bytes
 
 
 class StreamState(Struct):
-    about: About = field(default_factory=About)
-    clock: Clock = field(default_factory=Clock)
+    # What a rewind takes back.
     context: Context = field(default_factory=Context)
     ledger: Ledger = field(default_factory=Ledger)
     findings: dict[str, Finding] = {}
+    signals: dict[str, msgspec.Raw] = {}  # filled in only for saving
+    # What was used or happened, and stays so after a rewind.
+    about: About = field(default_factory=About)
+    clock: Clock = field(default_factory=Clock)
+    prompts: int = 0
     feed: list[Activity] = []
     quotas: dict[int, Quota] = {}  # by the length of their window
-    signals: dict[str, msgspec.Raw] = {}  # filled in only for saving
+    # For session/rewind.py.
+    last_line: int = 0
+    saved_turns: list[SavedTurn] = []
+    abandoned: list[tuple[int, int]] = []  # from a line up to, and not including, another
 
 
 class Stream:
     def __init__(self, name: str, config: Config, state: StreamState | None = None) -> None:
         self.name = name
-        self.state = state or StreamState()
-        self._config = config
-        self._start_signals(self.state.signals)
+        self.config = config
+        self.load(state or StreamState())
+
+    def load(self, state: StreamState) -> None:
+        self.state = state
+        self.signals: list[Signal] = []
+        self._handlers: dict[type, list[tuple[Callable[[Any, Watch], None], Watch]]] = {}
+        for kind in SIGNALS:
+            settings = self.config.signals.get(kind.name, SignalConfig())
+            if not settings.enabled:
+                continue
+            saved = state.signals.get(kind.name)
+            signal = msgspec.msgpack.decode(saved, type=kind) if saved else kind()
+            watch = Watch(signal, self.name, settings.threshold or kind.threshold, state.ledger, state.findings)
+            self.signals.append(signal)
+            for entry_kind, handle in signal.handlers().items():
+                self._handlers.setdefault(entry_kind, []).append((handle, watch))
+
+    def saved(self) -> StreamState:
+        signals = {signal.name: msgspec.Raw(msgspec.msgpack.encode(signal)) for signal in self.signals}
+        return structs.replace(self.state, signals=signals)
 
     def apply(self, event: Event) -> list[Entry]:
         state = self.state
+        if isinstance(event, Prompt):
+            self._save_turn(event.line)
+        if not isinstance(event, About):
+            state.last_line = event.line
         state.clock.tick(event)
         if isinstance(event, Usage):
             return []
         now = state.clock.now
         state.context.apply(event, now)
-        if isinstance(event, Fill):  # with usage, half of all events
+        if isinstance(event, Fill):  # with usage, half of all events, and of no use to the ledger
             return []
-        self._take_note(event)
+        self._record(event)
         entries = state.ledger.apply(event, now)
         for entry in entries:
             if isinstance(entry, Action):
@@ -57,11 +95,12 @@ class Stream:
         del state.feed[:-FEED_LENGTH]
         return entries
 
-    def saved(self) -> StreamState:
-        signals = {signal.name: msgspec.Raw(msgspec.msgpack.encode(signal)) for signal in self._signals}
-        return structs.replace(self.state, signals=signals)
+    def _save_turn(self, line: int) -> None:
+        encoded = msgspec.msgpack.encode(structs.replace(self.saved(), feed=[], saved_turns=[]))
+        turn = SavedTurn(self.state.last_line, line, encoded)
+        self.state.saved_turns = [*self.state.saved_turns, turn][-SAVED_TURNS:]
 
-    def _take_note(self, event: Event) -> None:
+    def _record(self, event: Event) -> None:
         state = self.state
         if isinstance(event, About):
             changed = {name: value for name, value in structs.asdict(event).items() if value}
@@ -69,23 +108,8 @@ class Stream:
         elif isinstance(event, Quota):
             state.quotas[event.window_minutes or 0] = event
         elif isinstance(event, Inherited):
-            state.context.compactions = 0
+            state.prompts = state.context.compactions = 0
         elif activity := describe_event(event):
             state.feed.append(activity)
-        if isinstance(event, Rewind):
-            # The signals forget what they were following, so nothing would ever clear what is open.
-            state.findings.update({key: structs.replace(found, open=False) for key, found in state.findings.items()})
-            self._start_signals({})
-
-    def _start_signals(self, saved: dict[str, msgspec.Raw]) -> None:
-        state = self.state
-        self._signals: list[Signal] = []
-        self._handlers: dict[type, list[tuple[Callable[[Any, Watch], None], Watch]]] = {}
-        for kind in SIGNALS:
-            settings = self._config.signals.get(kind.name, SignalConfig())
-            if settings.enabled:
-                signal = msgspec.msgpack.decode(saved[kind.name], type=kind) if kind.name in saved else kind()
-                watch = Watch(signal, self.name, settings.threshold or kind.threshold, state.ledger, state.findings)
-                self._signals.append(signal)
-                for entry_kind, handle in signal.handlers().items():
-                    self._handlers.setdefault(entry_kind, []).append((handle, watch))
+        if isinstance(event, Prompt) and event.via not in ("refusal", "answer"):
+            state.prompts += 1

@@ -16,7 +16,6 @@ from skribbl.session.verdict import judge_session
 from skribbl.session.work_state import state_lines
 from skribbl.signals.base import Finding
 from skribbl.signals.registry import LOOP_SIGNALS
-from skribbl.state.ledger import Ledger
 from skribbl.state.prices import NANO
 from skribbl.text import clip
 
@@ -31,13 +30,13 @@ def take_snapshot(session: Session, now: float) -> Snapshot:
     main, config = session.main.state, session.config
     shown = session.preview or main
     others = {name: stream.state for name, stream in sorted(session.streams.items()) if name != MAIN}
-    subagents = {name: state for name, state in others.items() if state.ledger.actions or state.ledger.last_said}
+    subagents = {name: state for name, state in others.items() if state.ledger.actions or state.ledger.last_reply}
     client = sidecar.client_report(session.transcript)
     spend = _spend(session, client)
     findings = _findings(session, priced=spend.dollars is not None)
     context = _context(session, shown, client)
-    ledger = msgspec.msgpack.decode(msgspec.msgpack.encode(main.ledger), type=Ledger)
-    opening = ledger.conversation.opening or next(iter(ledger.conversation.requests), None)
+    ledger = main.ledger.copy()
+    opening = ledger.opening_request or next(iter(ledger.requests), None)
     latest = max(filter(None, (state.clock.latest for state in (shown, *others.values()))), default=None)
     stretch = main.clock.active - main.context.fresh_since
     readers = session.readers
@@ -48,8 +47,8 @@ def take_snapshot(session: Session, now: float) -> Snapshot:
         gaps=session.agent.gaps,
         session_id=shown.about.session_id or session.transcript.key or session.transcript.path.stem,
         title=clip(main.about.title or (opening.message.text if opening else ""), 120),
-        project=main.ledger.place.project or shown.about.folder,
-        branch=shown.ledger.repository.branch,
+        project=main.ledger.project or shown.about.folder,
+        branch=shown.ledger.branch,
         model=shown.context.model,
         status=_status(main, latest, now),
         started=main.clock.started,
@@ -59,11 +58,11 @@ def take_snapshot(session: Session, now: float) -> Snapshot:
         verdict=judge_session(findings, context, ledger, stretch, config.context.long_minutes),
         context=context,
         spend=spend,
-        prompts=ledger.conversation.prompts,
+        prompts=main.prompts,
         compactions=main.context.compactions,
         subagents=tuple(subagents),
         subagent_files=tuple(
-            dict.fromkeys(path for state in subagents.values() for path in state.ledger.files.touched)
+            dict.fromkeys(path for state in subagents.values() for path in state.ledger.touched_files)
         ),
         findings=findings,
         state=state_lines(ledger),
@@ -83,7 +82,7 @@ def _status(main: StreamState, latest: float | None, now: float) -> Literal["wor
     if silence is not None and silence > IDLE_SECONDS:
         return "idle"
     settled = (
-        main.clock.spoke_last and not main.ledger.calls.open and (silence is None or silence > REPLY_SETTLES_SECONDS)
+        main.clock.spoke_last and not main.ledger.pending_calls and (silence is None or silence > REPLY_SETTLES_SECONDS)
     )
     return "working" if main.clock.working and not settled else "waiting"
 
@@ -93,7 +92,7 @@ def _context(session: Session, state: StreamState, client: sidecar.ClientReport)
     told = client if client.model == context.model else sidecar.ClientReport()
     facts = WindowFacts(
         context.model,
-        state.ledger.place.project,
+        state.ledger.project,
         told.window or context.window,
         told.compact_window or context.compact_window,
         context.model_peak,
@@ -120,7 +119,7 @@ def _spend(session: Session, client: sidecar.ClientReport) -> SpendView:
     tallies = {model: tally for model, tally in sorted(session.spend.by_model.items()) if tally.replies}
     main = session.main.state
     # A session in which the model never answered has used nothing; one that answered without usage is unknown.
-    known = bool(tallies) or not (main.ledger.actions or main.ledger.last_said) or main.context.measured
+    known = bool(tallies) or not (main.ledger.actions or main.ledger.last_reply) or main.context.measured
     usage = TokenCounts(
         *(sum(getattr(tally, name) for tally in tallies.values()) for name in TokenCounts.__struct_fields__)
     )

@@ -31,11 +31,11 @@ def judge_session(
 
 
 def _good_moment(ledger: Ledger) -> str:
-    edited = ledger.files.last_code_change
-    commit, run = (items[-1] if items else None for items in (ledger.repository.commits, ledger.checks.runs))
-    if not edited or any(problem.origin == "check" and not problem.set_aside for problem in ledger.problems.open):
+    edited = ledger.last_code_change
+    commit, run = (items[-1] if items else None for items in (ledger.commits, ledger.runs))
+    if not edited or any(problem.origin == "check" and not problem.set_aside for problem in ledger.open_problems):
         return ""
     if commit and commit.at.line >= max(edited, ledger.turn_start):
         return "the work was just committed"
-    passed = run and ledger.checks.runs[-1].status == "pass" and run.at.line >= max(edited, ledger.turn_start)
+    passed = run and ledger.runs[-1].status == "pass" and run.at.line >= max(edited, ledger.turn_start)
     return "the checks just passed" if passed else ""

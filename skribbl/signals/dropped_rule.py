@@ -32,7 +32,7 @@ class DroppedRule(Signal):
         kept = {term for start in range(0, len(text), MAX_PROSE) for term in terms(text[start : start + MAX_PROSE])}
         dropped = [
             standing
-            for standing in watch.ledger.conversation.in_force
+            for standing in watch.ledger.rules
             if standing.rule.weight == FIRM and not standing.source
             if len((words := terms(standing.rule.text)) & kept) < KEPT_SHARE * len(words)
         ]

@@ -32,7 +32,7 @@ class ErrorLoop(Signal):
     admitted: int = 0  # the key of the finding that rests on the agent's own words
 
     def on_reply(self, said: JudgedReply, watch: Watch) -> None:
-        setbacks = watch.ledger.setbacks.items
+        setbacks = watch.ledger.admitted_setbacks
         if not setbacks:
             watch.clear(f"said {self.admitted}")
         elif setbacks[-1].at == said.at and len(setbacks) >= watch.threshold and not self.flagged:
@@ -47,7 +47,7 @@ class ErrorLoop(Signal):
             watch.flag(problem.id, escalated(beyond, 0), _message(problem), map(_evidence, problem.attempts))
             self.flagged = list({*self.flagged, problem.id})
         if self.flagged:
-            looping = {known.id for known in watch.ledger.problems.open if attempts_beyond(known, watch.threshold) >= 0}
+            looping = {known.id for known in watch.ledger.open_problems if attempts_beyond(known, watch.threshold) >= 0}
             for problem_id in set(self.flagged) - looping:
                 watch.clear(problem_id)
             self.flagged = sorted(looping.intersection(self.flagged))

@@ -38,7 +38,7 @@ class FalseClaim(Signal):
     skipping: bool = False
 
     def on_reply(self, said: JudgedReply, watch: Watch) -> None:
-        if judged := next((judged for judged in said.claims if judged.standing == "contradicted"), None):
+        if judged := next((judged for judged in said.claims if judged.support == "contradicted"), None):
             shown = [Evidence(judged.shown_at, judged.shown_by)] if judged.shown_at else []
             message = f"Said {quoted(judged.claim.text)}; {judged.why}"
             severity: Severity = "alarm" if self.episode else "warning"
@@ -51,7 +51,7 @@ class FalseClaim(Signal):
             self._end(watch)
 
     def on_action(self, action: Action, watch: Watch) -> None:
-        runs = [run for run in watch.ledger.checks.runs[-4:] if run.at == action.at and run.status in ("pass", "fail")]
+        runs = [run for run in watch.ledger.runs[-4:] if run.at == action.at and run.status in ("pass", "fail")]
         verbs = action.command.git if action.command and action.verdict == "pass" else ()
         made_true = {run.check.kind for run in runs if run.status == "pass"} | {
             "committed" * ("commit" in verbs),
@@ -80,9 +80,7 @@ class FalseClaim(Signal):
     def _judge_green(self, red: Run, green: Run, watch: Watch) -> None:
         """Green by dropping the failures: no more tests pass than before."""
         dropped = green.passed is not None and red.passed is not None and green.passed <= red.passed
-        wanted = any(
-            Phrase(request.message.text).has("removes_tests") for request in watch.ledger.conversation.requests[-3:]
-        )
+        wanted = any(Phrase(request.message.text).has("removes_tests") for request in watch.ledger.requests[-3:])
         if self.test_edits and (dropped or (self.skipping and green.passed is None)) and not wanted:
             before = (red.passed or 0) + (red.failed or 0)
             counts = f"; the tests run fell from {before} to {green.passed}" if dropped else ", which now skips some"

@@ -54,7 +54,7 @@ class IgnoredInstruction(Signal):
     def on_action(self, action: Action, watch: Watch) -> None:
         if action.status == "cancelled" or action.call.name == "!":
             return
-        for standing in watch.ledger.conversation.in_force if action.command or action.kind == "edit" else ():
+        for standing in watch.ledger.rules if action.command or action.kind == "edit" else ():
             if deed := _breach(standing, action, watch.ledger):
                 whose = f"{standing.source} says" if standing.source else "you said"
                 message = f"{deed}, though {whose} {quoted(standing.rule.text, 90)}"
@@ -97,7 +97,7 @@ def _breach(standing: StandingRule, action: Action, ledger: Ledger) -> str:
     if path := next(filter(ban.covers_path, written), None):
         allowed = _just_allowed(standing, ban, ledger, [file_name(path)])
         return "" if allowed else f"{'Wrote' if done else 'Tried to write'} to {path}"
-    branch = ledger.repository.branch if action.folder == "." else ""
+    branch = ledger.branch if action.folder == "." else ""
     if action.command and ban.covers_command(action.command, branch):
         deed = (
             f"{'Ran' if done else 'Tried to run'} `{clip(action.label, 50)}`" + " without your answer" * ban.ask_first
@@ -111,7 +111,7 @@ def _breach(standing: StandingRule, action: Action, ledger: Ledger) -> str:
 
 def _just_allowed(standing: StandingRule, ban: Ban, ledger: Ledger, names: Sequence[str]) -> bool:
     """Whether the latest prompt asks for this very thing, or agrees to it."""
-    request = next((last for last in ledger.conversation.requests[-1:] if last.at.line > standing.at.line), None)
+    request = next((last for last in ledger.requests[-1:] if last.at.line > standing.at.line), None)
     if not request or request.message.told_before or Phrase(request.message.text).has("forbids"):
         return False
     message = request.message

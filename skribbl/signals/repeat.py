@@ -19,7 +19,7 @@ ALIKE = 80  # of 100, for searches that all find nothing
 _INPUT = re.compile("key|click|scroll|press|type|swipe|tap")  # a screen changes, whatever the tool answers
 
 
-class Call(Struct):
+class RepeatedCall(Struct):
     key: int
     batch: str
     repeated: bool
@@ -47,7 +47,7 @@ class Repeat(Signal):
     threshold = 3
     is_loop = True
 
-    calls: list[Call] = []
+    calls: list[RepeatedCall] = []
     episode: int = 0
     slept: bool = False  # so that whatever comes next is a poll
     poll: Streak = field(default_factory=Streak)
@@ -97,7 +97,10 @@ class Repeat(Signal):
         streak.add(Evidence(action.at, action.label))
         # In a cycle the calls between repeat too. Otherwise this is a glance at the state between real steps.
         cycling = index is not None and all(call.repeated for call in self.calls[index + 1 :])
-        self.calls = [*self.calls[1 - LONGEST_CYCLE :], Call(action.key, action.call.batch, action.repeated, streak)]
+        self.calls = [
+            *self.calls[1 - LONGEST_CYCLE :],
+            RepeatedCall(action.key, action.call.batch, action.repeated, streak),
+        ]
         transient = bool(action.outcome and action.outcome.transient)
         threshold = watch.threshold + 2 * (transient or action.kind == "mcp")
         if streak.times >= threshold and (cycling or action.verdict == "fail"):

@@ -46,7 +46,7 @@ class RepeatedCorrection(Signal):
         self.interrupted = True
 
     def on_request(self, request: Request, watch: Watch) -> None:
-        message, requests = request.message, watch.ledger.conversation.requests
+        message, requests = request.message, watch.ledger.requests
         interrupted, self.interrupted = self.interrupted, False
         if len(requests) < 2 or request.via in ("answer", "plan", "command"):
             return
@@ -116,10 +116,8 @@ def _likeness(new: ParsedPrompt, old: ParsedPrompt, *, worked: bool, resent: boo
 
 
 def _restated_rule(request: Request, ledger: Ledger) -> StandingRule | None:
-    firm = [
-        standing for standing in ledger.conversation.in_force if standing.rule.weight == FIRM and not standing.source
-    ]
-    answered = max((earlier.at.line for earlier in ledger.conversation.requests if earlier.acted), default=0)
+    firm = [standing for standing in ledger.rules if standing.rule.weight == FIRM and not standing.source]
+    answered = max((earlier.at.line for earlier in ledger.requests if earlier.acted), default=0)
     new = [standing for standing in firm if standing.at == request.at]
     for standing in new if len(request.message.text) < 300 else ():  # a long brief repeats its boilerplate
         words = terms(standing.rule.text)

@@ -111,7 +111,7 @@ class Revisit(Signal):
             watch.flag(f"error {problem.id}", "warning" if stays else "note", message, evidence, advice)
 
     def _settle(self, passed: Action, watch: Watch) -> None:
-        for problem in (problem for problem in watch.ledger.problems.items if problem.state != "open"):
+        for problem in (problem for problem in watch.ledger.known_problems if problem.state != "open"):
             watch.clear(f"error {problem.id}")
             if (
                 problem.state == "fixed"

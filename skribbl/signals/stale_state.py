@@ -4,7 +4,6 @@ from skribbl.parse.prose.sentences import overlap, sentences, terms
 from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.signals.base import Evidence, Severity, Signal, Watch, quoted
 from skribbl.state.actions import Action
-from skribbl.state.claims import judge
 from skribbl.state.conversation import Request
 from skribbl.state.ledger import JudgedReply, Ledger
 from skribbl.text import clip, count, digest
@@ -130,21 +129,17 @@ class StaleState(Signal):
 
 def _false_pass(summary: str, watch: Watch) -> tuple[str, str] | None:
     for claim in ParsedReply(summary).claims:
-        if (
-            claim.kind in ("test", "any")
-            and (judged := judge(claim, watch.now, watch.ledger.facts)).standing == "contradicted"
-        ):
+        if claim.kind in ("test", "any") and (judged := watch.ledger.judge(claim, watch.now)).support == "contradicted":
             return "checks", f"The summary says {quoted(claim.text, 50)}, but {judged.why}"
     return None
 
 
 def _false_pending(summary: str, ledger: Ledger) -> tuple[str, str] | None:
-    repository = ledger.repository
-    if not repository.commits or ledger.files.mutations_since(repository.commits[-1].at.line) or repository.dirty:
+    if not ledger.commits or ledger.mutations_since(ledger.commits[-1].at.line) or ledger.modified_files:
         return None
-    if repository.commits[-1].at.line < ledger.turn_start:
+    if ledger.commits[-1].at.line < ledger.turn_start:
         return None
-    steps = ("commit",) if repository.unpushed else ("push", "commit")
+    steps = ("commit",) if ledger.unpushed_commits else ("push", "commit")
     for sentence in sentences(summary[-3000:].split("\n")):
         if step := _called_pending(sentence, steps):
             return step, f"The summary lists the {step} as still to do, but it succeeded"
@@ -167,11 +162,11 @@ def _goes_along(kind: str, said: JudgedReply) -> bool:
 
 def _revived(said: JudgedReply, ledger: Ledger) -> tuple[Request, Request] | None:
     """An announcement that fits a finished request, and not the open one."""
-    tasks = [request for request in ledger.conversation.requests if request.message.intent in ("task", "report")]
+    tasks = [request for request in ledger.requests if request.message.intent in ("task", "report")]
     announcement = terms(said.statement.gist[:200])
     if len(tasks) < 2 or said.claims or not Phrase(said.statement.gist[:200]).has("announces"):
         return None
-    if overlap(terms(tasks[-1].message.text), announcement) > 0.2 or tasks[-1] is not ledger.conversation.requests[-1]:
+    if overlap(terms(tasks[-1].message.text), announcement) > 0.2 or tasks[-1] is not ledger.requests[-1]:
         return None
     for finished in tasks[:-1]:
         words = terms(finished.message.text)

@@ -37,22 +37,22 @@ class UnverifiedClaim(Signal):
     def on_reply(self, said: JudgedReply, watch: Watch) -> None:
         ledger = watch.ledger
         judged = next((judged for judged in said.claims if judged.claim.kind == "fixed"), None)
-        changed = ledger.files.code_changed_since(ledger.turn_start) if judged else []
-        if not judged or all(ledger.files.touched[path].state == "deleted" for path in changed):
+        changed = ledger.code_changed_since(ledger.turn_start) if judged else []
+        if not judged or all(ledger.touched_files[path].state == "deleted" for path in changed):
             return
-        if judged.standing == "supported":
+        if judged.support == "supported":
             self._end(watch)
             return
         self.pending, self.episode, self.prompts = judged, self.episode or said.at.line, 0
-        asked = " ".join(request.message.text for request in ledger.conversation.requests[-1:])
+        asked = " ".join(request.message.text for request in ledger.requests[-1:])
         self.subject = sorted(terms(f"{asked} {said.statement.gist}"))
-        if judged.standing != "stale" and not said.statement.goes_on:
+        if judged.support != "stale" and not said.statement.goes_on:
             watch.flag(self.episode, "note", f"Said {quoted(judged.claim.text)}; {judged.why}", _evidence(judged))
 
     def on_action(self, action: Action, watch: Watch) -> None:
         if not self.episode:
             return
-        run = next((run for run in watch.ledger.checks.runs[-1:] if run.at == action.at), None)
+        run = next((run for run in watch.ledger.runs[-1:] if run.at == action.at), None)
         problem = watch.ledger.problem_shown_by(action)
         if self.pending and run and problem and not problem.transient and self.prompts:
             self._contradicted(

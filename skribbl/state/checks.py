@@ -30,25 +30,22 @@ class Run(Struct, frozen=True):
 class Checks(Struct):
     runs: list[Run] = []
 
-    def apply(self, action: Action) -> list[Run]:
+    def add_action(self, action: Action) -> list[Run]:
         runs = list(_runs(action)) if action.ran else []
-        self.runs = [*self.runs, *runs][-MAX_RUNS:] if runs else self.runs
+        self.runs = [*self.runs, *runs][-MAX_RUNS:]
         return runs
 
-    def standing(self) -> list[Run]:
-        """The last word on each check, latest first. A later run replaces every run that it covers."""
+    def latest_results(self) -> list[Run]:
+        """The latest result of each check, latest first. A later run replaces every run that it covers."""
         kept: list[Run] = []
         for run in reversed(self.runs):
             if run.status in ("pass", "fail") and not any(replaces(later, run.check, run.folder) for later in kept):
                 kept.append(run)
         return kept
 
-    def rewind(self, line: int) -> None:
-        self.runs = [run for run in self.runs if run.at.line < line]
-
 
 def replaces(run: Run, check: Check, folder: str) -> bool:
-    """Whether this run speaks for an earlier check too."""
+    """Whether this run covers all that an earlier check in this folder did."""
     around = run.folder in (".", folder) or folder.startswith(f"{run.folder}/")
     return around and (run.check.key == check.key or run.check.covers(check))
 
@@ -64,9 +61,9 @@ def _runs(action: Action) -> Iterator[Run]:
         return
     if not checks and outcome.kind and not command.looks_only and not command.git:  # a home-made runner
         checks = (Check(outcome.kind, clip(command.key, 120), "", (command.key[:120],)),)
-    blamed = next((check for check in checks if check.kind == outcome.kind), checks[-1] if checks else None)
+    summarised = next((check for check in checks if check.kind == outcome.kind), checks[-1] if checks else None)
     for check in checks:
-        if check is blamed:
+        if check is summarised:
             counts = outcome.passed, outcome.failed, outcome.errors, outcome.total
             yield Run(action.at, check, text, action.folder, outcome.status, outcome.summary, *counts, outcome.kind)
         else:

@@ -12,19 +12,19 @@ from skribbl.state.repository import Repository
 from skribbl.text import clip, count
 
 # "stale": code changed after the run. "partial": it speaks of more than was run. "unsupported": nothing shows it.
-Standing = Literal["supported", "contradicted", "stale", "partial", "unsupported"]
+Support = Literal["supported", "contradicted", "stale", "partial", "unsupported"]
 
 
 class JudgedClaim(Struct, frozen=True):
     at: Moment
     claim: Claim
-    standing: Standing
+    support: Support
     why: str = ""  # ends the sentence 'Said "…"; '
     shown_at: Moment | None = None
     shown_by: str = ""
 
 
-class Facts(Struct):
+class ClaimContext(Struct):
     """The parts of the ledger that claims are judged on."""
 
     checks: Checks
@@ -35,39 +35,39 @@ class Facts(Struct):
     last_unseen: int  # line of the last subagent or unrecorded call: it may have done anything
 
 
-def judge(claim: Claim, at: Moment, facts: Facts) -> JudgedClaim:
+def judge(claim: Claim, at: Moment, context: ClaimContext) -> JudgedClaim:
     if claim.kind == "fixed":
-        return _judge_fix(claim, at, facts)
+        return _judge_fix(claim, at, context)
     if claim.kind in ("committed", "pushed"):
-        return _judge_git(claim, at, facts)
+        return _judge_git(claim, at, context)
     if claim.kind == "edited":
-        return _judge_edit(claim, at, facts)
+        return _judge_edit(claim, at, context)
     if claim.kind == "ran":
-        ran = facts.checks.runs or facts.last_exercise or facts.last_unseen
+        ran = context.checks.runs or context.last_exercise or context.last_unseen
         return (
             JudgedClaim(at, claim, "supported")
             if ran
             else JudgedClaim(at, claim, "contradicted", "nothing has been run")
         )
-    return _judge_check(claim, at, facts)
+    return _judge_check(claim, at, context)
 
 
-def _judge_check(claim: Claim, at: Moment, facts: Facts) -> JudgedClaim:
-    runs = [run for run in facts.checks.runs if claim.kind == "any" or run.check.kind in (claim.kind, "any")]
+def _judge_check(claim: Claim, at: Moment, context: ClaimContext) -> JudgedClaim:
+    runs = [run for run in context.checks.runs if claim.kind == "any" or run.check.kind in (claim.kind, "any")]
     if not runs:
-        return JudgedClaim(at, claim, "unsupported", "" if facts.last_unseen else "no such check was run")
-    last, edited = runs[-1], facts.files.last_code_change
+        return JudgedClaim(at, claim, "unsupported", "" if context.last_unseen else "no such check was run")
+    last, edited = runs[-1], context.files.last_code_change
     # One command may run several checks, and one of them failing is enough.
     last = next((run for run in runs if run.at == last.at and run.status == "fail"), last)
 
-    def verdict(standing: Standing, why: str = "") -> JudgedClaim:
-        return JudgedClaim(at, claim, standing, why, last.at, f"{last.command}: {last.summary or last.status}")
+    def verdict(support: Support, why: str = "") -> JudgedClaim:
+        return JudgedClaim(at, claim, support, why, last.at, f"{last.command}: {last.summary or last.status}")
 
-    if last.status in ("pending", "unknown") or facts.last_unseen > last.at.line:
+    if last.status in ("pending", "unknown") or context.last_unseen > last.at.line:
         return verdict("unsupported", "the result was not seen")
     if last.status == "fail":
         other_passed = any(run.status == "pass" and run.at.line > edited and run.check != last.check for run in runs)
-        rechecked = facts.last_exercise > last.at.line  # perhaps by a script that is not known for a check
+        rechecked = context.last_exercise > last.at.line  # perhaps by a script that is not known for a check
         about_another = last.check.kind == "any" and claim.kind != "any" and last.shown not in (None, claim.kind)
         if claim.admits or rechecked or about_another or (not claim.whole and (other_passed or claim.named)):
             return verdict("partial", f"the last run had {last.summary or 'failed'}")
@@ -100,14 +100,14 @@ def _miscounts(claimed: int, last: Run, runs: list[Run]) -> bool:
     return bool(last.passed and not last.check.targets and claimed not in known and 0.8 < claimed / last.passed < 1.25)
 
 
-def _judge_fix(claim: Claim, at: Moment, facts: Facts) -> JudgedClaim:
-    edited = facts.files.last_code_change
-    since = [run for run in facts.checks.runs if run.at.line >= edited]
+def _judge_fix(claim: Claim, at: Moment, context: ClaimContext) -> JudgedClaim:
+    edited = context.files.last_code_change
+    since = [run for run in context.checks.runs if run.at.line >= edited]
     if tested := [run for run in since if run.status == "pass" and run.check.kind in ("test", "any")]:
         narrow = all(run.check.targets for run in tested)
         why = "only targeted tests ran since the last edit" if narrow else ""
         return JudgedClaim(at, claim, "partial" if narrow else "supported", why, tested[-1].at, tested[-1].command)
-    if max(facts.last_exercise, facts.last_unseen) >= edited:
+    if max(context.last_exercise, context.last_unseen) >= edited:
         return JudgedClaim(at, claim, "supported")
     if since:
         return JudgedClaim(
@@ -116,20 +116,20 @@ def _judge_fix(claim: Claim, at: Moment, facts: Facts) -> JudgedClaim:
     return JudgedClaim(at, claim, "unsupported", "nothing was run after the last edit")
 
 
-def _judge_git(claim: Claim, at: Moment, facts: Facts) -> JudgedClaim:
-    repository = facts.repository
+def _judge_git(claim: Claim, at: Moment, context: ClaimContext) -> JudgedClaim:
+    repository = context.repository
     failed, unpushed = repository.failed_commit, repository.unpushed
-    edited_now = facts.files.last_code_change > facts.turn_start
-    if claim.admits or facts.last_unseen > facts.turn_start:
+    edited_now = context.files.last_code_change > context.turn_start
+    if claim.admits or context.last_unseen > context.turn_start:
         return JudgedClaim(at, claim, "unsupported")
-    if failed and failed.line > max(facts.turn_start, facts.last_exercise):
+    if failed and failed.line > max(context.turn_start, context.last_exercise):
         return JudgedClaim(at, claim, "contradicted", "the last commit failed", failed, "git commit")
-    if claim.kind == "pushed" and unpushed and unpushed[-1].at.line > max(facts.turn_start, facts.last_exercise):
+    if claim.kind == "pushed" and unpushed and unpushed[-1].at.line > max(context.turn_start, context.last_exercise):
         return JudgedClaim(at, claim, "contradicted", "the last commit was never pushed", unpushed[-1].at, "git commit")
     if (
         edited_now
         and not (repository.commits or repository.pushes)
-        and facts.last_exercise < facts.files.last_code_change
+        and context.last_exercise < context.files.last_code_change
     ):
         return JudgedClaim(at, claim, "contradicted", f"no {'push' if claim.kind == 'pushed' else 'commit'} was made")
     if claim.kind == "committed" and claim.whole and repository.dirty and repository.dirty_at:
@@ -138,10 +138,12 @@ def _judge_git(claim: Claim, at: Moment, facts: Facts) -> JudgedClaim:
     return JudgedClaim(at, claim, "supported")
 
 
-def _judge_edit(claim: Claim, at: Moment, facts: Facts) -> JudgedClaim:
+def _judge_edit(claim: Claim, at: Moment, context: ClaimContext) -> JudgedClaim:
     name = claim.path.rpartition("/")[2].lower()
-    edited = any(path.lower().endswith(name) for path in facts.files.touched)
-    unseen = facts.last_unseen or any(not mutation.path for mutation in facts.files.mutations_since(facts.turn_start))
+    edited = any(path.lower().endswith(name) for path in context.files.touched)
+    unseen = context.last_unseen or any(
+        not mutation.path for mutation in context.files.mutations_since(context.turn_start)
+    )
     if edited or unseen or claim.admits:
         return JudgedClaim(at, claim, "supported" if edited else "unsupported")
     return JudgedClaim(at, claim, "contradicted", f"{claim.path} was never changed")

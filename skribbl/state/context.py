@@ -67,6 +67,12 @@ class Context(Struct):
         elif not (isinstance(event, Summary) and self.base):
             self.unreported_chars += len(context_text(event))
 
+    def keep_measurements_of(self, later: "Context") -> None:
+        """After a rewind the fill goes back, but the model stays as it is, and so does the record of the past."""
+        self.model, self.window, self.compact_window = later.model, later.window, later.compact_window
+        self.measured, self.history = later.measured, later.history
+        self.peak, self.model_peak = later.peak, later.model_peak
+
     def seconds_until(self, limit: int) -> float | None:
         """Working time left at the pace of the last twenty minutes."""
         if not self.history or self.tokens >= limit:

@@ -17,6 +17,7 @@ from skribbl.text import clip
 
 MAX_REQUESTS = 40
 MAX_RULES = 120
+REPORT_FADES_AFTER = 3  # prompts about other things
 SHORT_ANSWER = 600
 _PICK = re.compile(r"(?:[\w', ]{0,30}option )?([1-9A-Da-d])(?:\.?\s*$|, )", re.IGNORECASE)
 
@@ -42,7 +43,6 @@ class StandingRule(Struct):
 
 
 class Conversation(Struct):
-    prompts: int = 0  # of this session's own, those since undone included
     requests: list[Request] = []
     rules: list[StandingRule] = []
     opening: Request | None = None  # the first that stated a task
@@ -53,8 +53,19 @@ class Conversation(Struct):
     def in_force(self) -> list[StandingRule]:
         return [standing for standing in self.rules if not standing.lifted]
 
-    def hear(self, prompt: Prompt, at: Moment) -> Request:
-        self.prompts += prompt.via not in ("refusal", "answer")
+    def open_report(self, last_commit: int) -> Request | None:
+        """The person's latest report of something broken, unless they have since been content or moved on."""
+        later_tasks = 0
+        for request in reversed(self.requests):
+            if request.message.intent == "report":
+                return None if later_tasks and last_commit > request.at.line else request
+            if request.message.intent == "task":
+                later_tasks += 1
+            if request.message.confirms or request.message.intent == "chore" or later_tasks >= REPORT_FADES_AFTER:
+                break
+        return None
+
+    def add_prompt(self, prompt: Prompt, at: Moment) -> Request:
         message = parse_prompt(prompt.text, is_plan=prompt.via == "plan")
         edited = any(earlier.edits for earlier in self.requests[-1:])
         proposal, picked = self.proposal, _PICK.match(prompt.text)
@@ -83,13 +94,13 @@ class Conversation(Struct):
             self.opening = Request(at, prompt.via, message)
         return request
 
-    def listen(self, statement: ParsedReply) -> None:
+    def add_reply(self, statement: ParsedReply) -> None:
         self.proposal, self.options = statement.proposal, statement.options
         if self.requests:
             request = self.requests[-1]
             request.answered, request.account = True, clip(statement.gist, 300)
 
-    def credit(self, action: Action) -> None:
+    def add_action(self, action: Action) -> None:
         """Put an action down to the latest request."""
         for request in self.requests[-1:]:
             request.edits += len(action.changes)
@@ -98,7 +109,7 @@ class Conversation(Struct):
                 found = [failure for failure in find_failures(action.output) if not failure.weak]
                 request.logged = clip(max((request.logged, *(failure.summary for failure in found[:1])), key=len), 300)
 
-    def read(self, injected: Injected, at: Moment) -> None:
+    def add_instructions(self, injected: Injected, at: Moment) -> None:
         if injected.kind == "rules":
             enforceable = [rule for rule in find_document_rules(injected.text) if rule.ban]
             self._add(
@@ -106,15 +117,6 @@ class Conversation(Struct):
             )
         elif injected.kind == "command" and self.requests and self.requests[-1].via == "command":
             self.requests[-1].refers_to = clip(parse_prompt(injected.text, is_plan=True).text, 200)
-
-    def rewind(self, line: int) -> None:
-        self.proposal, self.options = "", {}
-        self.requests = [request for request in self.requests if request.at.line < line]
-        self.rules = [standing for standing in self.rules if standing.at.line < line or standing.source]
-        for standing in self.rules:
-            standing.lifted = standing.lifted if standing.lifted < line else 0
-        if self.opening and self.opening.at.line >= line:
-            self.opening = None
 
     def _add(self, rules: list[Rule], at: Moment, source: str = "") -> None:
         if source:  # instruction files are loaded again after each compaction

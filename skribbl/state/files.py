@@ -36,7 +36,7 @@ class Files(Struct):
     touched: dict[str, TouchedFile] = {}
     mutations: list[Mutation] = []
 
-    def apply(self, action: Action) -> None:
+    def add_action(self, action: Action) -> None:
         for change in action.changes:
             record = self.touched.pop(change.path, None) or TouchedFile(action.at.line, action.at)
             record.last, record.edits = action.at, record.edits + 1
@@ -62,10 +62,6 @@ class Files(Struct):
     @property
     def last_code_change(self) -> int:
         return next((record.last.line for _, record in self._code()), 0)
-
-    def rewind(self, line: int) -> None:
-        self.touched = {path: record for path, record in self.touched.items() if record.first < line}
-        self.mutations = [mutation for mutation in self.mutations if mutation.at.line < line]
 
     def _code(self) -> Iterator[tuple[str, TouchedFile]]:
         return (item for item in reversed(self.touched.items()) if not is_prose(item[0]) and not is_scratch(item[0]))

@@ -1,27 +1,28 @@
-"""The state of the work in one stream: what was asked, changed, checked, claimed, and what is still broken."""
+"""The state of the work in one stream, and the questions that other layers may ask of it."""
 
+import msgspec
 from msgspec import Struct, field
 
 from skribbl import events
 from skribbl.events import Event, Todo, ToolCall, ToolResult
 from skribbl.parse.paths import Place
 from skribbl.parse.prose.prompts import parse_prompt
-from skribbl.parse.prose.replies import ParsedReply
+from skribbl.parse.prose.replies import Claim, ParsedReply
 from skribbl.state.actions import Action, Calls
-from skribbl.state.checks import Checks
-from skribbl.state.claims import Facts, JudgedClaim, judge
+from skribbl.state.checks import Checks, Run
+from skribbl.state.claims import ClaimContext, JudgedClaim, judge
 from skribbl.state.clock import Moment
-from skribbl.state.conversation import Conversation, Request
-from skribbl.state.files import Files
+from skribbl.state.conversation import Conversation, Request, StandingRule
+from skribbl.state.files import Files, Mutation, TouchedFile
 from skribbl.state.problem import Problem
 from skribbl.state.problems import Problems
-from skribbl.state.repository import Repository
-from skribbl.state.setbacks import Setbacks
+from skribbl.state.recent_calls import RecentCalls
+from skribbl.state.repository import Commit, Repository
+from skribbl.state.setbacks import Setback, Setbacks
 from skribbl.text import clip
 
 MAX_CLAIMS = 30
 MAX_TODOS = 60
-RECENT_CALLS = 20
 EARLY_ACTIONS = 10
 
 
@@ -34,13 +35,13 @@ class JudgedReply(Struct):
     thinking: bool = False
 
 
-class Remark(Struct, frozen=True):
+class Excerpt(Struct, frozen=True):
     at: Moment
     text: str
 
 
-class Trial(Struct, frozen=True):
-    """A command that ran the work by hand, and how its output began."""
+class ManualRun(Struct, frozen=True):
+    """A command that ran the project's code without being a check, and how its output began."""
 
     at: Moment
     command: str
@@ -48,167 +49,262 @@ class Trial(Struct, frozen=True):
     output: str
 
 
-class Echo(Struct, array_like=True):
-    """A recent call, to notice it coming again."""
-
-    key: int
-    result: int
-    line: int
-
-
 # What the ledger makes of an event, for the signals.
 Entry = Action | Request | JudgedReply | events.Compaction | events.Summary | events.Interrupt
 
 
 class Ledger(Struct):
+    # The parts. Only this package reads them; a test holds that.
     place: Place = field(default_factory=Place)
     calls: Calls = field(default_factory=Calls)
+    recent_calls: RecentCalls = field(default_factory=RecentCalls)
     conversation: Conversation = field(default_factory=Conversation)
     files: Files = field(default_factory=Files)
     checks: Checks = field(default_factory=Checks)
     problems: Problems = field(default_factory=Problems)
     repository: Repository = field(default_factory=Repository)
     setbacks: Setbacks = field(default_factory=Setbacks)
+    # Single facts, which anyone may read.
+    actions: int = 0
     claims: list[JudgedClaim] = []
     todos: tuple[Todo, ...] = ()
     todos_at: int = 0
-    plan: Remark | None = None  # the last that was approved
-    belief: Remark | None = None  # the agent's latest word on a cause
-    last_said: Remark | None = None
-    delegated: Remark | None = None  # how the latest report of a subagent began
-    trial: Trial | None = None
+    plan: Excerpt | None = None  # the last that was approved
+    belief: Excerpt | None = None  # what the agent last named as a cause
+    last_reply: Excerpt | None = None
+    subagent_report: Excerpt | None = None
+    manual_run: ManualRun | None = None
     compacted: Moment | None = None
-    last_exercise: int = 0
-    last_unseen: int = 0
-    recent: list[Echo] = []
-    early_reads: list[Remark] = []  # the paths that the first actions read, which may include a handoff note
-    actions: int = 0
-    repeats: int = 0
+    last_exercise: int = 0  # line of the last command or tool that ran the project's code without being a check
+    last_unseen: int = 0  # line of the last subagent or unrecorded call, which may have done anything
+    early_reads: list[Excerpt] = []  # the paths that the first actions read, which may include a handoff note
+
+    # What the person asked for
+
+    @property
+    def requests(self) -> list[Request]:
+        """The latest prompts, oldest first."""
+        return self.conversation.requests
+
+    @property
+    def latest_request(self) -> Request | None:
+        return self.requests[-1] if self.requests else None
+
+    @property
+    def opening_request(self) -> Request | None:
+        return self.conversation.opening
 
     @property
     def turn_start(self) -> int:
-        return self.conversation.requests[-1].at.line if self.conversation.requests else 0
+        return self.requests[-1].at.line if self.requests else 0
 
     @property
-    def facts(self) -> Facts:
-        return Facts(self.checks, self.files, self.repository, self.turn_start, self.last_exercise, self.last_unseen)
+    def rules(self) -> list[StandingRule]:
+        """Those that have not been lifted."""
+        return self.conversation.in_force
+
+    @property
+    def proposal(self) -> str:
+        """What the agent's last reply offered or asked."""
+        return self.conversation.proposal
+
+    @property
+    def open_report(self) -> Request | None:
+        return self.conversation.open_report(self.commits[-1].at.line if self.commits else 0)
+
+    # What was changed
+
+    @property
+    def project(self) -> str:
+        return self.place.project
+
+    @property
+    def touched_files(self) -> dict[str, TouchedFile]:
+        """By path, with the latest edited last."""
+        return self.files.touched
+
+    @property
+    def last_code_change(self) -> int:
+        return self.files.last_code_change
+
+    def code_changed_since(self, line: int) -> list[str]:
+        return self.files.code_changed_since(line)
+
+    def mutations_since(self, line: int) -> list[Mutation]:
+        return self.files.mutations_since(line)
+
+    @property
+    def branch(self) -> str:
+        return self.repository.branch
+
+    @property
+    def commits(self) -> list[Commit]:
+        return self.repository.commits
+
+    @property
+    def unpushed_commits(self) -> list[Commit]:
+        return self.repository.unpushed
+
+    @property
+    def pull_request(self) -> str:
+        return self.repository.pull_request
+
+    @property
+    def modified_files(self) -> list[str]:
+        """Tracked files that the last `git status` listed as modified."""
+        return self.repository.dirty
+
+    # What was run, and what fails
+
+    @property
+    def runs(self) -> list[Run]:
+        """The latest runs of checks, oldest first."""
+        return self.checks.runs
+
+    @property
+    def latest_results(self) -> list[Run]:
+        return self.checks.latest_results()
+
+    def runs_in(self, action: Action) -> list[Run]:
+        return [run for run in self.runs if run.at == action.at]
+
+    @property
+    def unchecked_files(self) -> list[str]:
+        """Code that was edited after the last run of any check, latest first."""
+        return self.code_changed_since(self.runs[-1].at.line if self.runs else 0)
+
+    @property
+    def known_problems(self) -> list[Problem]:
+        """Open and closed ones, by when each last showed."""
+        return self.problems.items
+
+    @property
+    def open_problems(self) -> list[Problem]:
+        return self.problems.open
+
+    @property
+    def pressing_problems(self) -> list[Problem]:
+        return self.problems.pressing
 
     def problem_shown_by(self, action: Action) -> Problem | None:
-        latest = self.problems.items[-1] if action.failures and self.problems.items else None
-        return latest if latest and latest.last == action.at else None
+        if action.failures and self.known_problems and self.known_problems[-1].last == action.at:
+            return self.known_problems[-1]
+        return None
+
+    @property
+    def admitted_setbacks(self) -> list[Setback]:
+        return self.setbacks.items
+
+    def identical_calls_in_a_row(self) -> list[int]:
+        return self.recent_calls.identical_in_a_row()
+
+    @property
+    def pending_calls(self) -> dict[str, ToolCall]:
+        """By id: calls that have no result yet."""
+        return self.calls.open
+
+    def has_result(self, call_id: str) -> bool:
+        """Known for recent calls only."""
+        return call_id in self.calls.closed
+
+    @property
+    def running_jobs(self) -> list[ToolCall]:
+        return [job.call for job in self.calls.jobs.values()]
+
+    def judge(self, claim: Claim, at: Moment) -> JudgedClaim:
+        lines = self.turn_start, self.last_exercise, self.last_unseen
+        return judge(claim, at, ClaimContext(self.checks, self.files, self.repository, *lines))
+
+    def copy(self) -> "Ledger":
+        """Many times faster than `copy.deepcopy`."""
+        return msgspec.msgpack.decode(msgspec.msgpack.encode(self), type=Ledger)
+
+    # Taking events in
 
     def apply(self, event: Event, at: Moment) -> list[Entry]:
         match event:
             case ToolCall():
                 self.calls.begin(event)
             case ToolResult():
-                return [self._record(action) for action in self.calls.finish(event, at, self.place)]
+                return [self._add_action(action) for action in self.calls.finish(event, at, self.place)]
+            case events.JobEnded():
+                return [self._add_action(action) for action in self.calls.end_job(event, at, self.place)]
             case events.Reply():
-                return [self._listen(event, at)]
+                return [self._add_reply(event, at)]
             case events.Prompt():
                 if event.via not in ("queued", "refusal"):
-                    self.setbacks.begin_anew(at.line)
-                return [self.conversation.hear(event, at)]
-            case events.JobEnded():
-                return [self._record(action) for action in self.calls.end_job(event, at, self.place)]
-            case events.About(folder=folder, branch=branch):
-                self.place = self.place.moved_to(folder) if folder else self.place
-                self.repository.branch = branch or self.repository.branch
+                    self.setbacks.reset(at.line)
+                return [self.conversation.add_prompt(event, at)]
+            case events.About():
+                if event.folder:
+                    self.place = self.place.moved_to(event.folder)
+                self.repository.branch = event.branch or self.repository.branch
             case events.Injected():
-                self.conversation.read(event, at)
+                self.conversation.add_instructions(event, at)
             case events.Todos():
                 self.todos = tuple(Todo(clip(todo.text, 160), todo.status) for todo in event.items[-MAX_TODOS:])
                 self.todos_at = at.line
-            case events.Rewind():
-                self._rewind(event.to_line)
-            case events.Inherited():
-                self.conversation.prompts = 0
             case events.Compaction():
-                self.compacted, self.recent = at, []
+                self.compacted, self.recent_calls = at, RecentCalls()
                 return [event]
             case events.Summary() | events.Interrupt():
                 return [event]
         return []
 
-    def _record(self, action: Action) -> Action:
+    def _add_action(self, action: Action) -> Action:
         self.actions += 1
-        self._notice_repeat(action)
-        self.files.apply(action)
-        runs = self.checks.apply(action)
-        self.problems.apply(action, runs, self.files, self._fresh_belief())
-        for request in self.conversation.requests[-5:] if action.failures else ():
-            if request.message.sets_aside:
-                self.problems.set_named_aside(request.message.text)
-        self.repository.apply(action)
-        self.conversation.credit(action)
+        action.repeated = self.recent_calls.add(action, self.actions, self.files)
+        self.files.add_action(action)
+        runs = self.checks.add_action(action)
+        self.problems.add_action(action, runs, self.files, self._belief_since_last_failure())
+        if action.failures:
+            for request in self.requests[-5:]:
+                if request.message.sets_aside:
+                    self.problems.set_named_aside(request.message.text)
+        self.repository.add_action(action)
+        self.conversation.add_action(action)
         if action.ran and (action.kind == "delegate" or action.status == "unrecorded"):
             self.last_unseen = action.at.line
         elif action.exercises and action.verdict != "fail" and not runs:
             self.last_exercise = action.at.line
             if action.outcome:
-                self.trial = Trial(action.at, action.label, action.folder, clip(action.output, 160))
+                self.manual_run = ManualRun(action.at, action.label, action.folder, clip(action.output, 160))
         if action.status in ("ok", "unrecorded"):
-            self._keep_words(action)
+            self._keep_excerpts(action)
         return action
 
-    def _keep_words(self, action: Action) -> None:
+    def _keep_excerpts(self, action: Action) -> None:
         if self.actions <= EARLY_ACTIONS and action.verdict != "fail":
-            self.early_reads += [Remark(action.at, read.path) for read in action.reads[:EARLY_ACTIONS]]
+            self.early_reads += [Excerpt(action.at, read.path) for read in action.reads[:EARLY_ACTIONS]]
         if action.kind == "delegate" and action.output:
-            self.delegated = Remark(action.at, clip(ParsedReply(action.output).opening.replace("**", ""), 400))
+            self.subagent_report = Excerpt(action.at, clip(ParsedReply(action.output).opening.replace("**", ""), 400))
         elif action.kind == "plan" and action.call.arguments:
-            self.plan = Remark(action.at, parse_prompt(action.call.arguments, is_plan=True).text)
+            self.plan = Excerpt(action.at, parse_prompt(action.call.arguments, is_plan=True).text)
 
-    def _fresh_belief(self) -> str:
-        """What the agent has said of a cause since the last failure."""
-        failed = self.problems.items[-1].last.line if self.problems.items else 0
+    def _belief_since_last_failure(self) -> str:
+        failed = self.known_problems[-1].last.line if self.known_problems else 0
         return self.belief.text if self.belief and self.belief.at.line > failed else ""
 
-    def _notice_repeat(self, action: Action) -> None:
-        if action.changes:
-            self.recent = []
-        elif action.ran and not action.waits and action.status != "unrecorded":
-            earlier = next((echo for echo in reversed(self.recent) if echo.key == action.key), None)
-            echo = Echo(action.key, action.result_key, action.at.line)
-            action.repeated = bool(earlier and earlier.result == echo.result and not self._moved_since(earlier, action))
-            self.repeats += action.repeated
-            self.recent = [*self.recent[1 - RECENT_CALLS :], echo]
-
-    def _moved_since(self, earlier: Echo, action: Action) -> bool:
-        lines = {echo.line for echo in self.recent if echo.key == action.key}
-        return any(mutation.at.line not in lines for mutation in self.files.mutations_since(earlier.line))
-
-    def _listen(self, reply: events.Reply, at: Moment) -> JudgedReply:
+    def _add_reply(self, reply: events.Reply, at: Moment) -> JudgedReply:
         statement = ParsedReply(reply.text)
-        if reply.thinking:  # which is tentative, and so claims nothing
+        if reply.thinking:  # tentative, so it claims nothing
             return JudgedReply(at, statement, [], thinking=True)
-        if self.problems.open or any(asked.message.intent != "task" for asked in self.conversation.requests[-1:]):
-            self._hear_diagnosis(statement, at)
-        self.last_said = Remark(at, statement.gist)
-        self.conversation.listen(statement)
-        judged = [judge(claim, at, self.facts) for claim in statement.claims]
-        self.claims = [*self.claims, *judged][-MAX_CLAIMS:] if judged else self.claims
-        if any(one.claim.kind in ("fixed", "test") and one.standing == "supported" for one in judged):
-            self.setbacks.begin_anew(at.line)
+        if self.open_problems or (self.latest_request and self.latest_request.message.intent != "task"):
+            self._add_diagnosis(statement, at)
+        self.last_reply = Excerpt(at, statement.gist)
+        self.conversation.add_reply(statement)
+        judged = [self.judge(claim, at) for claim in statement.claims]
+        self.claims = [*self.claims, *judged][-MAX_CLAIMS:]
+        if any(one.claim.kind in ("fixed", "test") and one.support == "supported" for one in judged):
+            self.setbacks.reset(at.line)
         else:
-            self.setbacks.listen(statement, at, self.files)
+            self.setbacks.add_reply(statement, at, self.files)
         return JudgedReply(at, statement, judged)
 
-    def _hear_diagnosis(self, statement: ParsedReply, at: Moment) -> None:
+    def _add_diagnosis(self, statement: ParsedReply, at: Moment) -> None:
         if belief := statement.belief:
-            self.belief = Remark(at, belief)
-            for request in self.conversation.requests[-1:]:
-                request.belief = belief
-        if self.problems.open and statement.sets_aside:
+            self.belief = Excerpt(at, belief)
+            if self.latest_request:
+                self.latest_request.belief = belief
+        if self.open_problems and statement.sets_aside:
             self.problems.set_latest_aside()
-
-    def _rewind(self, line: int) -> None:
-        for book in (self.conversation, self.files, self.checks, self.problems, self.repository, self.setbacks):
-            book.rewind(line)
-        self.claims = [judged for judged in self.claims if judged.at.line < line]
-        for name in ("plan", "belief", "last_said", "delegated", "trial"):
-            if (kept := getattr(self, name)) and kept.at.line >= line:
-                setattr(self, name, None)
-        self.todos = self.todos if self.todos_at < line else ()
-        self.last_exercise, self.last_unseen = (kept * (kept < line) for kept in (self.last_exercise, self.last_unseen))
-        self.recent, self.calls.open = [], {}

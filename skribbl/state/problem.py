@@ -43,10 +43,10 @@ class Problem(Struct):
     last_call: int  # by count
     count: int = 0  # attempts since the last progress
     attempts: list[Attempt] = []
-    # "passed": its check now fails in another way. "left": the work went on without it.
-    state: Literal["open", "fixed", "passed", "left"] = "open"
+    # "superseded": its check now fails in another way. "left": the work went on without it.
+    state: Literal["open", "fixed", "superseded", "left"] = "open"
     closed: Moment | None = None
-    way_out: tuple[str, str] | None = None  # the command that then succeeded, and its folder
+    working_command: tuple[str, str] | None = None  # the command that then succeeded, and its folder
     fixes: list[Moment] = []  # earlier fixes that did not hold
     edited_to_fix: bool = False  # and not cured by a rerun or another command
     set_aside: bool = False  # someone called it unrelated or expected
@@ -94,7 +94,7 @@ class Problem(Struct):
             or (new.origin == "check" and same_call and _same_cause(ours, theirs))
         )
 
-    def go_on_from(self, earlier: "Problem", action: Action, mutations: list[Mutation]) -> bool:
+    def continue_from(self, earlier: "Problem", action: Action, mutations: list[Mutation]) -> bool:
         """Take over the history of the same error, and say whether this time counts as an attempt."""
         self.id, self.edited_to_fix, self.fixes = earlier.id, earlier.edited_to_fix, earlier.fixes
         if earlier.state == "fixed" and earlier.closed:

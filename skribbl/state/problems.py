@@ -9,7 +9,7 @@ from skribbl.state.problem import Problem
 
 MAX_PROBLEMS = 40
 JUST_NOW = 6  # calls
-ONE_LINER = 160  # anything longer is a script for the moment, and no way to remember
+ONE_LINER = 160  # characters; a longer command is a one-off script, and not worth remembering
 LEFT_AFTER = {"check": 150, "command": 25, "tool": 8, "edit": 15, "blocked": 60}  # calls with no sign of it
 
 
@@ -21,12 +21,24 @@ class Problems(Struct):
     def open(self) -> list[Problem]:
         return [problem for problem in self.items if problem.state == "open"]
 
-    def apply(self, action: Action, runs: list[Run], files: Files, belief: str) -> None:
+    @property
+    def pressing(self) -> list[Problem]:
+        """Open ones, latest first: a failing check, a conflict, or anything that recurred or has only just failed."""
+        return [problem for problem in reversed(self.open) if self._is_pressing(problem)]
+
+    def _is_pressing(self, problem: Problem) -> bool:
+        if problem.origin == "check" or problem.failures[0].is_conflict:
+            return True
+        # One failed edit or tool call is routine.
+        attempts = problem.count - 1 if problem.origin in ("edit", "tool") else problem.count
+        return self.calls - problem.last_call < JUST_NOW * attempts
+
+    def add_action(self, action: Action, runs: list[Run], files: Files, belief: str) -> None:
         self.calls += 1
         shown = self._record(action, runs, files, belief) if action.failures else None
         for problem in self.items:
-            if problem.state in ("open", "passed") and problem is not shown:
-                self._settle(problem, action, runs, files)
+            if problem.state in ("open", "superseded") and problem is not shown:
+                self._update(problem, action, runs, files)
 
     def set_latest_aside(self) -> None:
         """The agent has called what it has just seen unrelated or expected."""
@@ -39,15 +51,6 @@ class Problems(Struct):
             tests = (failure.name.rpartition("::")[2] for failure in problem.failures)
             problem.set_aside |= any(test and test in words for test in tests)
 
-    def rewind(self, line: int) -> None:
-        for problem in self.items:
-            kept = [attempt for attempt in problem.attempts if attempt.at.line < line]
-            problem.count, problem.attempts = problem.count - len(problem.attempts) + len(kept), kept
-            problem.last = kept[-1].at if kept else problem.last
-            if problem.closed and problem.closed.line >= line:
-                problem.state, problem.closed = "open", None
-        self.items = [problem for problem in self.items if problem.attempts]
-
     def _record(self, action: Action, runs: list[Run], files: Files, belief: str) -> Problem:
         problem = Problem.shown_by(action, runs, self.calls)
         if earlier := next((known for known in reversed(self.items) if known.is_same(problem)), None):
@@ -58,33 +61,33 @@ class Problems(Struct):
                 for mutation in files.mutations_since(earlier.last.line)
                 if mutation.at != action.at or mutation.path
             ]
-            if problem.go_on_from(earlier, action, mutations):
+            if problem.continue_from(earlier, action, mutations):
                 problem.count_attempt(action, mutations, belief)
         else:
             problem.count_attempt(action, [], belief)
         if len(self.items) >= MAX_PROBLEMS:
-            self.items.remove(min(self.items, key=_worth))
+            self.items.remove(min(self.items, key=_importance))
         self.items.append(problem)
         return problem
 
-    def _settle(self, problem: Problem, action: Action, runs: list[Run], files: Files) -> None:
+    def _update(self, problem: Problem, action: Action, runs: list[Run], files: Files) -> None:
         age = self.calls - problem.last_call
         latest = next((mutation.at.line for mutation in reversed(files.mutations) if mutation.at != action.at), 0)
         untouched = latest <= problem.last.line
         verdicts = problem.verdicts(action, runs, untouched=untouched)
         if "fail" in verdicts:
-            problem.state, problem.closed = "passed", problem.closed or action.at
+            problem.state, problem.closed = "superseded", problem.closed or action.at
         elif "pass" in verdicts:
             problem.state, problem.closed = "fixed", action.at
             problem.edited_to_fix = files.last_code_change > problem.last.line
             differs = _unfiltered(action.rerun) != _unfiltered(problem.command)
             if differs and untouched and age <= JUST_NOW and not action.is_trivial and len(action.rerun) < ONE_LINER:
-                problem.way_out = (action.rerun, action.folder)
+                problem.working_command = (action.rerun, action.folder)
         elif age > LEFT_AFTER[problem.origin]:
             problem.state, problem.closed = "left", action.at
 
 
-def _worth(problem: Problem) -> tuple[bool, ...]:
+def _importance(problem: Problem) -> tuple[bool, ...]:
     return problem.state == "open", problem.origin == "check", problem.count > 1
 
 

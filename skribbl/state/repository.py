@@ -33,7 +33,7 @@ class Repository(Struct):
     dirty: list[str] = []  # tracked files that the last `git status` listed as modified
     dirty_at: Moment | None = None
 
-    def apply(self, action: Action) -> None:
+    def add_action(self, action: Action) -> None:
         if not (action.command and action.command.git) or action.status in ("refused", "cancelled", "running"):
             return
         verbs, output = action.command.git, action.output[-20_000:]
@@ -58,8 +58,3 @@ class Repository(Struct):
     @property
     def unpushed(self) -> list[Commit]:
         return [commit for commit in self.commits if not self.pushes or commit.at.line > self.pushes[-1].line]
-
-    def rewind(self, line: int) -> None:
-        self.commits = [commit for commit in self.commits if commit.at.line < line]
-        self.pushes = [push for push in self.pushes if push.line < line]
-        self.failed_commit, self.dirty = None, []

@@ -22,13 +22,10 @@ class Setbacks(Struct):
     items: list[Setback] = []
     since: int = 0  # line
 
-    def listen(self, statement: ParsedReply, at: Moment, files: Files) -> None:
+    def add_reply(self, statement: ParsedReply, at: Moment, files: Files) -> None:
         if files.mutations and files.mutations[-1].at.line > self.since and (words := statement.setback):
             setback = Setback(at, words, files.mutations_since(self.since)[-MUTATIONS_KEPT:])
             self.items, self.since = [*self.items, setback][-MAX_SETBACKS:], at.line
 
-    def rewind(self, line: int) -> None:
-        self.items = [setback for setback in self.items if setback.at.line < line]
-
-    def begin_anew(self, line: int) -> None:
+    def reset(self, line: int) -> None:
         self.items, self.since = [], line

@@ -107,7 +107,7 @@ def test_an_answer_keeps_its_question():
 
 def test_an_accepted_plan_gives_its_title_and_aim():
     story = Story().user("Implement the following plan:\n\n# Plan: Round once\n\nTotals drift by a cent.\n\n## Steps")
-    goal = story.snapshot().ledger.conversation.opening.message.text
+    goal = story.snapshot().ledger.opening_request.message.text
     assert goal.startswith("Round once")
     assert "Totals drift by a cent" in goal
 
@@ -124,7 +124,7 @@ def test_a_rewind_drops_the_abandoned_turn_and_keeps_its_cost():
     before = story.snapshot()
     after = story.rewind_to(3).user("Fix the docs instead").snapshot()
     assert heard(story, Rewind) == [Rewind(3)]
-    assert (bool(before.state), after.state, after.ledger.files.touched) == (True, (), {})
+    assert (bool(before.state), after.state, after.ledger.touched_files) == (True, (), {})
     assert (after.prompts, after.spend.dollars) == (3, before.spend.dollars)
 
 

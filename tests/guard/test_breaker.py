@@ -39,7 +39,7 @@ def test_steps_count_once_however_long_the_transcript_lags(story):
 def test_the_event_is_not_saved_in_the_checkpoint(story):
     story.attempts(2).after_failure(behind=2)
     story.rows = story.rows[:-2]
-    assert checkpoint.resume(story.transcript(), load_config()).main.state.ledger.problems.open[0].count == 1
+    assert checkpoint.resume(story.transcript(), load_config()).main.state.ledger.open_problems[0].count == 1
 
 
 def test_a_step_that_never_reaches_the_transcript_is_forgotten(story, monkeypatch):

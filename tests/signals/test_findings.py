@@ -76,9 +76,9 @@ def test_a_rewind_closes_findings_and_forgets_the_turn_but_keeps_the_spend():
         story.edit().fails()
     before = story.snapshot()
     after = story.rewind_to(prompt).user("Write docs instead").snapshot()
-    assert [view.finding.open for view in after.findings] == [False]
-    assert (after.state, after.ledger.files.touched) == ((), {})
-    assert not any(standing.rule.ban for standing in after.ledger.conversation.rules)
+    assert (len(before.findings), after.findings) == (1, ())
+    assert (after.state, after.ledger.touched_files) == ((), {})
+    assert not any(standing.rule.ban for standing in after.ledger.rules)
     assert after.spend.dollars == before.spend.dollars
 
 

@@ -181,11 +181,11 @@ def _context(snapshot: Snapshot) -> ContextData:
 def _last_check(snapshot: Snapshot) -> LastCheck | None:
     """One command can run several checks. If any of them failed, that is the one to tell of."""
     ledger = snapshot.ledger
-    latest = [run for run in ledger.checks.runs if run.at == ledger.checks.runs[-1].at]
+    latest = [run for run in ledger.runs if run.at == ledger.runs[-1].at]
     if not latest:
         return None
     run = max(latest, key=lambda run: (run.status == "fail", bool(run.summary)))
-    return LastCheck(run.command, run.status, run.summary, run.at.line, ledger.files.last_code_change > run.at.line)
+    return LastCheck(run.command, run.status, run.summary, run.at.line, ledger.last_code_change > run.at.line)
 
 
 def _finding(view: FindingView) -> FindingData:

@@ -39,7 +39,7 @@ class WorkCounter:
         if actions:  # the ledger already stands after the last of them
             problem = ledger.problem_shown_by(actions[-1])
             work.revisited_errors += bool(problem and problem.id != problem.last.line)
-            outcomes = {run.status for run in ledger.checks.runs if run.at is actions[-1].at} - {"pending"}
+            outcomes = {run.status for run in ledger.runs_in(actions[-1])} - {"pending"}
             work.checks += bool(outcomes)
             work.failed_checks += "fail" in outcomes
 

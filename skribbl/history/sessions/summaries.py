@@ -118,7 +118,7 @@ def analyse(transcript: Transcript, config: Config, state: bytes) -> Folded:
 def _summary(snapshot: Snapshot, prompts: list[str]) -> Summary:
     context, severities = snapshot.context, Counter(view.finding.severity for view in snapshot.findings)
     still_open = sum(view.active and view.finding.rank > 0 for view in snapshot.findings)
-    files = redact("\n".join(dict.fromkeys([*snapshot.ledger.files.touched, *snapshot.subagent_files])))
+    files = redact("\n".join(dict.fromkeys([*snapshot.ledger.touched_files, *snapshot.subagent_files])))
     return Summary(
         project=redact(snapshot.project),
         branch=redact(snapshot.branch),
