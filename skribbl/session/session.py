@@ -69,7 +69,9 @@ class Session:
     @property
     def progress(self) -> float:
         reader = self.readers.get(MAIN)
-        return 1.0 if self.caught_up else min(reader.part.source.progress(reader.cursor), 0.99) if reader else 0.0
+        if self.caught_up:
+            return 1.0
+        return min(reader.part.source.progress(reader.cursor), 0.99) if reader else 0.0
 
     def catch_up(
         self, stop: Callable[[], bool] = lambda: False, *, last_line: int | None = None, rescan: bool = True
@@ -77,7 +79,7 @@ class Session:
         """Read what is new, and say whether there was any.
 
         Reading pauses when `stop` says so, and ends for good at `last_line` of the main file. `rescan` looks for new
-        subagents. A part that cannot be read is named in `troubles`, and what was read of it stands.
+        subagents. A part that cannot be read is named in `troubles`, and what was read of it is kept.
         """
         troubles_before, changed = dict(self.troubles), False
         if rescan or not self.readers:
@@ -121,8 +123,11 @@ class Session:
     def peek(self) -> None:
         """Take the fill from the end of a long transcript, to have something to show at once."""
         part = next((part for part in self.agent.parts(self.transcript) if part.name == MAIN), None)
+        if not (part and isinstance(part.source, LineSource)):
+            return
         for size in TAIL_SIZES:
-            if not (part and isinstance(part.source, LineSource) and (cursor := part.source.skip_to_tail(size))):
+            cursor = part.source.skip_to_tail(size)
+            if not cursor:
                 return
             reader, stream = Reader(part), Stream(MAIN, self.config)
             reader.cursor = cursor
@@ -156,9 +161,11 @@ class Session:
 
     def _read(self, reader: Reader, stop: Callable[[], bool], last_line: int | None) -> bool:
         """False if it paused before the end."""
-        line_limit = last_line if last_line and reader.part.stream == MAIN else inf
-        # Subagents have lines of their own, so they are read up to the time that the main stream has reached.
-        time_limit = self.main.state.clock.latest or 0 if last_line and reader.part.stream != MAIN else inf
+        line_limit = time_limit = inf
+        if last_line and reader.part.stream == MAIN:
+            line_limit = last_line
+        elif last_line:  # a subagent has lines of its own, so it is read up to the time that the main stream reached
+            time_limit = self.main.state.clock.latest or 0
         if reader.cursor.line >= line_limit:
             return True
         with closing(reader.read()) as records:

@@ -39,12 +39,16 @@ class ContextView(Struct, frozen=True):
     @property
     def fill_text(self) -> str:
         """`231k`, `~231k` or `unknown`."""
-        return "unknown" if self.tokens is None else "~" * self.estimated + short_tokens(self.tokens)
+        if self.tokens is None:
+            return "unknown"
+        return ("~" if self.estimated else "") + short_tokens(self.tokens)
 
     @property
     def limit_text(self) -> str:
         """`367k`, `~367k`, or nothing."""
-        return "~" * self.limit.guessed + short_tokens(self.limit.tokens) if self.limit else ""
+        if not self.limit:
+            return ""
+        return ("~" if self.limit.guessed else "") + short_tokens(self.limit.tokens)
 
 
 class TokenCounts(Struct, frozen=True):

@@ -32,10 +32,11 @@ def judge_session(
 
 def _good_moment(ledger: Ledger) -> str:
     edited = ledger.last_code_change
-    commit, run = (items[-1] if items else None for items in (ledger.commits, ledger.runs))
     if not edited or any(problem.origin == "check" and not problem.set_aside for problem in ledger.open_problems):
         return ""
-    if commit and commit.at.line >= max(edited, ledger.turn_start):
+    since = max(edited, ledger.turn_start)
+    if ledger.commits and ledger.commits[-1].at.line >= since:
         return "the work was just committed"
-    passed = run and ledger.runs[-1].status == "pass" and run.at.line >= max(edited, ledger.turn_start)
-    return "the checks just passed" if passed else ""
+    if ledger.runs and ledger.runs[-1].status == "pass" and ledger.runs[-1].at.line >= since:
+        return "the checks just passed"
+    return ""

@@ -17,8 +17,8 @@ def state_lines(ledger: Ledger) -> tuple[StateLine, ...]:
 
 def _broken(ledger: Ledger) -> Iterator[StateLine]:
     for problem in ledger.pressing_problems:
-        status = "called unrelated" if problem.set_aside else "still broken" if problem.count > 1 else "failing"
-        yield StateLine("broken", problem.summary, status, problem.last)
+        status = "still broken" if problem.count > 1 else "failing"
+        yield StateLine("broken", problem.summary, "called unrelated" if problem.set_aside else status, problem.last)
     if report := ledger.open_report:
         message = report.message
         text = message.complaint or (message.failures[0].summary if message.failures else message.text)

@@ -72,7 +72,7 @@ class Watch:
         return self._findings.get(f"{self._signal.name}/{key}")
 
     def is_open(self, signal: str) -> bool:
-        """Whether another signal has an open finding, so that one episode is not told twice."""
+        """Whether another signal has an open finding, so that one episode is not reported twice."""
         return any(finding.open and finding.rank and finding.signal == signal for finding in self._findings.values())
 
     def flag(
@@ -80,21 +80,12 @@ class Watch:
     ) -> None:
         """Raise the episode's finding, or bring it up to date. Its severity never falls."""
         earlier = self.finding(key)
-        shown = {item.at.line: item for item in (*(earlier.evidence if earlier else ()), *evidence)}
-        lines = sorted(shown)
-        kept = tuple(
-            Evidence(shown[line].at, clip(shown[line].text, 300)) for line in lines[:1] + lines[1:][1 - MAX_EVIDENCE :]
-        )
+        by_line = {item.at.line: item for item in (*(earlier.evidence if earlier else ()), *evidence)}
+        ordered = [Evidence(item.at, clip(item.text, 300)) for _, item in sorted(by_line.items())]
+        del ordered[1 : 1 - MAX_EVIDENCE]  # the first and the latest are kept
+        kept, advice = tuple(ordered), advice or self._signal.advice
         finding = Finding(
-            self._signal.name,
-            self._source,
-            str(key),
-            severity,
-            message,
-            advice or self._signal.advice,
-            kept,
-            self.now,
-            self.now,
+            self._signal.name, self._source, str(key), severity, message, advice, kept, self.now, self.now
         )
         if earlier and earlier.rank > finding.rank:
             finding = structs.replace(earlier, evidence=kept, latest=self.now, open=True)
@@ -102,9 +93,8 @@ class Watch:
             finding = structs.replace(finding, raised=earlier.raised)
         self._findings[f"{finding.signal}/{key}"] = finding
         if len(self._findings) > MAX_FINDINGS:
-            del self._findings[
-                min(self._findings, key=lambda name: (self._findings[name].open, self._findings[name].rank))
-            ]
+            least = min(self._findings.values(), key=lambda one: (one.open, one.rank))
+            del self._findings[f"{least.signal}/{least.key}"]
 
     def clear(self, key: object) -> None:
         if (finding := self.finding(key)) and finding.open:

@@ -9,7 +9,7 @@ from skribbl.events import Change, JobEnded, ResultStatus, ToolCall, ToolKind, T
 from skribbl.parse.output.errors import Failure, find_failures, mask
 from skribbl.parse.output.outcome import Outcome, outcome_of
 from skribbl.parse.paths import Place
-from skribbl.parse.shell.commands import Command, FileRead, parse_command
+from skribbl.parse.shell.commands import Command, FileRead, FileWrite, parse_command
 from skribbl.state.clock import Moment
 from skribbl.text import clip, digest
 
@@ -56,7 +56,9 @@ class Action(Struct):
     def verdict(self) -> Literal["pass", "fail", "pending", "unknown"]:
         if self.outcome:
             return self.outcome.status
-        return "pass" if self.status == "ok" else "fail" if self.status == "error" else "unknown"
+        if self.status == "ok":
+            return "pass"
+        return "fail" if self.status == "error" else "unknown"
 
     @property
     def waits(self) -> bool:
@@ -73,8 +75,8 @@ class Action(Struct):
         """Whether it ran the work itself, as a script, a request or a browser does."""
         if not self.command:
             return self.ran and self.kind in ("mcp", "web")
-        runs = (step.argv[:3] for step in self.command.steps if step.kind == "run" and step.argv)
-        return self.ran and any(map(HOUSEKEEPING.isdisjoint, runs))
+        programs = [step.argv[:3] for step in self.command.steps if step.kind == "run" and step.argv]
+        return self.ran and any(HOUSEKEEPING.isdisjoint(words) for words in programs)
 
     @property
     def is_trivial(self) -> bool:
@@ -87,9 +89,9 @@ class Action(Struct):
 
     @property
     def found_nothing(self) -> bool:
-        searches = self.kind == "search" or bool(
-            self.command and self.command.looks_only and any(step.kind == "search" for step in self.command.steps)
-        )
+        searches = self.kind == "search"
+        if self.command and self.command.looks_only:
+            searches = any(step.kind == "search" for step in self.command.steps)
         return searches and self.verdict != "fail" and len(self.output) < 60 and bool(_NOTHING.match(self.output))
 
     @property
@@ -104,11 +106,11 @@ class Action(Struct):
     @property
     def rerun(self) -> str:
         """The command to run again. Of a script that edits and then checks, only the line that checks."""
-        lines = self.call.target.split("\n")
-        runners = [check.runner for check in self.command.checks] if self.command and "<<" in self.call.target else []
-        return clip(
-            next((line for line in reversed(lines) if any(name in line for name in runners)), self.call.target), 300
-        )
+        if self.command and "<<" in self.call.target:
+            for line in reversed(self.call.target.split("\n")):
+                if any(check.runner in line for check in self.command.checks):
+                    return clip(line, 300)
+        return clip(self.call.target, 300)
 
     @property
     def label(self) -> str:
@@ -144,36 +146,35 @@ class Calls(Struct):
             self.jobs[result.job] = Job(call, at, result.output[-JOB_OUTPUT_KEPT:])
             if len(self.jobs) > MAX_JOBS:
                 del self.jobs[next(iter(self.jobs))]
-        actions = [understand(call, result, at, place)]
+        actions = [_make_action(call, result, at, place)]
         if call.kind == "wait" and (job := self.jobs.get(call.target)) and result.status != "refused":
             # Some clients give all the output so far at each poll, and others only what is new.
             whole = result.output if job.output[-200:] in result.output else f"{job.output}\n{result.output}"
             job.output = whole[-JOB_OUTPUT_KEPT:]
             if result.status != "running":
                 del self.jobs[call.target]
-                actions.append(understand(job.call, structs.replace(result, output=whole), at, place))
+                actions.append(_make_action(job.call, structs.replace(result, output=whole), at, place))
         return actions
 
     def end_job(self, end: JobEnded, at: Moment, place: Place) -> list[Action]:
         if (job := self.jobs.pop(end.job, None)) is None:
             return []
         killed = end.exit_code is None or end.exit_code > 128
-        status: ResultStatus = (
-            "cancelled" if killed and job.call.kind == "shell" else "error" if end.exit_code else "ok"
-        )
-        return [
-            understand(job.call, ToolResult(job.call.id, end.output or job.output, status, end.exit_code), at, place)
-        ]
+        status: ResultStatus = "error" if end.exit_code else "ok"
+        if killed and job.call.kind == "shell":
+            status = "cancelled"
+        result = ToolResult(job.call.id, end.output or job.output, status, end.exit_code)
+        return [_make_action(job.call, result, at, place)]
 
 
-def understand(call: ToolCall, result: ToolResult, at: Moment, place: Place) -> Action:
+def _make_action(call: ToolCall, result: ToolResult, at: Moment, place: Place) -> Action:
     place = place.inside(call.folder)
     status = "cancelled" if result.status != "ok" and _DENIED_BY_GUARD.match(result.output) else result.status
     action = Action(at, call, status, result.output, place.relative("."))
     landed = status in ("ok", "unrecorded")
     changes = [*(call.changes if landed else ()), *result.changes]
     if call.kind == "shell":
-        changes = _understand_command(action, result, place) if action.ran else []
+        changes = _read_command(action, result, place) if action.ran else []
         action.command = action.command or parse_command(call.target)
         action.key = digest(f"{action.folder} {action.command.key}")
     else:
@@ -191,7 +192,7 @@ def understand(call: ToolCall, result: ToolResult, at: Moment, place: Place) -> 
     return action
 
 
-def _understand_command(action: Action, result: ToolResult, place: Place) -> list[Change]:
+def _read_command(action: Action, result: ToolResult, place: Place) -> list[Change]:
     command = action.command = parse_command(action.call.target)
     action.folder = place.inside(command.folder or "").relative(".")
     if result.status in ("ok", "error"):
@@ -202,17 +203,16 @@ def _understand_command(action: Action, result: ToolResult, place: Place) -> lis
         action.reads = tuple(structs.replace(read, path=place.relative(read.path)) for read in command.reads)
     if result.changes or (action.verdict == "fail" and not command.checks and len(command.steps) == 1):
         return list(result.changes)
-    return [
-        Change(
-            write.path,
-            "delete" if write.how == "delete" else "write" if write.content else "edit",
-            new=write.content or "",
-        )
-        for write in command.writes
-    ]
+    return [_as_change(write) for write in command.writes]
+
+
+def _as_change(write: FileWrite) -> Change:
+    if write.how == "delete":
+        return Change(write.path, "delete")
+    return Change(write.path, "write", new=write.content) if write.content else Change(write.path)
 
 
 def _first_line(output: str) -> Failure:
-    """A tool's own error needs no searching for."""
+    """A tool reports its own error on the first line."""
     line = clip(output.strip().partition("\n")[0], 200) or "failed with no message"
     return Failure("", line, mask(line), weak=not output.strip())

@@ -2,24 +2,13 @@
 
 from msgspec import Struct
 
-from skribbl.events import (
-    About,
-    Event,
-    Interrupt,
-    Prompt,
-    Reply,
-    ToolCall,
-    ToolResult,
-    TurnEnd,
-    Usage,
-)
+from skribbl.events import About, Event, Interrupt, Prompt, Reply, ToolCall, ToolResult, TurnEnd, Usage
 
 MAX_ACTIVE_GAP = 300  # a longer silence is a break, and counts as this much
-_WORK, _STOPS = (Prompt, Reply, ToolCall, ToolResult), (TurnEnd, Interrupt)
 
 
 class Moment(Struct, frozen=True, array_like=True, gc=False):
-    """A place in a stream, with its meters' readings: two moments give what the stretch between them cost."""
+    """A line of a stream, with the running totals there. Subtracting two gives what the lines between cost."""
 
     line: int = 0
     time: float | None = None
@@ -51,11 +40,13 @@ class Clock(Struct):
         if event.time and event.time > (self.latest or 0):  # timestamps run backwards at times
             self.active += min(event.time - (self.latest or event.time), MAX_ACTIVE_GAP)
             self.started, self.latest = self.started or event.time, event.time
-        if isinstance(event, _WORK):
+        if isinstance(event, Prompt | Reply | ToolCall | ToolResult):
             self.working = not (isinstance(event, ToolCall) and event.kind in ("ask", "plan"))
             self.spoke_last, self.trouble = isinstance(event, Reply) and not event.thinking, ""
-        elif isinstance(event, _STOPS):
-            self.working, self.trouble = False, event.error[:300] if isinstance(event, TurnEnd) else ""
+        elif isinstance(event, TurnEnd):
+            self.working, self.trouble = False, event.error[:300]
+        elif isinstance(event, Interrupt):
+            self.working, self.trouble = False, ""
 
     def meter(self, usage: Usage, cost: int | None) -> None:
         reply, tokens_before, cost_before = self.last_reply

@@ -58,8 +58,9 @@ class Context(Struct):
             self._plot(Point(now.active, self.base, compacted=True))
         elif isinstance(event, About):
             if event.model and event.model != self.model:
-                self.window, self.model_peak = None if self.model else self.window, 0
-                self.model = event.model
+                if self.model:
+                    self.window = None
+                self.model, self.model_peak = event.model, 0
             if event.window == 0:
                 self.window, self.model_peak = None, 0
             self.window = event.window or self.window
@@ -87,7 +88,8 @@ class Context(Struct):
 
     def _fill(self, fill: Fill, now: Moment) -> None:
         if fill.tokens != self.reported:  # each row of a split reply repeats the figure
-            self.measured, self.reported = True, None if fill.estimated else fill.tokens
+            self.measured = True
+            self.reported = None if fill.estimated else fill.tokens
             self.base, self.unreported_chars = fill.tokens, 0
             self.peak, self.model_peak = max(self.peak, fill.tokens), max(self.model_peak, fill.tokens)
             self._plot(Point(now.active, fill.tokens))
@@ -103,7 +105,8 @@ def _thinned(points: list[Point]) -> list[Point]:
     span = points[-1].active - points[0].active
     kept: dict[int, Point] = {}
     for index, point in enumerate(points[:-1]):
-        slot = int(((point.active - points[0].active) / span if span else index / len(points)) * (MAX_POINTS // 2))
+        position = (point.active - points[0].active) / span if span else index / len(points)
+        slot = int(position * (MAX_POINTS // 2))
         other = kept.get(slot, point)
         kept[slot] = Point(point.active, max(point.tokens, other.tokens), point.compacted or other.compacted)
     return [*kept.values(), points[-1]]

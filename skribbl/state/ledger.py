@@ -166,7 +166,8 @@ class Ledger(Struct):
         return self.checks.latest_results()
 
     def runs_in(self, action: Action) -> list[Run]:
-        return [run for run in self.runs if run.at == action.at]
+        """For the action that was just taken in. Two results on one line have equal moments, hence `is`."""
+        return [run for run in self.runs if run.at is action.at]
 
     @property
     def unchecked_files(self) -> list[str]:

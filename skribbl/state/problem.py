@@ -40,7 +40,7 @@ class Problem(Struct):
     last_key: int
     last_batch: str
     transient: bool
-    last_call: int  # by count
+    last_call: int  # how many calls had been made when it last showed
     count: int = 0  # attempts since the last progress
     attempts: list[Attempt] = []
     # "superseded": its check now fails in another way. "left": the work went on without it.
@@ -55,12 +55,9 @@ class Problem(Struct):
     def shown_by(cls, action: Action, runs: list[Run], call: int) -> "Problem":
         """A failed action, taken as if it were the first of its kind."""
         run = next((run for run in runs if run.status == "fail"), None)
-        origin: Origin = (
-            "check" if run else "command" if action.command else "edit" if action.kind == "edit" else "tool"
-        )
         return cls(
             id=action.at.line,
-            origin="blocked" if action.status == "blocked" else origin,
+            origin=_origin(action, run),
             subject=_subject(action),
             failures=action.failures,
             failing=max(len(action.failures), (run.failed or 0) + (run.errors or 0) if run else 0),
@@ -117,12 +114,12 @@ class Problem(Struct):
     def verdicts(self, action: Action, runs: list[Run], *, untouched: bool) -> set[str]:
         """What an action that did not show this error says about it. `untouched`: nothing was changed since."""
         if self.check:
-            # A check that would not even start is answered by another way of running it.
+            # If a check would not even start, another way of running it settles the problem.
             miscalled = untouched and self.count == 1 and not self.failures[0].name
-            return {run.status for run in runs if self._is_answered_by(run, self.check, miscalled=miscalled)}
+            return {run.status for run in runs if self._is_settled_by(run, self.check, miscalled=miscalled)}
         if not action.ran or _subject(action) != self.subject or "--no-verify" in action.call.target:
             return set()
-        # Another use of the same program says nothing. Another way of doing the same thing does.
+        # Only a similar command counts, and not just any use of the same program.
         ours, theirs = set(self.command.split()), set(action.label.split())
         alike = action.key == self.last_key or len(ours & theirs) >= SAME_COMMAND * min(len(ours), len(theirs))
         return {action.verdict} if alike or self.origin != "command" or self.subject.startswith("git ") else set()
@@ -141,8 +138,8 @@ class Problem(Struct):
         )
         return self.failing < earlier.failing and as_wide and not refiltered
 
-    def _is_answered_by(self, run: Run, check: Check, *, miscalled: bool) -> bool:
-        """A run answers if it is as wide as the one that failed, or passes and names each failing test."""
+    def _is_settled_by(self, run: Run, check: Check, *, miscalled: bool) -> bool:
+        """A run settles the problem if it is as wide as the one that failed, or passes and names each failing test."""
         if replaces(run, check, self.folder):
             return True
         whole = not run.check.targets and run.folder in (".", self.folder)
@@ -150,6 +147,16 @@ class Problem(Struct):
         alike = check.kind in (run.check.kind, "any") and (named or whole)
         compiled = (check.kind, run.check.kind) == ("build", "test") and whole  # tests that pass have compiled
         return run.status == "pass" and (alike or compiled or (miscalled and check.kind == run.check.kind))
+
+
+def _origin(action: Action, failed_run: Run | None) -> Origin:
+    if action.status == "blocked":
+        return "blocked"
+    if failed_run:
+        return "check"
+    if action.command:
+        return "command"
+    return "edit" if action.kind == "edit" else "tool"
 
 
 def _names(run: Run, failure: Failure) -> bool:

@@ -45,7 +45,8 @@ class Repository(Struct):
             if not made and (succeeded or (len(verbs) > 1 and verbs[-1] != "commit" and "nothing to" not in output)):
                 made = [Commit(action.at, "", "")]
             self.commits = [*self.commits, *made][-MAX_KEPT:]
-            self.failed_commit, self.dirty = None if made else action.at, []
+            self.failed_commit = None if made else action.at
+            self.dirty = []
         if {"push", "pr-create", "pr-merge"}.intersection(verbs) and (succeeded or _PUSHED.search(output)):
             self.pushes = [*self.pushes, action.at][-MAX_KEPT:]
         if "pr-create" in verbs and (link := _PULL_REQUEST.search(output)):

@@ -1,7 +1,6 @@
 """What a session has used and cost, over all its streams, whatever order they were read in."""
 
 import struct
-from operator import add, sub
 
 from msgspec import Struct, field, structs
 
@@ -30,7 +29,7 @@ class Charge(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def rank(self) -> tuple[int, bool, bool, int]:
-        """Of two copies the greater stands: the larger, or else the earlier."""
+        """Of two copies of a reply the one with the higher rank counts: the larger, or else the earlier."""
         return sum(self.tokens), self.partial, bool(self.minute), -self.minute
 
     @property
@@ -77,7 +76,8 @@ class Spend(Struct):
 
     def _count(self, charge: Charge, sign: int) -> None:
         so_far = structs.astuple(self.by_model[charge.model])
-        self.by_model[charge.model] = Tally(*map(add if sign > 0 else sub, so_far, charge.figures))
+        totals = (total + sign * figure for total, figure in zip(so_far, charge.figures, strict=True))
+        self.by_model[charge.model] = Tally(*totals)
         if charge.minute and charge.cost:
             self.by_minute[charge.minute] = self.by_minute.get(charge.minute, 0) + sign * charge.cost
             if not self.by_minute[charge.minute]:
