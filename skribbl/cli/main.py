@@ -20,6 +20,7 @@ COMMANDS = (
     "demo",
     "handoff",
     "report",
+    "show",
     "review",
     "sessions",
     "usage",

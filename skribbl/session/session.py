@@ -183,9 +183,11 @@ class Session:
         return True
 
 
-def read_session(transcript: Transcript, config: Config, last_line: int | None = None) -> Session:
+def read_session(
+    transcript: Transcript, config: Config, last_line: int | None = None, observer: Observer | None = None
+) -> Session:
     """A session read to its end, for commands that run once."""
-    session = Session(transcript, config)
+    session = Session(transcript, config, observer)
     session.catch_up(last_line=last_line)
     if MAIN in session.troubles:
         raise SkribblError(session.troubles[MAIN])

@@ -13,8 +13,9 @@ from skribbl.signals.registry import SIGNALS
 from skribbl.state.actions import Action
 from skribbl.state.clock import Clock
 from skribbl.state.context import Context
-from skribbl.state.feed import Activity, describe_action, describe_event
+from skribbl.state.feed import Activity, activity_of
 from skribbl.state.ledger import Entry, Ledger
+from skribbl.state.steps import action_step, event_step
 
 FEED_LENGTH = 60
 SAVED_TURNS = 3  # nearly every rewind goes back one or two prompts
@@ -88,7 +89,7 @@ class Stream:
         entries = state.ledger.apply(event, now)
         for entry in entries:
             if isinstance(entry, Action):
-                state.feed.append(describe_action(entry))
+                state.feed.append(activity_of(action_step(entry), entry.at.time))
             for handle, watch in self._handlers.get(type(entry), ()):
                 watch.now = now
                 handle(entry, watch)
@@ -109,7 +110,8 @@ class Stream:
             state.quotas[event.window_minutes or 0] = event
         elif isinstance(event, Inherited):
             state.prompts = state.context.compactions = 0
-        elif activity := describe_event(event):
-            state.feed.append(activity)
+        step = event_step(event)
+        if step and step.kind not in ("thinking", "summary", "instructions", "injected"):
+            state.feed.append(activity_of(step, event.time))
         if isinstance(event, Prompt) and event.via not in ("refusal", "answer"):
             state.prompts += 1

@@ -9,22 +9,25 @@ from skribbl.agents.base import Part, Transcript
 from skribbl.agents.reader import Reader
 from skribbl.config import Config
 from skribbl.errors import SkribblError
-from skribbl.events import MAIN, Compaction, Event, JobEnded, Prompt, Reply, Summary, ToolCall, ToolResult, Usage
-from skribbl.history.timeline.details import Detail, action_detail, event_detail, finding_detail
+from skribbl.events import MAIN, Event, JobEnded, ToolCall, ToolResult, Usage
 from skribbl.history.timeline.replay import Position, Replay, reading
-from skribbl.history.timeline.subagents import Subagents
 from skribbl.history.timeline.track import Mark, Spot, Step, Track
+from skribbl.redact import redact
 from skribbl.session.session import Session
 from skribbl.session.snapshot import Snapshot
+from skribbl.session.story.details import BLANK, Detail, DetailLine, detail_lines, step_detail
+from skribbl.session.story.subagents import SubagentMatcher
 from skribbl.session.stream import Stream
 from skribbl.session.take_snapshot import take_snapshot
 from skribbl.signals.base import Finding
 from skribbl.sources.base import Record
+from skribbl.state import steps
 from skribbl.state.actions import Action
 from skribbl.state.context import context_text
-from skribbl.state.feed import WIDTH, Activity, describe_action, describe_event
+from skribbl.state.feed import Activity, activity_of
 from skribbl.state.ledger import Entry
-from skribbl.text import clip, count
+from skribbl.state.steps import action_step, event_step, redacted
+from skribbl.text import count
 
 RUN_UP = 80  # steps; a state is saved this far before the cursor, so that stepping back is as quick as stepping on
 
@@ -40,7 +43,8 @@ class Timeline:
     def restart(self) -> None:
         self.tracks = {MAIN: Track(MAIN)}
         self.final: Snapshot | None = None  # once all is read
-        self._subagents = Subagents()
+        self._matcher = SubagentMatcher()
+        self._delegations: list[tuple[str, Step]] = []  # each with its call id
         self._replay = Replay(self.transcript, self._session.config)
         self._spot = Spot("", 0, 0)
         self._findings: dict[str, dict[str, Finding]] = {}  # by stream, as last seen
@@ -72,7 +76,9 @@ class Timeline:
             session.catch_up(pause, rescan=False)
         if MAIN in session.troubles and not self.tracks[MAIN].steps:
             raise SkribblError(session.troubles[MAIN])
-        self._subagents.link(self.tracks)
+        subagents = self._matcher.streams_by_call()
+        for call_id, row in self._delegations:
+            row.subagent = subagents.get(call_id, "")
         for name, track in self.tracks.items():
             for last in track.steps[-1:]:  # some agents report a reply's usage after it
                 last.cost = session.streams[name].state.clock.cost
@@ -82,16 +88,23 @@ class Timeline:
 
     def see(self, part: Part, record: Record, event: Event, entries: Sequence[Entry], stream: Stream) -> None:
         same_record = (self._spot.part, self._spot.line) == (part.name, record.line)
-        spot = self._spot = Spot(part.name, record.line, self._spot.event + 1 if same_record else 0)
-        self._note_time(spot, event.time or 0)
-        clock = stream.state.clock
+        self._spot = Spot(part.name, record.line, self._spot.event + 1 if same_record else 0)
+        self._note_time(self._spot, event.time or 0)
+        self._matcher.add(event, entries)
         if isinstance(event, Usage) and stream.name != MAIN:
-            self._side_charges[event.id] = (event.time or 0, clock.last_reply[2])
-        for activity, mark, action, finding in self._happenings(event, entries, stream):
-            step = Step(spot, activity, clock.active, stream.state.context.tokens, clock.cost, mark, action, finding)
-            track = self.tracks.get(stream.name) or self.tracks.setdefault(stream.name, Track(stream.name))
-            track.add(step)
-            self._subagents.notice(track, step, event, None if action is None else entries[action])
+            self._side_charges[event.id] = (event.time or 0, stream.state.clock.last_reply[2])
+        step = event_step(event)
+        if step and step.kind not in ("instructions", "injected"):
+            self._add_row(stream, activity_of(step, event.time), _mark(step))
+        for number, entry in enumerate(entries):
+            if isinstance(entry, Action):
+                step = action_step(entry)
+                row = self._add_row(stream, activity_of(step, entry.at.time), _mark(step))
+                row.action = number
+                if step.kind == "delegate":
+                    self._delegations.append((entry.call.id, row))
+        if entries:
+            self._add_new_findings(stream)
 
     def cost_at(self, track: Track, step: Step) -> int:
         """Nanodollars spent by this step. The main stream also pays for its subagents."""
@@ -111,10 +124,11 @@ class Timeline:
         """A step in full, read back from the file."""
         step = track.steps[index]
         if step.finding:
-            return finding_detail(step.finding)
+            return _finding_detail(step.finding)
         event, entries = self._replay_to(track, index)[1][step.spot.event]
         entry = None if step.action is None else entries[step.action]
-        return action_detail(entry) if isinstance(entry, Action) else event_detail(event, step.activity)
+        whole = action_step(entry) if isinstance(entry, Action) else event_step(event)
+        return step_detail(redacted(whole)) if whole else []
 
     def search(self, track: Track, query: str, stop: Callable[[], bool] = lambda: False) -> list[int]:
         """The steps whose description, or whose full text, output or diff, holds these words in any case."""
@@ -130,22 +144,25 @@ class Timeline:
             if (step.spot in hits and not step.finding) or query in _description(step.activity).casefold()
         ]
 
-    def _happenings(
-        self, event: Event, entries: Sequence[Entry], stream: Stream
-    ) -> Iterator[tuple[Activity, Mark | None, int | None, Finding | None]]:
-        if activity := _describe(event):
-            mark: Mark | None = "compaction" if isinstance(event, Compaction) else None
-            yield activity, "prompt" if isinstance(event, Prompt) else mark, None, None
-        for number, entry in enumerate(entries):
-            if isinstance(entry, Action):
-                yield describe_action(entry), _check_mark(entry), number, None
+    def _add_row(self, stream: Stream, activity: Activity, mark: Mark | None, finding: Finding | None = None) -> Step:
+        state = stream.state
+        row = Step(self._spot, activity, state.clock.active, state.context.tokens, state.clock.cost, mark, finding)
+        if stream.name not in self.tracks:
+            self.tracks[stream.name] = Track(stream.name)
+        self.tracks[stream.name].add(row)
+        return row
+
+    def _add_new_findings(self, stream: Stream) -> None:
+        """A finding gets a row when it is raised, and again when it becomes more severe."""
         known, findings = self._findings.get(stream.name, {}), stream.state.findings
-        if entries and findings != known:
-            self._findings[stream.name] = dict(findings)
-            for key, finding in findings.items():
-                if key not in known or finding.rank > known[key].rank:
-                    activity = Activity(event.line, stream.state.clock.latest, "", finding.message, finding.signal)
-                    yield activity, finding.severity, None, finding
+        if findings == known:
+            return
+        self._findings[stream.name] = dict(findings)
+        for key, finding in findings.items():
+            if key not in known or finding.rank > known[key].rank:
+                time = stream.state.clock.latest
+                activity = Activity(self._spot.line, time, "finding", "", finding.message, finding.signal)
+                self._add_row(stream, activity, finding.severity, finding)
 
     def _note_time(self, spot: Spot, time: float) -> None:
         reached = self._reached.setdefault(spot.part, [])
@@ -171,23 +188,29 @@ def _snapshot(session: Session) -> Snapshot:
     return take_snapshot(session, session.main.state.clock.latest or 0)
 
 
-def _describe(event: Event) -> Activity | None:
-    """A review also shows what the live feed leaves out."""
-    if isinstance(event, Summary) or (isinstance(event, Reply) and event.thinking):
-        verb = "recap" if isinstance(event, Summary) else "think"
-        return Activity(event.line, event.time, verb, clip(event.text, WIDTH))
-    return describe_event(event)
+def _finding_detail(finding: Finding) -> Detail:
+    evidence = "\n".join(f"line {item.at.line}: {item.text}" for item in finding.evidence)
+    return [
+        *detail_lines("command", redact(finding.message)),
+        BLANK,
+        DetailLine("heading", "Evidence"),
+        *detail_lines("text", redact(evidence)),
+        BLANK,
+        DetailLine("heading", "What to do"),
+        *detail_lines("text", redact(finding.advice)),
+    ]
 
 
 def _description(activity: Activity) -> str:
     return f"{activity.text} {activity.result}"
 
 
-def _check_mark(action: Action) -> Mark | None:
-    command, outcome = action.command, action.outcome
-    if not (command and outcome and (command.checks or (outcome.kind and not command.looks_only))):
-        return None
-    return "pass" if action.verdict == "pass" else "fail" if action.verdict == "fail" else None
+def _mark(step: steps.Step) -> Mark | None:
+    if step.kind in ("prompt", "compaction"):
+        return step.kind
+    if step.result and step.result.is_check and step.result.verdict in ("pass", "fail"):
+        return step.result.verdict
+    return None
 
 
 def _matches(part: Part, query: str, stop: Callable[[], bool]) -> Iterator[Spot]:

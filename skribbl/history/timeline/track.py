@@ -32,8 +32,8 @@ class Step(Struct, gc=False):
     fill: int
     cost: int  # nanodollars that this stream has spent so far
     mark: Mark | None = None
-    action: int | None = None  # which of the event's entries; a poll that sees a job end makes two
     finding: Finding | None = None  # as it stood then
+    action: int | None = None  # which of the event's entries; a poll that sees a job end makes two
     subagent: str = ""  # the stream that this call started
 
 

@@ -9,8 +9,8 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.screen import Screen
 
-from skribbl.history.timeline.details import Detail, Line, Role
 from skribbl.history.timeline.track import Step
+from skribbl.session.story.details import Detail, DetailLine, Role
 from skribbl.text import count
 from skribbl.tui.background import off_thread
 from skribbl.tui.clipboard import copy
@@ -76,13 +76,13 @@ class DetailScreen(Screen[None]):
         return [Content.styled(text, STYLES[role])]
 
 
-def _broken(line: Line, width: int) -> Iterator[Line]:
+def _broken(line: DetailLine, width: int) -> Iterator[DetailLine]:
     """Between words where it can be. Code and output go on indented. A line may be megabytes long."""
     text, start, indent = line.text.expandtabs(4), 0, ""
     hang = 0 if line.role == "text" else min(len(text) - len(text.lstrip(" +-")) + 2, width // 3)
     while cell_len(rest := text[start : start + width + 1]) > (room := width - len(indent)):
         head = chop_cells(rest, room)[0]
         head = head[: head.rfind(" ") + 1] if head.rfind(" ") > room // 2 else head
-        yield Line(line.role, indent + head)
+        yield DetailLine(line.role, indent + head)
         start, indent = start + max(len(head), 1), " " * hang
-    yield Line(line.role, indent + text[start:])
+    yield DetailLine(line.role, indent + text[start:])
