@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from skribbl.agents.base import Agent, Listing, Part, Transcript, list_file
-from skribbl.agents.common.calls import call_events
+from skribbl.agents.common.calls import call_events, kind_of
 from skribbl.agents.common.discovery import header_text
 from skribbl.agents.common.fields import (
     Given,
@@ -23,13 +23,12 @@ from skribbl.agents.common.fields import (
     text_in,
 )
 from skribbl.agents.common.rows import RowParser, said
-from skribbl.agents.tools import kind_of
 from skribbl.events import MAIN, About, Compaction, Event, Fill, Injected, Prompt, Summary, ToolResult, TurnEnd, Usage
 from skribbl.sources.documents import ReloadingSource, read_document
 from skribbl.sources.sample import Sample
 from skribbl.text import digest
 
-# The format has no field for an exit code, so it is looked for in the words of the agents that get converted.
+# The format has no field for an exit code, so it is looked for in the output, in each converted agent's wording.
 _EXIT_CODE = re.compile(
     r"^(?:<returncode>|\[exit_code\] |\[?(?:Command (?:finished|failed|exited)|Process exited) with (?:exit )?code:? "
     r"|Exit [Cc]ode:? )(-?\d{1,10})(?:</returncode>|\.?\]?)$\n?",
@@ -112,7 +111,8 @@ def _result(call_id: str, tool: str, results: list[Given], step_extra: Given) ->
     extra, code = {**step_extra, **object_in(results[-1], "extra")}, None
     if kind_of(tool) == "shell":
         text, code = _command_output(text)
-        code = integer_in(extra, "exit_code") if code is None else code
+        if code is None:
+            code = integer_in(extra, "exit_code")
     return ToolResult(call_id, text, "error" if code or any(map(extra.get, ERROR_FLAGS)) else "ok", code)
 
 
@@ -137,30 +137,31 @@ def _rows(trajectory: Given, stream: str, folder: Path, opened: set[Path]) -> It
     yield {"session_id": trajectory.get("session_id"), "agent": trajectory.get("agent"), "stream": stream}
     steps = [step for step in objects_in(trajectory, "steps") if not step.get("is_copied_context")]
     for step in steps:
-        aside = "sidechain" if object_in(step, "extra").get("is_sidechain") else ""
-        yield {"source": None, **step, "stream": stream or aside}
+        sidechain = "sidechain" if object_in(step, "extra").get("is_sidechain") else ""
+        yield {"source": None, **step, "stream": stream or sidechain}
     if not any(step.get("metrics") for step in steps) and (totals := object_in(trajectory, "final_metrics")):
         metrics = {name.removeprefix("total_"): value for name, value in totals.items()}
         yield {"source": "system", "metrics": metrics, "stream": stream}
-    for sequel in _beside(folder, text_in(trajectory, "continued_trajectory_ref"), opened):
+    for sequel in _referenced(folder, text_in(trajectory, "continued_trajectory_ref"), opened):
         yield from _rows(sequel, stream, folder, opened)
     children = objects_in(trajectory, "subagent_trajectories")
     for step in steps:
         for result in objects_in(object_in(step, "observation"), "results"):
             for reference in objects_in(result, "subagent_trajectory_ref"):
-                children += _beside(folder, text_in(reference, "trajectory_path"), opened)
+                children += _referenced(folder, text_in(reference, "trajectory_path"), opened)
     for number, child in enumerate(children, 1):
         name = text_in(child, "trajectory_id", "session_id") or f"{stream or 'subagent'}-{number}"
         yield from _rows(child, name, folder, opened)
 
 
-def _beside(folder: Path, reference: str, opened: set[Path]) -> list[Given]:
+def _referenced(folder: Path, reference: str, opened: set[Path]) -> list[Given]:
     """The trajectory that another refers to. A reference is untrusted, so only the same folder is looked in."""
     path = folder / Path(reference).name
     with suppress(OSError, ValueError):
         if path not in opened and path.name.startswith("trajectory") and path.is_file():
             opened.add(path)
-            return [document] if (document := read_document(path)) else []
+            if document := read_document(path):
+                return [document]
     return []
 
 
@@ -174,7 +175,9 @@ class Atif(Agent):
 
     def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
         """Trials run in containers, so they belong to no folder here."""
-        for path in root.rglob("trajectory.json") if folder is None else ():
+        if folder is not None:
+            return
+        for path in root.rglob("trajectory.json"):
             yield from list_file(self.name, path, header_text(str(path), "session_id") or path.parent.parent.name)
 
     def recognises(self, sample: Sample) -> bool:

@@ -41,7 +41,7 @@ class Listing(Struct, frozen=True):
 
 
 class Limit(Struct, frozen=True):
-    """The fill at which a session compacts."""
+    """The context size at which a session compacts."""
 
     tokens: int
     origin: str  # how this is known, in a few words
@@ -55,7 +55,7 @@ class WindowFacts(Struct, frozen=True):
     folder: str
     window: int | None  # stated by the transcript or the client
     compact_window: int | None
-    peak: int  # the highest fill seen with this model
+    peak: int  # the largest context seen with this model
 
 
 class Wording(Struct, frozen=True):
@@ -92,7 +92,7 @@ class Parser(Struct, kw_only=True):
 
 
 class Part(Struct, frozen=True):
-    """One file of a session (or one share of a database), and the stream that its events belong to."""
+    """One file of a session (or one session in a database), and the stream that its events belong to."""
 
     name: str  # unique within the session, and stable
     source: Source

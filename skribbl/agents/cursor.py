@@ -1,4 +1,4 @@
-"""Cursor, whose transcripts hold only what was said and which tools were called."""
+"""Cursor, whose transcripts hold only messages and tool calls."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ TRANSCRIPTS = "agent-transcripts"
 
 
 class CursorParser(RowParser):
-    session_id: str = ""  # until it is given out
+    session_id: str = ""  # cleared once it is emitted
     project: str = ""  # the name of the project's folder of transcripts, until the project itself is found
 
     def events(self, row: Given, line: int) -> Iterator[Event]:

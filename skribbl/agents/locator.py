@@ -86,7 +86,8 @@ def project_folders(folder: Path) -> Iterator[list[Path]]:
     """
     real = folder.resolve()
     typed = Path(os.environ.get("PWD", folder))
-    typed = typed if os.path.realpath(typed) == str(real) else folder.absolute()
+    if os.path.realpath(typed) != str(real):
+        typed = folder.absolute()
     home = Path.home().resolve()
     while True:
         yield list(dict.fromkeys([real, typed] if typed.resolve() == real else [real]))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
 from skribbl.agents.base import Agent, Listing, Transcript, Wording, expanded, home_folder, list_file, parse_time
-from skribbl.agents.common.calls import call_events, exited
+from skribbl.agents.common.calls import call_events, exited, kind_of
 from skribbl.agents.common.discovery import header_text, store_in
 from skribbl.agents.common.fields import (
     Given,
@@ -20,7 +20,6 @@ from skribbl.agents.common.fields import (
 )
 from skribbl.agents.common.recent import remember
 from skribbl.agents.common.rows import RowParser, said
-from skribbl.agents.tools import kind_of
 from skribbl.events import (
     About,
     Compaction,
@@ -91,7 +90,7 @@ class PiParser(RowParser):
                 yield About(text_in(row, "id"), text_in(row, "cwd"))
                 yield from self.switch_model(text_in(row, "modelId"))
             case "message/user":
-                yield from _spoken(joined_text(message.get("content")).strip() or "[image]")
+                yield from _user_text(joined_text(message.get("content")).strip() or "[image]")
             case "message/assistant":
                 yield from self._reply(message, str(line))
             case "message/toolResult":
@@ -99,7 +98,8 @@ class PiParser(RowParser):
             case "message/bashExecution":
                 yield ToolCall(f"user-{line}", "!", "shell", text_in(message, "command"))
                 result = exited(f"user-{line}", text_in(message, "output"), integer_in(message, "exitCode"))
-                result.status = "cancelled" if message.get("cancelled") else result.status
+                if message.get("cancelled"):
+                    result.status = "cancelled"
                 yield result
             case "compaction":
                 yield from (Compaction(), Summary(text_in(row, "summary")))
@@ -139,9 +139,10 @@ def _counts(call: Given) -> list[int]:
     return counts_in(object_in(call, "usage"), "input", "cacheRead", "cacheWrite", "output")
 
 
-def _spoken(text: str) -> Iterator[Event]:
+def _user_text(text: str) -> Iterator[Event]:
     """The command for a skill is stored as the skill's text, followed by what was typed after it."""
-    if (skill := _SKILL.match(text)) and "</skill>" in text:
+    skill = _SKILL.match(text)
+    if skill and "</skill>" in text:
         expansion, _, typed = text.rpartition("</skill>")
         yield Prompt(f"/skill:{skill[1]} {typed.strip()}".strip(), "command")
         yield Injected("command", expansion.partition("\n")[2], skill[1])

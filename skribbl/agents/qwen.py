@@ -24,19 +24,7 @@ from skribbl.agents.common.fields import Given, counts_in, integer_in, joined_te
 from skribbl.agents.common.gemini_results import function_result
 from skribbl.agents.common.recent import PROMPTS_KEPT, remember
 from skribbl.agents.common.rows import RowParser, said
-from skribbl.events import (
-    About,
-    Compaction,
-    Event,
-    Fill,
-    Inherited,
-    Injected,
-    Prompt,
-    Rewind,
-    Summary,
-    TurnEnd,
-    Usage,
-)
+from skribbl.events import About, Compaction, Event, Fill, Inherited, Injected, Prompt, Rewind, Summary, TurnEnd, Usage
 from skribbl.sources.lines import LineSource
 from skribbl.sources.sample import Sample
 
@@ -83,9 +71,11 @@ class QwenParser(RowParser):
         if call.get("event.name") == "qwen-code.api_response":
             counts = counts_in(call, *TELEMETRY_COUNTERS)
             self.metered = [*self.metered[-20:], counts]
-        elif (counts := counts_in(object_in(row, "usageMetadata"), *REPLY_COUNTERS)) in self.metered:
-            self.metered.remove(counts)
-            return
+        else:
+            counts = counts_in(object_in(row, "usageMetadata"), *REPLY_COUNTERS)
+            if counts in self.metered:
+                self.metered.remove(counts)
+                return
         prompt, cached, candidates, total = counts
         if any(counts):
             # Providers differ on whether the candidates hold the thoughts; the total always does.

@@ -82,7 +82,7 @@ class Reader:
 
 
 def clean_fields(item: Struct) -> None:
-    """This is the one door through which a transcript's text enters."""
+    """Cleans every text field in place. All text from a transcript passes through here."""
     texts, lists = _text_fields(type(item))
     for name in texts:
         text = getattr(item, name)

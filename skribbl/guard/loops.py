@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from skribbl.agents.tools import kind_of
+from skribbl.agents.common.calls import kind_of
 from skribbl.events import ToolCall
 from skribbl.parse.shell.commands import parse_command
 from skribbl.session.stream import StreamState

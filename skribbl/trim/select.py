@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 
 from skribbl.parse.output import error_lines
-from skribbl.parse.output.error_lines import Sighting
+from skribbl.parse.output.error_lines import ReportedError
+from skribbl.parse.output.errors import mask
 from skribbl.parse.output.failed_tests import NO_REASON, failing_tests
-from skribbl.parse.output.failure_shapes import MARKED_TESTS
+from skribbl.parse.output.failure_patterns import MARKED_TESTS
 from skribbl.parse.output.log import Log, regex
-from skribbl.parse.output.masking import mask
-from skribbl.parse.output.tally import Tally, guess_tallies, read_tallies
+from skribbl.parse.output.summaries import SummaryLine, guess_summaries, read_summaries
 from skribbl.parse.shell.commands import parse_command
 from skribbl.text import clean, count
 
@@ -42,15 +42,15 @@ def trim(output: str, command: str = "", exit_code: int | None = None) -> str:
     if parse_command(command).looks_only:  # all of it was asked for
         return text
     log = Log(text)
-    tallies = read_tallies(log) or guess_tallies(log)
-    passed = exit_code == 0 and any(each.counts for each in tallies) and not any(each.failing for each in tallies)
+    summaries = read_summaries(log) or guess_summaries(log)
+    passed = exit_code == 0 and any(each.counts for each in summaries) and not any(each.failing for each in summaries)
     kept, explained = (set(), False) if passed else _failure_lines(log)
-    if passed or (explained and (exit_code != 0 or tallies)):
+    if passed or (explained and (exit_code != 0 or summaries)):
         kept.update([number for number, line in enumerate(log.lines) if line][-LAST_WORDS:])
     else:
         said = _without_repeats(log)
         kept.update(_filling(log, said, HEAD), _filling(log, said[::-1], TAIL))
-    return _render(text.split("\n"), kept | _summary_lines(log, tallies))
+    return _render(text.split("\n"), kept | _summary_lines(log, summaries))
 
 
 def has_failures(output: str) -> bool:
@@ -59,9 +59,9 @@ def has_failures(output: str) -> bool:
     return bool(failing_tests(log) or error_lines.diagnostics(log) or error_lines.crashes(log))
 
 
-def _summary_lines(log: Log, tallies: list[Tally]) -> set[int]:
-    telling = [each for each in tallies if each.counts or (each.failing and "%]" not in log.lines[each.line])]
-    return {each.line for each in telling + tallies[-1:]}
+def _summary_lines(log: Log, summaries: list[SummaryLine]) -> set[int]:
+    telling = [each for each in summaries if each.counts or (each.failing and "%]" not in log.lines[each.line])]
+    return {each.line for each in telling + summaries[-1:]}
 
 
 def _failure_lines(log: Log) -> tuple[set[int], bool]:
@@ -82,21 +82,23 @@ def _failure_lines(log: Log) -> tuple[set[int], bool]:
     for crash in crashes[:MESSAGES]:
         kept.update(crash.lines, _crash_frames(log, crash.lines[0]))
     explained = bool(reasons - {NO_REASON} or diagnostics or crashes)
-    messages = error_lines.messages(log) + ([] if explained else error_lines.mentions(log) + error_lines.troubles(log))
+    messages = error_lines.messages(log) + (
+        [] if explained else error_lines.mentions(log) + error_lines.unlabelled_errors(log)
+    )
     outside = [each for each in _first_of_each(log, messages) if each.lines[0] not in about_tests]
     for message in outside[: MESSAGES // 2] + outside[-MESSAGES // 2 :]:
         kept.update(message.lines)
     return kept, explained
 
 
-def _first_of_each(log: Log, found: list[Sighting]) -> list[Sighting]:
-    first: dict[tuple[str, ...], Sighting] = {}
+def _first_of_each(log: Log, found: list[ReportedError]) -> list[ReportedError]:
+    first: dict[tuple[str, ...], ReportedError] = {}
     for each in found:
         first.setdefault(tuple(log.lines[number] for number in each.lines), each)
     return list(first.values())
 
 
-def _heading(test: Sighting) -> Iterable[int]:
+def _heading(test: ReportedError) -> Iterable[int]:
     """What else says whose reason it is: the line that opened the test's output, or the rest of its title."""
     named, reason = test.lines[:2]
     if reason < named:
@@ -104,7 +106,7 @@ def _heading(test: Sighting) -> Iterable[int]:
     return range(named, reason) if reason - named <= 6 else ()
 
 
-def _test_context(log: Log, test: Sighting) -> Iterator[int]:
+def _test_context(log: Log, test: ReportedError) -> Iterator[int]:
     block = sorted(test.block)
     if test.detail == NO_REASON:
         yield from [number for number in block if log.lines[number]][:8]

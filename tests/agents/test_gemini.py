@@ -3,7 +3,7 @@ import pytest
 from skribbl import events
 from skribbl.agents.base import WindowFacts
 from skribbl.agents.common.gemini_results import function_result
-from skribbl.agents.gemini.agent import AGENT
+from skribbl.agents.gemini import AGENT
 from tests.agents.steps import SESSION_ID, Compact, Edit, Prompt, Read, Run, Say
 from tests.agents.telling import FOLDER, discovered, outcomes, spent, told
 from tests.agents.writers import gemini

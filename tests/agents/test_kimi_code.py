@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from skribbl.agents.base import WindowFacts
-from skribbl.agents.kimi_code.agent import AGENT
+from skribbl.agents.kimi_code import AGENT
 from skribbl.agents.locator import SessionLocator
 from skribbl.agents.reader import Reader
 from skribbl.config import Config

@@ -9,10 +9,9 @@ from pathlib import Path
 
 from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowFacts, Wording, list_file
 from skribbl.agents.claude_code import files, rows
-from skribbl.agents.claude_code.clients import client_files, open_sessions
+from skribbl.agents.claude_code.files import client_files, open_sessions
 from skribbl.agents.claude_code.parser import ClaudeCodeParser
-from skribbl.agents.claude_code.settings import config_folder
-from skribbl.agents.claude_code.window import compaction_point
+from skribbl.agents.claude_code.settings import compaction_point, config_folder
 from skribbl.agents.common.discovery import store_in
 from skribbl.errors import SkribblError
 from skribbl.sources.base import Cursor
@@ -95,7 +94,7 @@ def project_name(folder: str) -> str:
 
 
 def _belongs_to(path: Path, folder: Path) -> bool:
-    """Names are lossy (`a.b` and `a-b` share one), so the rows have the last word.
+    """Names are lossy (`a.b` and `a-b` share one), so the `cwd` in the rows decides.
 
     A session that began elsewhere, in a folder whose own sessions are not kept here, was moved here on purpose.
     """

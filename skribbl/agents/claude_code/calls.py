@@ -1,40 +1,46 @@
-"""Pairing Claude Code's calls with their results."""
+"""Pairs Claude Code's calls with their results, and keeps the task list that they edit."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
 import msgspec
-from msgspec import Struct, field
+from msgspec import Struct
 
-from skribbl.agents.claude_code.rows import Block, Extras, Message, Row, text_of
-from skribbl.agents.claude_code.tasks import TaskList
+from skribbl.agents.claude_code.rows import ApiMessage, ClaudeRow, ContentBlock, Extras, text_of
 from skribbl.agents.claude_code.tools import tool_call, tool_result
-from skribbl.agents.common.calls import JOB_FIELDS
+from skribbl.agents.common.calls import JOB_FIELDS, todo, todos_in
+from skribbl.agents.common.fields import Given, text_in
 from skribbl.agents.common.recent import remember
-from skribbl.events import Change, Event, JobEnded, ToolResult
+from skribbl.events import Change, Event, JobEnded, Todo, Todos, ToolResult
 
 STOP_TOOLS = ("KillShell", "KillBash", "TaskStop")
 REPORTING_TOOLS = ("Agent", "Task", "TaskOutput")  # whose results can be a subagent's report
 DELEGATED_KEPT = 300
+TASKS_KEPT = 100
+_TASK_CREATED = re.compile(r"Task #(\w+) created successfully: (.*)")
 
 
-class Calls(Struct):
+class ClaudeCalls(Struct):
     open: dict[str, str] = {}  # id to tool name
-    tasks: TaskList = field(default_factory=TaskList)
+    tasks: dict[str, Todo] = {}  # by number
     delegated: list[str] = []  # files that subagents changed, until one reports back
 
-    def called(self, call_id: str, name: str, arguments: object, batch: str) -> Iterator[Event]:
+    def add_call(self, call_id: str, name: str, arguments: object, batch: str) -> Iterator[Event]:
         given = arguments if isinstance(arguments, dict) else {}
         remember(self.open, call_id, name)
         yield tool_call(call_id, name, given, batch)
-        if todos := self.tasks.called(name, given):
+        if name == "TodoWrite" and (todos := todos_in(given.get("todos"))):
             yield todos
-        if name in STOP_TOOLS:
+        elif name == "TaskUpdate" and str(given.get("taskId")) in self.tasks:
+            yield self._update_task(str(given.get("taskId")), given)
+        elif name in STOP_TOOLS:
             yield from (JobEnded(str(given[key])) for key in JOB_FIELDS if key in given)
 
-    def answered(self, row: Row, block: Block) -> Iterator[Event]:
+    def add_result(self, row: ClaudeRow, block: ContentBlock) -> Iterator[Event]:
         call_id, text = block.tool_use_id or "", text_of(block.content)
-        if (name := self.open.pop(call_id, None)) is None:
+        name = self.open.pop(call_id, None)
+        if name is None:
             return
         extras = row.tool_use_result if isinstance(row.tool_use_result, Extras) else None
         failed = bool(block.is_error)
@@ -42,20 +48,28 @@ class Calls(Struct):
             if isinstance(event, ToolResult) and name in REPORTING_TOOLS:
                 event.changes, self.delegated = tuple(map(Change, self.delegated)), []
             yield event
-        if todos := self.tasks.answered(name, text):
-            yield todos
+        if name == "TaskCreate" and (created := _TASK_CREATED.match(text)):  # only the result has the task's number
+            remember(self.tasks, created[1], Todo(created[2]), TASKS_KEPT)
+            yield Todos(tuple(self.tasks.values()))
 
-    def progressed(self, data: bytes) -> None:
+    def add_progress(self, data: bytes) -> None:
         """Some releases keep a subagent's calls only inside the parent's progress rows."""
         if paths := _edited_in_progress(data):
             self.delegated = list(dict.fromkeys([*self.delegated, *paths]))[-DELEGATED_KEPT:]
+
+    def _update_task(self, number: str, given: Given) -> Todos:
+        if given.get("status") == "deleted":
+            del self.tasks[number]
+        elif "status" in given:
+            self.tasks[number] = todo(text_in(given, "subject") or self.tasks[number].text, text_in(given, "status"))
+        return Todos(tuple(self.tasks.values()))
 
 
 def _edited_in_progress(data: bytes) -> list[str]:
     """Progress rows are a fifth of some transcripts, so only those that may hold an edit are decoded."""
     if b'"old_string"' in data or b'"Write"' in data:
         with suppress(LookupError, TypeError, ValueError):
-            message = msgspec.convert(msgspec.json.decode(data)["data"]["message"]["message"], Message)
+            message = msgspec.convert(msgspec.json.decode(data)["data"]["message"]["message"], ApiMessage)
             uses = (block for block in message.blocks if block.name and isinstance(block.input, dict))
             return [change.path for use in uses for change in tool_call("", use.name or "", use.input).changes]
     return []

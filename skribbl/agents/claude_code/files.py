@@ -1,11 +1,13 @@
-"""The files of a Claude Code session's subagents, and whose a file says that it is."""
+"""The files that Claude Code keeps beside a transcript: those of subagents, and of running clients."""
 
+import os
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
 from skribbl.agents.common.discovery import kept_once_found, kept_until_changed
+from skribbl.agents.common.settings import read_json
 from skribbl.sources.base import Cursor
 from skribbl.sources.lines import LineSource
 from skribbl.sources.repair import parse_object
@@ -23,7 +25,7 @@ def stream_name(path: Path) -> str:
 
 
 def subagent_files(main: Path) -> Iterator[Path]:
-    """With them comes the log of the calls that the client made for itself, such as compactions."""
+    """Includes the log of the calls that the client made for itself, such as compactions."""
     if not is_subagent(main):
         folder = main.parent / main.name.partition(".jsonl")[0] / "subagents"
         yield from folder.rglob(f"{SUBAGENT_PREFIX}*.jsonl")
@@ -44,7 +46,7 @@ def _subagents_beside(main: Path) -> list[Path]:
 
 @kept_until_changed
 def _subagents_by_owner(project: Path) -> dict[str | None, list[Path]]:
-    """Under None are those that did not yet say whose they are."""
+    """By session id. Files that have no session id yet are under None."""
     by_owner: dict[str | None, list[Path]] = {}
     for path in project.glob(f"{SUBAGENT_PREFIX}*.jsonl"):
         by_owner.setdefault(first_value(path, "sessionId"), []).append(path)
@@ -56,6 +58,34 @@ def first_value(path: Path, key: str) -> str | None:
     """Files open with bookkeeping rows, which can be long, so a fixed number of bytes will not do."""
     with closing(LineSource(path).read(Cursor())) as records:
         for record in islice(records, SAMPLE_LINES):
-            if isinstance(value := (parse_object(record.data) or {}).get(key), str):
+            value = (parse_object(record.data) or {}).get(key)
+            if isinstance(value, str):
                 return value
     return None
+
+
+def client_files(transcript: Path) -> list[Path]:
+    """Each running client keeps a file that names its session. The `.key` files beside these are never opened."""
+    return list(transcript.parent.parent.parent.glob("sessions/*.json"))
+
+
+def open_sessions(files: list[Path]) -> dict[str, str]:
+    """The session id of each running client. One that crashed leaves its file behind."""
+    clients = {path.stem: read_json(path) for path in files}
+    return {
+        name: str(client.get("sessionId"))
+        for name, client in clients.items()
+        if client and _is_alive(client.get("pid"))
+    }
+
+
+def _is_alive(pid: object) -> bool:
+    if os.name != "posix":  # elsewhere signal 0 is not harmless, so the file is trusted
+        return True
+    if not isinstance(pid, int) or pid <= 0:
+        return False
+    try:
+        os.kill(pid, 0)
+    except (OSError, OverflowError) as error:
+        return isinstance(error, PermissionError)  # then it exists, and belongs to another user
+    return True

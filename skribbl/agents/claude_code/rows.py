@@ -27,7 +27,7 @@ class ServerTools(Struct, gc=False):
     web_search_requests: Count | None = None
 
 
-class Tokens(Struct, gc=False):
+class ApiUsage(Struct, gc=False):
     input_tokens: Count | None = None
     cache_read_input_tokens: Count | None = None
     cache_creation_input_tokens: Count | None = None
@@ -36,7 +36,7 @@ class Tokens(Struct, gc=False):
     server_tool_use: ServerTools | None = None
     speed: str | None = None
     inference_geo: str | None = None
-    iterations: "list[Tokens] | None" = None
+    iterations: "list[ApiUsage] | None" = None
     type: str | None = None  # of an iteration
     model: str | None = None  # of an advisor's iteration
 
@@ -45,7 +45,7 @@ class Tokens(Struct, gc=False):
         return (self.input_tokens or 0) + (self.cache_read_input_tokens or 0) + (self.cache_creation_input_tokens or 0)
 
 
-class Block(Struct, gc=False):
+class ContentBlock(Struct, gc=False):
     type: str | None = None
     text: str | None = None
     thinking: str | None = None
@@ -53,21 +53,21 @@ class Block(Struct, gc=False):
     name: str | None = None
     input: Any = None
     tool_use_id: str | None = None
-    content: "str | list[Block | str] | dict[str, Raw] | None" = None
+    content: "str | list[ContentBlock | str] | dict[str, Raw] | None" = None
     is_error: bool | None = None
 
 
-class Message(Struct, gc=False):
+class ApiMessage(Struct, gc=False):
     id: str | None = None
     model: str | None = None
-    content: str | list[Block | str] | None = None
-    usage: Tokens | None = None
+    content: str | list[ContentBlock | str] | None = None
+    usage: ApiUsage | None = None
     stop_reason: str | None = None
 
     @property
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> list[ContentBlock]:
         parts = [self.content] if isinstance(self.content, str) else self.content or ()
-        return [Block("text", part) if isinstance(part, str) else part for part in parts]
+        return [ContentBlock("text", part) if isinstance(part, str) else part for part in parts]
 
 
 class Origin(Struct, gc=False):
@@ -88,7 +88,7 @@ class Extras(Struct, rename="camel", gc=False):
 
 class Attachment(Struct, rename="camel", gc=False):
     type: str | None = None
-    prompt: str | list[Block | str] | None = None
+    prompt: str | list[ContentBlock | str] | None = None
     origin: Origin | None = None
     command_mode: str | None = None
     identity: Any = None
@@ -102,7 +102,7 @@ class Attachment(Struct, rename="camel", gc=False):
 class NestedMessage(Struct, gc=False):
     id: str | None = None
     model: str | None = None
-    usage: Tokens | None = None
+    usage: ApiUsage | None = None
 
 
 class NestedRow(Struct, gc=False):
@@ -117,7 +117,7 @@ class CompactMetadata(Struct, rename="camel", gc=False):
     post_tokens: int | None = None
 
 
-class Row(Struct, rename="camel", gc=False):
+class ClaudeRow(Struct, rename="camel", gc=False):
     type: str = ""
     subtype: str | None = None
     uuid: str | None = None
@@ -132,7 +132,7 @@ class Row(Struct, rename="camel", gc=False):
     cwd: str | None = None
     git_branch: str | None = None
     version: str | None = None
-    message: Message | None = None
+    message: ApiMessage | None = None
     requested_model: str | None = None
     is_api_error_message: bool | None = None
     is_meta: bool | None = None
@@ -145,7 +145,7 @@ class Row(Struct, rename="camel", gc=False):
     data: Progress | None = None
     compact_metadata: CompactMetadata | None = None
     operation: str | None = None
-    content: str | list[Block | str] | None = None
+    content: str | list[ContentBlock | str] | None = None
     custom_title: str | None = None
     ai_title: str | None = None
     summary: str | None = None
@@ -160,20 +160,21 @@ class _TypeOnly(Struct):
     type: str = ""
 
 
-_decode = msgspec.json.Decoder(Row, strict=False).decode  # a gateway or a JSON tool may write a count as 10.0
+_decode = msgspec.json.Decoder(ClaudeRow, strict=False).decode  # a gateway or a JSON tool may write a count as 10.0
 
 
-def decode_row(data: bytes) -> Row:
+def decode_row(data: bytes) -> ClaudeRow:
     try:
         return _decode(data)
     except msgspec.ValidationError:
         # A row that is not read may use the same field names for anything.
-        if (kind := msgspec.json.decode(data, type=_TypeOnly).type) in READ_TYPES:
+        kind = msgspec.json.decode(data, type=_TypeOnly).type
+        if kind in READ_TYPES:
             raise
-        return Row(kind)
+        return ClaudeRow(kind)
 
 
-def text_of(content: str | list[Block | str] | dict[str, Raw] | None) -> str:
+def text_of(content: str | list[ContentBlock | str] | dict[str, Raw] | None) -> str:
     if isinstance(content, list):
-        return "\n".join([text for part in content if (text := part if isinstance(part, str) else part.text)])
+        return "\n".join(filter(None, [part if isinstance(part, str) else part.text for part in content]))
     return content if isinstance(content, str) else ""

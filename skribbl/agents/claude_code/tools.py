@@ -1,4 +1,4 @@
-"""Claude Code's tool calls and results, in skribbl's words."""
+"""Claude Code's tool calls and results, as events."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 
 from skribbl.agents.claude_code.rows import Extras
-from skribbl.agents.claude_code.speakers import strip_wrappers
+from skribbl.agents.claude_code.user_text import strip_wrappers
 from skribbl.agents.common import calls
+from skribbl.agents.common.calls import kind_of
 from skribbl.agents.common.fields import Given, between, text_in, whole_number
-from skribbl.agents.tools import kind_of
 from skribbl.events import Change, Event, Prompt, ResultStatus, ToolCall, ToolKind, ToolResult
 
 OWN_KINDS: dict[str, ToolKind] = {
@@ -39,7 +39,7 @@ def tool_call(call_id: str, name: str, given: Given, batch: str = "") -> ToolCal
 def tool_result(
     call_id: str, name: str, text: str, *, failed: bool, extras: Extras | None = None, denial: str | None = None
 ) -> Iterator[Event]:
-    """The result, then any words of the person that it carries."""
+    """The result, then any feedback or answers from the user in it."""
     kind = OWN_KINDS.get(name) or kind_of(name)
     if kind != "read" or failed:
         text = strip_wrappers(text).removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
@@ -72,8 +72,8 @@ def _read_shell(result: ToolResult, extras: Extras) -> None:
         if extras.interrupted or result.output.startswith("[Request interrupted"):
             result.status = "cancelled"
     elif result.status == "ok":
-        announced = _JOB.search(result.output, 0, 200)
-        if job := extras.background_task_id or (announced and announced[1]):
+        emitted = _JOB.search(result.output, 0, 200)
+        if job := extras.background_task_id or (emitted and emitted[1]):
             result.status, result.job = "running", str(job)
         else:
             result.exit_code = 0

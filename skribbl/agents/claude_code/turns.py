@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import UNSET, Struct, field, structs
 
-from skribbl.agents.claude_code.rows import Row
+from skribbl.agents.claude_code.rows import ClaudeRow
 from skribbl.agents.common.recent import PROMPTS_KEPT, remember
 from skribbl.events import Event, Prompt, Rewind
 from skribbl.text import digest
@@ -13,7 +13,7 @@ QUEUE_KEPT = 20
 ROOT = "root"
 
 
-class Asked(Struct, array_like=True):
+class PromptEntry(Struct, array_like=True):
     line: int
     text: int  # a digest
     timestamp: str
@@ -22,28 +22,28 @@ class Asked(Struct, array_like=True):
 class Branch(Struct):
     """The live prompts. A rewind leaves no marker, but the next prompt has the same parent as an earlier one."""
 
-    by_parent: dict[str, Asked] = {}
+    by_parent: dict[str, PromptEntry] = {}
     replayed_at: str = ""  # the timestamp that a rewritten history shares
 
-    def extend(self, prompt: Prompt, row: Row, line: int) -> Iterator[Event]:
-        asked, parent = Asked(line, digest(prompt.text), str(row.timestamp)), row.parent_uuid or ROOT
+    def extend(self, prompt: Prompt, row: ClaudeRow, line: int) -> Iterator[Event]:
+        entry, parent = PromptEntry(line, digest(prompt.text), str(row.timestamp)), row.parent_uuid or ROOT
         sibling = self.by_parent.get(parent)
-        rival = sibling if sibling and sibling.timestamp != asked.timestamp else None
-        # A second root is no rewind in the releases that do not number their turns. Some of those resume by writing
+        replaced = sibling if sibling and sibling.timestamp != entry.timestamp else None
+        # A second root is not a rewind in releases that do not number their turns. Some of those resume by writing
         # the history again, with new uuids and one shared timestamp.
         resumes = parent == ROOT and not row.turn_position
-        if resumes and row.uuid and rival and rival.text == asked.text:
-            self.replayed_at = asked.timestamp
-        if self._is_replayed(asked):
+        if resumes and row.uuid and replaced and replaced.text == entry.text:
+            self.replayed_at = entry.timestamp
+        if self._is_replayed(entry):
             return
-        if rival and not resumes:
-            self.by_parent = {key: kept for key, kept in self.by_parent.items() if kept.line < rival.line}
-            yield Rewind(rival.line)
-        remember(self.by_parent, parent, asked, PROMPTS_KEPT)
+        if replaced and not resumes:
+            self.by_parent = {key: kept for key, kept in self.by_parent.items() if kept.line < replaced.line}
+            yield Rewind(replaced.line)
+        remember(self.by_parent, parent, entry, PROMPTS_KEPT)
         yield prompt
 
-    def _is_replayed(self, asked: Asked) -> bool:
-        return asked.timestamp == self.replayed_at and any(old.text == asked.text for old in self.by_parent.values())
+    def _is_replayed(self, entry: PromptEntry) -> bool:
+        return entry.timestamp == self.replayed_at and any(old.text == entry.text for old in self.by_parent.values())
 
 
 class Turns(Struct):
@@ -51,30 +51,30 @@ class Turns(Struct):
 
     working: bool = False
     waiting: list[Prompt] = []  # queued while the agent was idle: normally a row of its own follows
-    announced: list[int] = []  # digests of those that were already given out from the queue
+    emitted: list[int] = []  # digests of those that were already emitted from the queue
     branch: Branch = field(default_factory=Branch)
 
-    def enqueued(self, prompt: Prompt) -> Iterator[Prompt]:
+    def enqueue(self, prompt: Prompt) -> Iterator[Prompt]:
         if prompt.text.startswith(("{", "/")) and prompt.via == "typed":  # a teammate's message, or a command
             return
         self.waiting = [*self.waiting[-QUEUE_KEPT:], structs.replace(prompt, via="queued")]
         if self.working:
-            yield from self.announce_waiting()
+            yield from self.emit_waiting()
 
-    def dequeued(self) -> None:
+    def dequeue(self) -> None:
         del self.waiting[:1]
 
-    def announce_waiting(self) -> Iterator[Prompt]:
+    def emit_waiting(self) -> Iterator[Prompt]:
         """Older releases hand a queued prompt to the model and keep no other trace of it."""
         prompts, self.waiting = self.waiting, []
-        self.announced = [*self.announced[-QUEUE_KEPT:], *(digest(prompt.text) for prompt in prompts)]
+        self.emitted = [*self.emitted[-QUEUE_KEPT:], *(digest(prompt.text) for prompt in prompts)]
         yield from prompts
 
-    def delivered(self, prompt: Prompt, row: Row, line: int) -> Iterator[Event]:
+    def deliver(self, prompt: Prompt, row: ClaudeRow, line: int) -> Iterator[Event]:
         self.working = True
         self.waiting = [queued for queued in self.waiting if queued.text != prompt.text]
-        if self.announced and (mark := digest(prompt.text)) in self.announced:
-            self.announced.remove(mark)
+        if digest(prompt.text) in self.emitted:
+            self.emitted.remove(digest(prompt.text))
         elif row.type == "user" and row.parent_uuid is not UNSET:
             yield from self.branch.extend(prompt, row, line)
         else:

@@ -5,44 +5,47 @@ from collections.abc import Iterable, Iterator
 import msgspec
 from msgspec import Struct
 
-from skribbl.agents.claude_code.rows import SYNTHETIC, Message, NestedRow, Row, Tokens
+from skribbl.agents.claude_code.rows import SYNTHETIC, ApiMessage, ApiUsage, ClaudeRow, NestedRow
 from skribbl.events import Usage
 
 US_SURCHARGE = 1.1
 
 
-class Meter(Struct):
-    last_reply: tuple[str | None, Tokens | None] = (None, None)  # its id and usage
+class ClaudeMeter(Struct):
+    last_reply: tuple[str | None, ApiUsage | None] = (None, None)  # its id and usage
     side_model: str = ""  # of the call outside the conversation that is under way
 
-    def spent(self, row: Row) -> Iterable[Usage]:
-        """Each row of a split reply repeats its usage. That is news only if the row's text shows it to be too low."""
+    def add_row(self, row: ClaudeRow) -> Iterable[Usage]:
+        """Each row of a split reply repeats its usage. It is emitted again only if the row shows it to be too low."""
         if row.type == "attachment":
             return self._side_call(row)
-        if (message := row.message) and message.id and message.usage:
+        message = row.message
+        if message and message.id and message.usage:
             earlier, self.last_reply = self.last_reply, (message.id, message.usage)
             if earlier == self.last_reply and not _is_partial(message):
                 return ()
         return _reply_usage(row)
 
-    def _side_call(self, row: Row) -> Iterator[Usage]:
+    def _side_call(self, row: ClaudeRow) -> Iterator[Usage]:
         """A compaction's call is logged in two rows: what was sent, with the model, and what came back."""
-        if (attachment := row.attachment) and attachment.type == "model_call":
+        attachment = row.attachment
+        if attachment and attachment.type == "model_call":
             self.side_model = str((attachment.sent or {}).get("model") or self.side_model)
             if attachment.came and attachment.came.get("usage"):
-                tokens = msgspec.convert(attachment.came["usage"], Tokens)
+                tokens = msgspec.convert(attachment.came["usage"], ApiUsage)
                 yield from _call_usage(str(attachment.came.get("requestId") or row.uuid), self.side_model, tokens)
 
 
-def context_tokens(tokens: Tokens) -> int:
+def context_tokens(tokens: ApiUsage) -> int:
     """The totals add up a reply's iterations, but the context is what the last one saw."""
     steps = [step for step in tokens.iterations or () if step.type == "message"]
     return (steps[-1] if steps else tokens).prompt
 
 
-def _reply_usage(row: Row) -> Iterable[Usage]:
+def _reply_usage(row: ClaudeRow) -> Iterable[Usage]:
     """Of the reply in this row, if it holds one."""
-    if row.type == "assistant" and (message := row.message) and message.usage and message.model != SYNTHETIC:
+    message = row.message
+    if row.type == "assistant" and message and message.usage and message.model != SYNTHETIC:
         reply_id = message.id or row.request_id or row.uuid or f"{row.session_id}/{row.timestamp}/{message.usage}"
         return _call_usage(reply_id, message.model or "", message.usage, _is_partial(message))
     if row.type == "progress" and row.data and isinstance(row.data.message, NestedRow):
@@ -50,7 +53,7 @@ def _reply_usage(row: Row) -> Iterable[Usage]:
     return ()
 
 
-def _is_partial(message: Message) -> bool:
+def _is_partial(message: ApiMessage) -> bool:
     """Whether the reply's prose and its calls' arguments are so long that its output count must be a placeholder."""
     written = 0
     for block in message.blocks:
@@ -59,7 +62,7 @@ def _is_partial(message: Message) -> bool:
     return written > 200 + 20 * ((message.usage and message.usage.output_tokens) or 0)
 
 
-def _call_usage(reply_id: str, model: str, tokens: Tokens, partial: bool = False) -> Iterator[Usage]:
+def _call_usage(reply_id: str, model: str, tokens: ApiUsage, partial: bool = False) -> Iterator[Usage]:
     usage = _usage(reply_id, model, tokens)
     usage.partial = partial
     yield usage
@@ -70,13 +73,14 @@ def _call_usage(reply_id: str, model: str, tokens: Tokens, partial: bool = False
 
 def _nested_usage(row: NestedRow) -> Iterator[Usage]:
     """Some releases keep a subagent's replies only inside the parent's progress rows."""
-    if (nested := row.message) and nested.id and nested.usage and nested.model != SYNTHETIC:
+    nested = row.message
+    if nested and nested.id and nested.usage and nested.model != SYNTHETIC:
         for usage in _call_usage(nested.id, nested.model or "", nested.usage):
-            usage.stream = "subagents"  # not the subagent's own stream, which its file alone feeds
+            usage.stream = "subagents"  # not the subagent's own stream, which comes only from its own file
             yield usage
 
 
-def _usage(reply_id: str, model: str, tokens: Tokens) -> Usage:
+def _usage(reply_id: str, model: str, tokens: ApiUsage) -> Usage:
     split, tools = tokens.cache_creation, tokens.server_tool_use
     return Usage(
         reply_id,

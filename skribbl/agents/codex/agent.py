@@ -5,7 +5,7 @@ from pathlib import Path
 
 from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowFacts, Wording, home_folder, list_file
 from skribbl.agents.codex.parser import CodexParser
-from skribbl.agents.codex.rollouts import Catalogue, Continuation, Rollout, Store
+from skribbl.agents.codex.rollouts import Catalogue, Continuation, Rollout, RolloutStore
 from skribbl.agents.common.fields import whole_number
 from skribbl.agents.common.settings import read_toml
 from skribbl.events import MAIN
@@ -49,7 +49,8 @@ class Codex(Agent):
         return CodexParser()
 
     def parts(self, transcript: Transcript) -> list[Part]:
-        if (own := Rollout.of(transcript.path)) is None:
+        own = Rollout.of(transcript.path)
+        if own is None:
             return super().parts(transcript)
         store = self._catalogue.around(own.path)
         earlier = list(_earlier_parts(own, store))
@@ -70,7 +71,7 @@ class Codex(Agent):
         return Limit(usual, f"{COMPACTING_PERCENT}% of the {short_tokens(window)} window")
 
 
-def _earlier_parts(own: Rollout, store: Store) -> Iterator[Part]:
+def _earlier_parts(own: Rollout, store: RolloutStore) -> Iterator[Part]:
     """The files that a fork or a reverted thread builds on, and those that a revert left behind, oldest first."""
     kept: dict[str, int] = {}
     file = own

@@ -5,37 +5,37 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from skribbl.agents.base import parse_time
-from skribbl.agents.codex.rows import Payload, RateLimits, TokenInfo, Tokens
+from skribbl.agents.codex.rows import Payload, RateLimits, TokenInfo, TokenUsage
 from skribbl.events import Event, Fill, Quota, Usage
 
 
-class Meter(Struct):
+class CodexMeter(Struct):
     scope: str = ""  # the turn, or else the first thread of the family: copies of a record agree on it
     model: str = ""
     priority: bool = False
     itemised: bool = False  # each reply has a record of its own, which the running counts only repeat
-    awaiting_reply: bool = False  # until the model speaks, a count can only repeat that of an earlier file
-    total: Tokens | None = None
+    awaiting_reply: bool = False  # until the model replies, a count can only repeat that of an earlier file
+    total: TokenUsage | None = None
     fill: int = 0
     quotas: list[tuple[float, int | None]] = []
 
-    def recorded(self, record: Payload) -> Iterator[Event]:
+    def add_usage(self, record: Payload) -> Iterator[Event]:
         self.itemised = True
         if record.usage:
             reply_id = f"{record.turn_id or self.scope}/{record.response_id or record.usage.total_tokens}"
             yield self._usage(reply_id, record.model or self.model, record.usage)
-            yield from self._filled(record.usage)
+            yield from self._fill(record.usage)
 
-    def counted(self, info: TokenInfo) -> Iterator[Event]:
+    def add_count(self, info: TokenInfo) -> Iterator[Event]:
         """A count is written again whenever the quota is, and its total can drop or start at a parent's."""
-        last, total = info.last_token_usage or Tokens(), info.total_token_usage or info.last_token_usage
+        last, total = info.last_token_usage or TokenUsage(), info.total_token_usage or info.last_token_usage
         is_new, self.total = total != self.total, total
         is_repeat = not is_new or self.itemised or self.awaiting_reply
         if total and (last.input_tokens or last.output_tokens) and not is_repeat:
             yield self._usage(f"{self.scope}/{total.input_tokens}/{total.output_tokens}", self.model, last)
-        yield from self._filled(last)
+        yield from self._fill(last)
 
-    def limited(self, limits: RateLimits, now: float | None) -> Iterator[Quota]:
+    def add_limits(self, limits: RateLimits, now: float | None) -> Iterator[Quota]:
         """The allowance that is nearest to running out comes last."""
         allowances = sorted(filter(None, (limits.primary, limits.secondary)), key=lambda one: one.used_percent)
         quotas = [(allowance.used_percent, allowance.window_minutes) for allowance in allowances]
@@ -46,13 +46,12 @@ class Meter(Struct):
                 resets_at = parse_time(now + delay if now and delay else allowance.resets_at)
                 yield Quota(allowance.used_percent, allowance.window_minutes, resets_at)
 
-    def _filled(self, tokens: Tokens) -> Iterator[Fill]:
+    def _fill(self, tokens: TokenUsage) -> Iterator[Fill]:
         if tokens.total_tokens and tokens.total_tokens != self.fill:
-            fill = Fill(tokens.total_tokens, estimated=not tokens.input_tokens)
-            self.fill = fill.tokens
-            yield fill
+            yield Fill(tokens.total_tokens, estimated=not tokens.input_tokens)
+            self.fill = tokens.total_tokens
 
-    def _usage(self, reply_id: str, model: str, tokens: Tokens) -> Usage:
+    def _usage(self, reply_id: str, model: str, tokens: TokenUsage) -> Usage:
         read, written = tokens.cached_input_tokens or 0, tokens.cache_write_input_tokens or 0
         fresh = max(tokens.input_tokens - read - written, 0)
         return Usage(reply_id, model, fresh, read, written, output=tokens.output_tokens, fast=self.priority)

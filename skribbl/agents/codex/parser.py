@@ -1,16 +1,16 @@
 """Codex's records, of all three generations, as events."""
 
+import re
 from collections.abc import Iterable, Iterator
 
-from msgspec import field
+from msgspec import Struct, field
 
 from skribbl.agents.base import Parser, parse_time
 from skribbl.agents.codex import rows
-from skribbl.agents.codex.calls import Calls
-from skribbl.agents.codex.copies import Copy
-from skribbl.agents.codex.meter import Meter
-from skribbl.agents.codex.rows import Meta, Payload, Row
-from skribbl.agents.codex.speakers import folder_in, injected, summary_in, typed
+from skribbl.agents.codex.calls import CodexCalls
+from skribbl.agents.codex.meter import CodexMeter
+from skribbl.agents.codex.rows import CodexRow, Meta, Payload
+from skribbl.agents.codex.user_text import folder_in, injected, summary_in, typed
 from skribbl.agents.common.fields import given_in, joined_text, text_in
 from skribbl.agents.common.recent import PromptLines
 from skribbl.events import (
@@ -32,7 +32,39 @@ from skribbl.events import (
 )
 from skribbl.sources.base import Record
 
+PAUSE = 1.0  # seconds; a copy is written in one burst
+_DATED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")  # a version 7 UUID, which sorts by its time
 ENVELOPES = frozenset({"response_item", "event_msg", "turn_context", "token_usage_record", "compacted"})
+
+
+class CopiedHistory(Struct):
+    """Finds the end of the history that a fork or a subagent copied from its parent.
+
+    Newer files state the end. In older ones, a turn that is older than the thread was copied.
+
+    Copies get new timestamps, so time is the last resort, for releases that gave their turns no ids.
+    """
+
+    thread: str = ""
+    active: bool = False
+    until_ordinal: int | None = None
+    turns_dated: bool = False
+    latest: float = 0.0
+
+    def begin(self, meta: Meta, time: float | None) -> None:
+        self.thread, self.until_ordinal, self.latest = meta.id, meta.subagent_history_start_ordinal, time or 0.0
+        self.active = bool(self.until_ordinal or (meta.forked_from_id and not meta.history_base))
+
+    def advance(self, ordinal: int | None, time: float | None, turn: str | None) -> None:
+        """Go on to the next record, after which `active` says whether that is a copy."""
+        if not self.active:
+            return
+        if self.until_ordinal is not None and ordinal is not None:
+            self.active = ordinal < self.until_ordinal
+        elif turn and _DATED_ID.match(turn) and _DATED_ID.match(self.thread):
+            self.turns_dated, self.active = True, turn < self.thread
+        elif time and not self.turns_dated:
+            self.active, self.latest = time < self.latest + PAUSE, max(time, self.latest)
 
 
 class CodexParser(Parser):
@@ -42,9 +74,9 @@ class CodexParser(Parser):
     session_id: str = ""
     project: str = ""
 
-    calls: Calls = field(default_factory=Calls)
-    meter: Meter = field(default_factory=Meter)
-    copy: Copy = field(default_factory=Copy)
+    calls: CodexCalls = field(default_factory=CodexCalls)
+    meter: CodexMeter = field(default_factory=CodexMeter)
+    copy: CopiedHistory = field(default_factory=CopiedHistory)
     subagent: bool = False
     bare: bool = False  # the oldest generation, which has response items only
     marks_turns: bool = False
@@ -71,13 +103,13 @@ class CodexParser(Parser):
             event.time = time
         return events
 
-    def _read(self, row: Row, record: Record, time: float | None) -> list[Event]:
+    def _read(self, row: CodexRow, record: Record, time: float | None) -> list[Event]:
         if row.type == "session_meta" or (not row.type and row.timestamp and not self.copy.thread):
             self.bare = not row.type
             return list(self._header(rows.decode_meta(row.payload or record.data), record.line, time))
         if row.type not in ENVELOPES and row.type not in rows.RESPONSE_TYPES:
             if not row.record_type:
-                self._pass_over(row.type)
+                self._skip(row.type)
             return []
         payload = rows.decode_payload(row.payload or record.data)
         self.copy.advance(row.ordinal, time, payload.turn_id)
@@ -88,7 +120,7 @@ class CodexParser(Parser):
             self.meter.scope = payload.turn_id or self.meter.scope
             return list(self._settings(payload.model, payload.cwd))
         if row.type == "token_usage_record":
-            return list(self.meter.recorded(payload))
+            return list(self.meter.add_usage(payload))
         if row.type == "compacted":
             summary = summary_in(joined_text(payload.message))
             return [Compaction(), Summary(summary)] if summary else [Compaction()]
@@ -126,16 +158,16 @@ class CodexParser(Parser):
             case "token_count":
                 if event.info:
                     yield from self._settings(window=event.info.model_context_window)
-                    yield from self.meter.counted(event.info)
+                    yield from self.meter.add_count(event.info)
                 if event.rate_limits:
-                    yield from self.meter.limited(event.rate_limits, time)
+                    yield from self.meter.add_limits(event.rate_limits, time)
             case "user_message" | "UserMessage":
                 if not self.reviewing:  # a review opens with a canned prompt
                     yield from self._prompt(joined_text(event.message or event.content), line)
             case "exec_command_end" | "CommandExecution":
-                yield from self.calls.command_ended(event)
+                yield from self.calls.add_command_end(event)
             case "patch_apply_end" | "FileChange":
-                yield from self.calls.patch_ended(event)
+                yield from self.calls.add_patch_end(event)
             case "Plan":
                 yield ToolCall(f"plan/{line}", "plan", "plan", arguments=joined_text(event.text))
                 yield ToolResult(f"plan/{line}")
@@ -145,7 +177,8 @@ class CodexParser(Parser):
             case "thread_name_updated":
                 yield About(title=event.thread_name or "")
             case "thread_goal_updated":
-                if (goal := text_in(given_in(event.goal), "objective")) and goal != self.goal:
+                goal = text_in(given_in(event.goal), "objective")
+                if goal and goal != self.goal:
                     self.goal = goal
                     yield Prompt(goal, "command")
             case _:
@@ -170,12 +203,12 @@ class CodexParser(Parser):
             case "thread_rolled_back":
                 yield from self.prompts.undo(event.num_turns)
             case kind if kind != "agent_message":  # which repeats a response item
-                self._pass_over(kind)
+                self._skip(kind)
 
     def _response(self, item: Payload, line: int) -> Iterator[Event]:
         call_id = item.call_id or item.id or f"line/{line}"
         if item.type == "message" and item.role != "assistant":
-            yield from self._addressed(item, line)
+            yield from self._input_message(item, line)
             return
         if item.type == "agent_message":  # from another agent
             text = joined_text(item.content)
@@ -196,17 +229,17 @@ class CodexParser(Parser):
                 self.batch = self.batch or call_id
                 name = item.name or "local_shell"
                 name = f"{item.namespace}__{name}" if (item.namespace or "").startswith("mcp") else name
-                yield from self.calls.called(call_id, name, item.arguments or item.input or item.action, self.batch)
+                yield from self.calls.add_call(call_id, name, item.arguments or item.input or item.action, self.batch)
             case "function_call_output" | "custom_tool_call_output":
                 self.batch = ""
-                yield from self.calls.answered(call_id, _pieces(item.output))
+                yield from self.calls.add_result(call_id, _pieces(item.output))
             case "web_search_call":
                 yield ToolCall(call_id, "web_search", "web", text_in(given_in(item.action), "query", "url"))
                 yield ToolResult(call_id, status="unrecorded")
             case kind:
-                self._pass_over(kind)
+                self._skip(kind)
 
-    def _addressed(self, message: Payload, line: int) -> Iterator[Event]:
+    def _input_message(self, message: Payload, line: int) -> Iterator[Event]:
         """What the person typed is among these messages too, but only the oldest files have no better record of it."""
         words = []
         for text in filter(None, _pieces(message.content)):
@@ -220,13 +253,14 @@ class CodexParser(Parser):
             yield from self._prompt("\n".join(words), line)
 
     def _prompt(self, text: str, line: int) -> Iterator[Prompt]:
-        if (found := injected(text)) and found.name in ("environment_context", "AGENTS.md"):
+        found = injected(text)
+        if found and found.name in ("environment_context", "AGENTS.md"):
             return  # some releases log these as typed
         self.prompts.add(line)
         self.batch = ""
         yield Prompt(typed(text))
 
-    def _pass_over(self, kind: str) -> None:
+    def _skip(self, kind: str) -> None:
         if kind not in rows.IGNORED_TYPES:
             self.count_unknown(kind or "(no type)")
 

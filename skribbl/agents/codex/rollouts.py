@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skribbl.agents.codex import rows
-from skribbl.agents.codex.speakers import folder_in
+from skribbl.agents.codex.user_text import folder_in
 from skribbl.agents.common.discovery import kept_once_found, kept_until_changed
 from skribbl.agents.common.fields import joined_text
 from skribbl.agents.reader import MALFORMED
@@ -49,12 +49,12 @@ class Header(NamedTuple):
     folder: str = ""
     subagent: bool = False
     parent: str = ""
-    base: rows.Base | None = None
+    base: rows.HistoryBase | None = None
     ordinal: int = 0  # how many records of earlier files come before this one
 
 
-class Store:
-    """The files of one store, as long as none comes or goes."""
+class RolloutStore:
+    """The files of one store, until one is added or removed."""
 
     def __init__(self, rollouts: Iterable[Rollout]) -> None:
         self.files = {rollout.id: rollout for rollout in rollouts}
@@ -72,7 +72,8 @@ class Store:
         first = bisect_left(self._unplaced, _day_before(self.files.get(own.thread, own).started), key=itemgetter(0))
         younger, self._unplaced[first:] = self._unplaced[first:], []
         for file in younger:
-            if (header := _header_of(file.path)) is None:
+            header = _header_of(file.path)
+            if header is None:
                 self._unplaced.append(file)
             elif header.parent:
                 insort(self._children.setdefault(header.parent, []), file)
@@ -84,28 +85,29 @@ class Store:
         return family[1:]
 
 
-class Contents(NamedTuple):
+class FolderListing(NamedTuple):
     folders: list[Path]
     rollouts: list[Rollout]
 
 
 class Catalogue:
     def __init__(self) -> None:
-        self._stores: dict[tuple[Path, int], tuple[list[list[Rollout]], Store]] = {}
+        self._stores: dict[tuple[Path, int], tuple[list[list[Rollout]], RolloutStore]] = {}
 
-    def under(self, root: Path) -> Store:
+    def under(self, root: Path) -> RolloutStore:
         return self._store(root, [root / name for name in STORES if (root / name).is_dir()] or [root], DEPTH)
 
-    def around(self, path: Path) -> Store:
+    def around(self, path: Path) -> RolloutStore:
         """The store that holds a file or, if it was copied out, the files beside it."""
         top = next((folder for folder in path.parents[: DEPTH + 1] if folder.name in STORES), None)
         return self.under(top.parent) if top else self._store(path.parent, [path.parent], 0)
 
-    def _store(self, root: Path, tops: list[Path], depth: int) -> Store:
+    def _store(self, root: Path, tops: list[Path], depth: int) -> RolloutStore:
         listed = [rollouts for top in reversed(tops) for rollouts in _walk(top, depth)]
-        if (known := self._stores.get((root, depth))) is None or known[0] != listed:
-            known = self._stores[root, depth] = listed, Store(chain.from_iterable(listed))
-        return known[1]
+        key = root, depth
+        if key not in self._stores or self._stores[key][0] != listed:
+            self._stores[key] = listed, RolloutStore(chain.from_iterable(listed))
+        return self._stores[key][1]
 
 
 def _walk(folder: Path, depth: int) -> Iterator[list[Rollout]]:
@@ -114,15 +116,16 @@ def _walk(folder: Path, depth: int) -> Iterator[list[Rollout]]:
     except OSError:
         return
     yield contents.rollouts
-    for inner in contents.folders if depth else ():
-        yield from _walk(inner, depth - 1)
+    if depth:
+        for inner in contents.folders:
+            yield from _walk(inner, depth - 1)
 
 
 @kept_until_changed
-def _list(folder: Path) -> Contents:
+def _list(folder: Path) -> FolderListing:
     with os.scandir(folder) as scan:  # in reverse, so that x.jsonl replaces the x.jsonl.zst that it came from
         entries = sorted(scan, key=lambda entry: entry.name, reverse=True)
-    return Contents(
+    return FolderListing(
         [folder / entry.name for entry in entries if entry.is_dir()],
         [rollout for entry in entries if entry.is_file() and (rollout := Rollout.of(folder / entry.name))],
     )
@@ -152,7 +155,8 @@ def _header_of(path: Path) -> Header | None:
 def _read_header(path: Path) -> Header | None:
     with open_utf8(path) if path.suffix == ".zst" else path.open("rb") as file:  # which reads far less ahead
         for _ in range(OPENING_RECORDS):
-            if not (line := file.readline(MAX_LINE)).endswith(b"\n"):
+            line = file.readline(MAX_LINE)
+            if not line.endswith(b"\n"):
                 return None
             row = rows.decode_row(line)
             if row.type == "session_meta":

@@ -27,7 +27,7 @@ Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]  # a parser keeps these, so
 ExitCode = Annotated[int, msgspec.Meta(ge=-(2**32), le=2**32)]
 
 
-class Tokens(Struct, frozen=True, gc=False):
+class TokenUsage(Struct, frozen=True, gc=False):
     input_tokens: Count = 0  # the cached ones included
     cached_input_tokens: Count | None = None
     cache_write_input_tokens: Count | None = None
@@ -36,8 +36,8 @@ class Tokens(Struct, frozen=True, gc=False):
 
 
 class TokenInfo(Struct, gc=False):
-    total_token_usage: Tokens | None = None
-    last_token_usage: Tokens | None = None
+    total_token_usage: TokenUsage | None = None
+    last_token_usage: TokenUsage | None = None
     model_context_window: Count | None = None
 
 
@@ -53,7 +53,7 @@ class RateLimits(Struct, gc=False):
     secondary: Allowance | None = None
 
 
-class Settings(Struct, gc=False):
+class ThreadSettings(Struct, gc=False):
     model: str | None = None
     cwd: str | None = None
     service_tier: str | None = None
@@ -66,7 +66,7 @@ class FileChange(Struct, gc=False):
     move_path: str | None = None
 
 
-class Base(Struct, frozen=True, gc=False):
+class HistoryBase(Struct, frozen=True, gc=False):
     """The start of an earlier file, on which a fork or a reverted thread builds."""
 
     thread_id: str  # despite its name, the id of that file
@@ -87,7 +87,7 @@ class Meta(Struct, gc=False):
     source: Any = None
     parent_thread_id: str | None = None
     forked_from_id: str | None = None
-    history_base: Base | None = None
+    history_base: HistoryBase | None = None
     subagent_history_start_ordinal: Count | None = None
 
     @property
@@ -108,14 +108,13 @@ class Payload(Struct, gc=False):
     type: str = ""
     id: str | None = None
     turn_id: str | None = None
-    thread_id: str | None = None
     # settings
     model: str | None = None
     cwd: str | None = None
     model_context_window: Count | None = None
-    thread_settings: Settings | None = None
+    thread_settings: ThreadSettings | None = None
     thread_name: str | None = None
-    # words
+    # messages
     role: str | None = None
     phase: str | None = None
     content: Any = None
@@ -144,7 +143,7 @@ class Payload(Struct, gc=False):
     changes: dict[str, FileChange] | None = None
     # tokens
     response_id: str | None = None
-    usage: Tokens | None = None
+    usage: TokenUsage | None = None
     info: TokenInfo | None = None
     rate_limits: RateLimits | None = None
     # the end of a turn
@@ -153,19 +152,19 @@ class Payload(Struct, gc=False):
     num_turns: int = 0
 
 
-class Notes(Struct, gc=False):
+class RowMetadata(Struct, gc=False):
     compaction_output: bool = False
 
 
-class Row(Struct, gc=False):
+class CodexRow(Struct, gc=False):
     type: str = ""
     timestamp: str | float | None = None
     ordinal: Count | None = None
     payload: Raw = Raw()
-    metadata: Notes | None = None
+    metadata: RowMetadata | None = None
     record_type: str | None = None  # filler in the oldest files
 
 
-decode_row = msgspec.json.Decoder(Row).decode
+decode_row = msgspec.json.Decoder(CodexRow).decode
 decode_meta = msgspec.json.Decoder(Meta).decode
 decode_payload = msgspec.json.Decoder(Payload).decode

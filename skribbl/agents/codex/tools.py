@@ -1,4 +1,4 @@
-"""Codex's tool calls and their results, in skribbl's words."""
+"""Codex's tool calls and their results, as events."""
 
 import posixpath
 import re
@@ -45,7 +45,7 @@ def tool_call(call_id: str, name: str, given: Given, batch: str = "") -> ToolCal
         _as_edit(call, text_in(given, "input", "patch"), "")
     elif call.kind == "shell":
         call.folder = _folder(call.folder)
-        _notice_patch(call, given.get("command"))
+        _detect_patch(call, given.get("command"))
     elif call.kind == "wait":
         call.target = f"cell {given['cell_id']}" if "cell_id" in given else str(given.get("session_id") or "")
         call.arguments = text_in(given, "chars")
@@ -56,7 +56,8 @@ def tool_call(call_id: str, name: str, given: Given, batch: str = "") -> ToolCal
 
 def tool_result(call_id: str, kind: ToolKind, text: str) -> ToolResult:
     """The result, out of whichever wrapping this release of the client put around it."""
-    if text.startswith('{"output"') and isinstance((wrapped := given_in(text)).get("metadata"), dict):
+    wrapped = given_in(text) if text.startswith('{"output"') else {}
+    if isinstance(wrapped.get("metadata"), dict):
         return finished(call_id, kind, text_in(wrapped, "output"), wrapped["metadata"].get("exit_code"))
     header, found, output = text.partition("\nOutput:")
     if found and header.startswith(_HEADER_START):
@@ -76,7 +77,8 @@ def finished(call_id: str, kind: ToolKind, output: str, code: object) -> ToolRes
     if code == -1:  # killed by the client, or never started
         result.status = failure_in(output) or "cancelled"
     elif isinstance(code, int) and abs(code) <= 2**32:
-        result.status, result.exit_code = "error" if code else "ok", None if kind == "edit" else code
+        result.status = "error" if code else "ok"
+        result.exit_code = None if kind == "edit" else code
     return result
 
 
@@ -111,7 +113,7 @@ def answers_in(text: str, questions: dict[str, str]) -> Iterator[Prompt]:
             yield Prompt("; ".join(map(str, chosen)), "answer", questions.get(key, ""))
 
 
-def _notice_patch(call: ToolCall, words: object) -> None:
+def _detect_patch(call: ToolCall, words: object) -> None:
     """Models also hand patches to the shell, where the client intercepts them."""
     if isinstance(words, list) and len(words) == 2 and words[0] in ("apply_patch", "applypatch"):
         _as_edit(call, str(words[1]), call.folder)

@@ -9,17 +9,30 @@ import msgspec
 
 from skribbl.agents.common.fields import Given, given_in, text_in
 from skribbl.agents.common.patches import changes_in_patch
-from skribbl.agents.tools import (
-    DELETE_TOOLS,
-    EDITOR_TOOLS,
-    KINDS,
-    PATCH_TOOLS,
-    TODO_TOOLS,
-    WRITE_TOOLS,
-    kind_of,
-    plain_name,
-)
 from skribbl.events import Change, Todo, Todos, ToolCall, ToolKind, ToolResult
+
+# All names here are as `plain_name` gives them.
+WRITE_TOOLS = ("write", "writefile", "writetofile", "create", "createfile")
+DELETE_TOOLS = ("delete", "deletefile")
+PATCH_TOOLS = ("applypatch", "patch")
+EDITOR_TOOLS = ("strreplaceeditor", "strreplacebasededittool", "fileeditor")  # their `command` says what they do
+TODO_TOOLS = ("todowrite", "writetodos", "todolist", "settodolist", "updateplan")
+NAMES: dict[ToolKind, str] = {
+    "shell": "bash shell powershell exec execcommand shellcommand localshell runshellcommand bashcommand executebash "
+    "executecommand runcommand runterminalcmd runterminalcommand terminal",
+    "read": "read readfile readmediafile notebookread view",
+    "edit": "edit editfile multiedit notebookedit replace searchreplace strreplace strreplacefile "
+    + " ".join(WRITE_TOOLS + DELETE_TOOLS + PATCH_TOOLS),
+    "search": "grep rg grepsearch searchfilecontent glob find ls list listdir listdirectory lsp codebasesearch "
+    "semanticsearch readmanyfiles",
+    "delegate": "agent agentswarm subagent task spawnagent invokeagent delegatetoagent codebaseinvestigator",
+    "wait": "wait waitfor sleep bashoutput taskoutput readbash readpowershell readagent await awaitshell "
+    "readbackgroundoutput",
+    "ask": "askuser askquestion askuserquestion question requestuserinput",
+    "plan": "exitplanmode createplan",
+    "web": "fetch fetchurl webfetch websearch searchweb googlewebsearch codesearch",
+}
+KINDS = {name: kind for kind, names in NAMES.items() for name in names.split()}
 
 COMMAND_FIELDS = ("command", "cmd", "keystrokes")
 FOLDER_FIELDS = ("workdir", "cwd", "dir_path", "directory", "working_directory")
@@ -36,11 +49,21 @@ GIST_FIELDS = (
 TODO_STATUSES: dict[str, Literal["active", "done"]] = {"in_progress": "active", "completed": "done", "done": "done"}
 
 
+def kind_of(name: str) -> ToolKind:
+    return KINDS.get(plain_name(name), "mcp" if name.startswith("mcp_") else "other")
+
+
+def plain_name(name: str) -> str:
+    """In lower case and without separators: `read_file` and `ReadFile` are one."""
+    return name.lower().replace("_", "").replace("-", "")
+
+
 def tool_call(call_id: str, name: str, given: Given, batch: str = "", kind: ToolKind | None = None) -> ToolCall:
     """`kind` is for a tool that the table does not know, or that means something else in one agent."""
     tool = plain_name(name)
     if tool in EDITOR_TOOLS:
-        tool = action if (action := text_in(given, "command")) in ("view", "create") else "edit"
+        action = text_in(given, "command")
+        tool = action if action in ("view", "create") else "edit"
     call = ToolCall(call_id, name, kind or KINDS.get(tool) or kind_of(name), batch=batch)
     if call.kind == "shell":
         call.target, call.folder = _command(given), text_in(given, *FOLDER_FIELDS)
@@ -96,7 +119,8 @@ def todo(text: str, status: str) -> Todo:
 
 
 def _command(given: Given) -> str:
-    if not isinstance(words := given.get("command"), list):
+    words = given.get("command")
+    if not isinstance(words, list):
         return text_in(given, *COMMAND_FIELDS)
     is_script = len(words) == 3 and words[1] in ("-c", "-lc", "-Command")
     return str(words[2]) if is_script else shlex.join(map(str, words))
@@ -111,14 +135,17 @@ def _changes(tool: str, path: str, given: Given) -> Iterator[Change]:
         yield from changes_in_patch(text_in(given, *PATCH_FIELDS), path)
     else:
         edits = given.get("edits") or given.get("edit")
-        for edit in edits if isinstance(edits, list) else [edits if isinstance(edits, dict) else given]:
+        if not isinstance(edits, list):
+            edits = [edits if isinstance(edits, dict) else given]
+        for edit in edits:
             if isinstance(edit, dict):
                 yield Change(path, "edit", text_in(edit, *OLD_FIELDS), text_in(edit, *NEW_FIELDS))
 
 
 def _span(given: Given) -> tuple[int, int | None] | None:
     """The lines of a partial read, given as a start and a count or as a first and a last line."""
-    if isinstance(bounds := given.get("view_range"), list) and len(bounds) == 2:
+    bounds = given.get("view_range")
+    if isinstance(bounds, list) and len(bounds) == 2:
         given = {"start_line": bounds[0], "end_line": bounds[1]}
     offset, limit = _number(given, "offset", "line_offset", "start_line"), _number(given, "limit", "n_lines")
     first = max(offset, 1)

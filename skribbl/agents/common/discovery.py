@@ -1,4 +1,4 @@
-"""Learning where sessions are and whose they are. Discovery runs every few seconds, so little is looked up twice."""
+"""Helpers for finding sessions. Discovery runs every few seconds, so what it reads is cached."""
 
 import re
 import time
@@ -17,12 +17,13 @@ Key = TypeVarTuple("Key")
 
 
 def kept_once_found(look: Callable[[*Key], Found | None]) -> Callable[[*Key], Found | None]:
-    """For a fact that never changes, but may not be on disk yet: None, or an OSError, means to look again next time."""
+    """Caches a value that never changes, but may not be on disk yet. None and an OSError are not cached."""
     known: dict[tuple[*Key], Found] = {}
 
     @wraps(look)
-    def recall(*key: *Key) -> Found | None:
-        if (found := known.get(key)) is None:
+    def cached(*key: *Key) -> Found | None:
+        found = known.get(key)
+        if found is None:
             try:
                 found = look(*key)
             except OSError:
@@ -31,22 +32,22 @@ def kept_once_found(look: Callable[[*Key], Found | None]) -> Callable[[*Key], Fo
                 known[key] = found
         return found
 
-    return recall
+    return cached
 
 
 def kept_until_changed(survey: Callable[[Path], Found]) -> Callable[[Path], Found]:
-    """For a folder's contents, which are listed again only after a file has come or gone."""
+    """Caches a folder's listing until a file is added or removed."""
     known: dict[Path, tuple[int | None, Found]] = {}
 
     @wraps(survey)
-    def recall(folder: Path) -> Found:
+    def cached(folder: Path) -> Found:
         modified = folder.stat().st_mtime_ns
-        if (kept := known.get(folder)) is None or kept[0] != modified:
+        if folder not in known or known[folder][0] != modified:
             settled = abs(time.time() - modified / 1e9) > SETTLING_SECONDS
-            kept = known[folder] = modified if settled else None, survey(folder)
-        return kept[1]
+            known[folder] = modified if settled else None, survey(folder)
+        return known[folder][1]
 
-    return recall
+    return cached
 
 
 @kept_once_found

@@ -19,7 +19,8 @@ def given_in(arguments: object) -> Given:
 def text_in(given: Given, *names: str) -> str:
     """The first of these inputs that is text. A model may send anything."""
     for name in names:
-        if isinstance(value := given.get(name), str):
+        value = given.get(name)
+        if isinstance(value, str):
             return value
     return ""
 
@@ -34,7 +35,8 @@ def joined_text(content: object) -> str:
 def object_in(given: Given, *path: str) -> Given:
     """The object at the end of these nested keys, or an empty one."""
     for name in path:
-        given = inner if isinstance(inner := given.get(name), dict) else {}
+        inner = given.get(name)
+        given = inner if isinstance(inner, dict) else {}
     return given
 
 
@@ -59,11 +61,11 @@ def cost_in(given: Given, name: str) -> float | None:
 
 
 def whole_number(value: object) -> int | None:
-    """A count from a setting, an environment variable or a loose field, or None if that is no count."""
+    """A count from a setting, an environment variable or a loose field, or None if it is not a whole number."""
     text = str(value)
     return int(text) if text.isdecimal() and len(text) < 10 else None
 
 
 def between(text: str, tag: str) -> str:
-    """What stands in the first `<tag>…</tag>`."""
+    """The text in the first `<tag>…</tag>`."""
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()

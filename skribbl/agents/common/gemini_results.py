@@ -2,9 +2,8 @@
 
 import re
 
-from skribbl.agents.common.calls import exited, without_reminder
+from skribbl.agents.common.calls import exited, kind_of, without_reminder
 from skribbl.agents.common.fields import Given, text_in
-from skribbl.agents.tools import kind_of
 from skribbl.events import ResultStatus, ToolResult
 
 REFUSALS = ("User denied", "User did not allow")

@@ -34,7 +34,7 @@ def said_in(part: Given) -> Iterator[Reply]:
 
 
 def tool_result(call_id: str, kind: ToolKind, text: str, failed: bool) -> Iterator[Event]:
-    """The result, then any words of the person that it carries."""
+    """The result, then any feedback or answers from the user in it."""
     text = without_reminder(text)
     result = ToolResult(call_id, text)
     if failed:

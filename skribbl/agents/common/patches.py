@@ -84,8 +84,10 @@ def _counted(lines: Iterator[str], old: int, new: int) -> Iterator[str]:
     """A hunk's lines. Only its counts tell a removed `-- comment` from the header of the next file."""
     while (old > 0 or new > 0) and (line := next(lines, None)) is not None:
         if not line.startswith("\\"):
-            old -= not line.startswith("+")
-            new -= not line.startswith("-")
+            if not line.startswith("+"):
+                old -= 1
+            if not line.startswith("-"):
+                new -= 1
             yield line
 
 

@@ -13,14 +13,14 @@ Value = TypeVar("Value")
 
 
 def remember(recent: dict[str, Value], key: str, value: Value, most: int = CALLS_KEPT) -> None:
-    """Add an entry, at the cost of the oldest if there are too many."""
+    """Add an entry, and drop the oldest if there are too many."""
     recent[key] = value
     if len(recent) > most:
         del recent[next(iter(recent))]
 
 
 class PromptLines(Struct):
-    """Where the live prompts stand, for a client whose undo says only how many turns it takes back."""
+    """The lines of the prompts that were not undone, for a client whose undo says only how many turns it takes back."""
 
     lines: list[int] = []
 

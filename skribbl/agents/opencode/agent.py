@@ -9,7 +9,7 @@ from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowF
 from skribbl.agents.common.fields import object_in, objects_in
 from skribbl.agents.opencode import store
 from skribbl.agents.opencode.parser import OpenCodeParser
-from skribbl.agents.opencode.records import Message, groups, heading
+from skribbl.agents.opencode.records import StoredMessage, groups, heading
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN
 from skribbl.sources.base import Stamp
@@ -43,7 +43,7 @@ class OpenCode(Agent):
 
     def recognises(self, sample: Sample) -> bool:
         if sample.is_database:
-            return bool(_database(sample.path).ask(store.layouts))
+            return bool(_database(sample.path).ask(store.schemas))
         return "id" in object_in(sample.document, "info") and isinstance(sample.document.get("messages"), list)
 
     def keys(self, path: Path) -> list[str]:
@@ -87,21 +87,22 @@ def _database(path: Path) -> Database:
     return Database(path, store.TABLES)
 
 
-def _sessions(path: Path, folder: Path | None) -> list[store.Entry]:
+def _sessions(path: Path, folder: Path | None) -> list[store.SessionEntry]:
     return _database(path).ask(partial(store.sessions, directory=str(folder) if folder else None))
 
 
 @lru_cache(maxsize=32)
-def _sessions_at(_stamp: Stamp, path: Path, folder: Path | None) -> list[store.Entry]:
+def _sessions_at(_stamp: Stamp, path: Path, folder: Path | None) -> list[store.SessionEntry]:
     """A database that has not changed is not opened again."""
     return _sessions(path, folder)
 
 
 def _exported_records(path: Path) -> list[bytes] | None:
-    if (export := read_document(path)) is None:
+    export = read_document(path)
+    if export is None:
         return None
     messages = [
-        Message(object_in(message, "info") or message, objects_in(message, "parts"))
+        StoredMessage(object_in(message, "info") or message, objects_in(message, "parts"))
         for message in objects_in(export, "messages")
     ]
     return [heading(object_in(export, "info")), *(record for group in groups(messages) for record in group.records)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from skribbl.agents.base import parse_time
-from skribbl.agents.common.calls import call_events, exited
+from skribbl.agents.common.calls import call_events, exited, kind_of
 from skribbl.agents.common.fields import (
     Given,
     cost_in,
@@ -16,7 +16,6 @@ from skribbl.agents.common.fields import (
     text_in,
 )
 from skribbl.agents.common.rows import RowParser, said
-from skribbl.agents.tools import kind_of
 from skribbl.events import (
     About,
     Compaction,
@@ -68,7 +67,7 @@ class OpenCodeParser(RowParser):
             yield from _spend(row)
         if self.fill and (row.get("reason") == "auto" or any(part["auto"] for part in objects_in(row, "parts"))):
             yield About(compact_window=self.fill)  # the client began a compaction by itself
-        for event in self._happened(row):
+        for event in self._row_events(row):
             if not self.reverted:
                 yield event
             elif isinstance(event, Prompt):
@@ -76,11 +75,11 @@ class OpenCodeParser(RowParser):
         if copied:
             yield Inherited()
 
-    def _happened(self, row: Given) -> Iterable[Event]:
+    def _row_events(self, row: Given) -> Iterable[Event]:
         match row.get("type"):
             case "user":
                 self.working = True
-                return _spoken(objects_in(row, "parts"))
+                return _user_text(objects_in(row, "parts"))
             case "text" | "reasoning" as kind:
                 return said(text_in(row, "text"), thinking=kind == "reasoning")
             case "call":
@@ -88,13 +87,13 @@ class OpenCodeParser(RowParser):
             case "result":
                 return _result(row)
             case "step":
-                return self._step(row)
+                return self._reply_end(row)
             case "compaction":
                 return [Compaction(), Summary(text_in(row, "summary"))] if row.get("status") == "completed" else ()
             case "synthetic":
                 return _notice(row)
             case "shell":
-                return _own_command(row)
+                return _user_command(row)
             case "idle":
                 return self._stop(Interrupt() if row.get("outcome") == "interrupted" else TurnEnd())
             case "":
@@ -103,7 +102,7 @@ class OpenCodeParser(RowParser):
                 self.count_unknown(kind)
         return ()
 
-    def _step(self, row: Given) -> Iterator[Event]:
+    def _reply_end(self, row: Given) -> Iterator[Event]:
         self.working = True
         yield from self.switch_model(text_in(object_in(row, "model"), "id"))
         if tokens := sum(_counts(row)):
@@ -143,7 +142,7 @@ def _spend(row: Given) -> Iterator[Usage]:
         )
 
 
-def _spoken(parts: list[Given]) -> Iterator[Event]:
+def _user_text(parts: list[Given]) -> Iterator[Event]:
     shown = [part for part in parts if not part["ignored"]]
     if typed := joined_text([part for part in shown if not part["synthetic"]]).strip():
         # `opencode run` puts quotes around an argument that has spaces.
@@ -170,9 +169,8 @@ def _result(row: Given) -> Iterator[Event]:
     yield result
     if result.status == "refused" and (feedback := output.partition(FEEDBACK)[2]):
         yield Prompt(feedback, "refusal")
-    for asked, answer in zip(
-        objects_in(object_in(row, "input"), "questions"), facts.get("answers") or (), strict=False
-    ):
+    questions = objects_in(object_in(row, "input"), "questions")
+    for asked, answer in zip(questions, facts.get("answers") or (), strict=False):
         if answer:
             yield Prompt(", ".join(answer), "answer", text_in(asked, "question"))
 
@@ -194,7 +192,7 @@ def _notice(row: Given) -> Iterator[Event]:
         yield Injected("other", text)
 
 
-def _own_command(row: Given) -> Iterator[Event]:
+def _user_command(row: Given) -> Iterator[Event]:
     """A command that the person ran with `!`."""
     yield from call_events(row["message"], "shell", row)
     output = text_in(row, "output") or text_in(object_in(row, "output"), "output")

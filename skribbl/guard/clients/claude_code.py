@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from skribbl.agents.base import Transcript, expanded, parse_time
-from skribbl.agents.claude_code.rows import Extras, Tokens
-from skribbl.agents.claude_code.settings import config_folder
-from skribbl.agents.claude_code.speakers import user_text_events
+from skribbl.agents.claude_code.rows import ApiUsage, Extras
+from skribbl.agents.claude_code.settings import LARGE_SUFFIX, config_folder
 from skribbl.agents.claude_code.tools import CANCELLATIONS, REFUSALS, tool_call, tool_result
 from skribbl.agents.claude_code.usage import context_tokens
-from skribbl.agents.claude_code.window import LARGE_SUFFIX
+from skribbl.agents.claude_code.user_text import user_text_events
 from skribbl.agents.common.fields import Given, given_in, joined_text, text_in
 from skribbl.events import MAIN, Prompt, Quota, ToolCall, ToolResult
 from skribbl.guard.clients.base import Dialect, Gauges, Hook, HookEvent, HookReply, Step, required, start_or_stop
@@ -119,7 +118,7 @@ def _step(call: ToolCall, text: str, failed: bool, extras: Extras | None = None)
 def _gauges(model: str, payload: Given) -> Gauges:
     context, limits = given_in(payload.get("context_window")), given_in(payload.get("rate_limits"))
     window, usage = int(_number(context, "context_window_size") or 0), context.get("current_usage")
-    fill = context_tokens(msgspec.convert(usage, Tokens)) if usage else 0
+    fill = context_tokens(msgspec.convert(usage, ApiUsage)) if usage else 0
     quotas = (
         Quota(used, minutes, parse_time(limits[name].get("resets_at")))
         for name, minutes in QUOTA_MINUTES.items()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from skribbl.agents.base import Transcript
 from skribbl.agents.common.calls import tool_call
 from skribbl.agents.common.fields import Given, given_in, text_in
-from skribbl.agents.kimi_code.agent import AGENT, WIRE
+from skribbl.agents.kimi_code import AGENT, WIRE
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN
 from skribbl.guard.clients.base import Dialect, Hook, HookEvent, HookReply, required

@@ -6,13 +6,13 @@ from itertools import islice, pairwise
 
 from msgspec.structs import replace
 
-from skribbl.parse.output import failure_shapes as shapes
-from skribbl.parse.output.error_lines import Sighting, with_values
-from skribbl.parse.output.failure_shapes import EXCEPTION, FailingTest
-from skribbl.parse.output.log import Log, Table, regex
+from skribbl.parse.output import failure_patterns
+from skribbl.parse.output.error_lines import ReportedError, with_values
+from skribbl.parse.output.failure_patterns import EXCEPTION, FailingTest
+from skribbl.parse.output.log import Log, PatternTable, regex
 
 NO_REASON = "failed"
-BLOCK = 250  # lines under a test's heading in which its reason may stand
+BLOCK = 250  # lines under a test's heading that may hold its reason
 
 _REASONS = (
     rf"(?:\*\* \(|→ )?(?P<detail>(?:{EXCEPTION}(?:[:)]| \[|$)|panic: |(?i:assert(?:ion)?|expected|error|got)\b[: ]).*)",
@@ -25,57 +25,55 @@ _END_OF_BLOCK = (
 )
 
 
-def failing_tests(log: Log, table: Table[FailingTest] = shapes.FAILING_TESTS) -> list[Sighting]:
+def failing_tests(log: Log, table: PatternTable[FailingTest] = failure_patterns.FAILING_TESTS) -> list[ReportedError]:
     """Each failing test once. Most runners name one several times: in a list, over its details, and at the end."""
     found = log.find(table)
-    if not found:
-        return []
     mentions = []
-    for (number, match, shape), block in zip(found, _blocks(log, found), strict=True):
+    for (number, match, entry), block in zip(found, _blocks(log, found), strict=True):
         name, detail, used = match["name"], match.groupdict().get("detail"), [number]
         if not detail or detail.endswith("..."):
-            detail, used = _reason(log, shape, block) or (detail or NO_REASON, used)
-        if shape.titled_below:
+            detail, used = _reason(log, entry, block) or (detail or NO_REASON, used)
+        if entry.titled_below:
             name = _title(log, name, block)
-        mentions.append((Sighting(name.strip(" :"), detail, (number, *used), "test", block), shape))
+        mentions.append((ReportedError(name.strip(" :"), detail, (number, *used), "test", block), entry))
     return _without_parents(_one_per_test(mentions))
 
 
 def _blocks(log: Log, found: list[tuple[int, re.Match[str], FailingTest]]) -> Iterator[Sequence[int]]:
-    """For each mention of a test, the lines in which its reason may stand."""
-    printed = {opener: _printed_by_test(log, opener) for opener in {shape.opener for _, _, shape in found} if opener}
+    """For each mention of a test, the lines that may hold its reason."""
+    printed = {opener: _printed_by_test(log, opener) for opener in {entry.opener for _, _, entry in found} if opener}
     bounds = pairwise([-1, *(number for number, _, _ in found), len(log.lines)])
     gaps = [range(start + 1, end) for start, end in bounds]
-    for index, (_, match, shape) in enumerate(found):
+    for index, (_, match, entry) in enumerate(found):
         below = _until_next_section(log, gaps[index + 1][:BLOCK])
-        if shape.above:
+        if entry.above:
             yield gaps[index][::-1][:BLOCK]
-        elif shape.closing:
-            yield gaps[0][-BLOCK:] if index == len(found) - 1 and found[0][2] is shape else ()
-        elif shape.opener:
-            outputs = printed[shape.opener]
-            beheaded = outputs[""] if index == 0 and not below else ()  # `tail` has cut the opener off
-            yield [*outputs.pop(match["name"], beheaded), *below]
+        elif entry.closing:
+            yield gaps[0][-BLOCK:] if index == len(found) - 1 and found[0][2] is entry else ()
+        elif entry.opener:
+            outputs = printed[entry.opener]
+            before_first_opener = outputs[""] if index == 0 and not below else ()  # `tail` has cut the opener off
+            yield [*outputs.pop(match["name"], before_first_opener), *below]
         else:
             yield below
 
 
-def _one_per_test(mentions: list[tuple[Sighting, FailingTest]]) -> list[Sighting]:
+def _one_per_test(mentions: list[tuple[ReportedError, FailingTest]]) -> list[ReportedError]:
     """Joins a test's mentions into one, with the fullest name and the first reason."""
-    tests: list[Sighting] = []
+    tests: list[ReportedError] = []
     by_last_word: dict[str, dict[str, int]] = {}
-    told: dict[tuple[str, str], str] = {}
-    for mention, shape in mentions:
+    reasons: dict[tuple[str, str], str] = {}
+    for mention, entry in mentions:
         words = name_words(mention.name)
         similar = by_last_word.setdefault(words.rpartition(" ")[2], {})
         same = next(
             (each for each in islice(reversed(similar), 50) if each.endswith(words) or words.endswith(each)), None
         )
-        # One name under the same kind of heading, with another reason: a namesake in another file or package.
-        namesake = (
-            mention.detail != NO_REASON and told.setdefault((words, shape.pattern), mention.detail) != mention.detail
+        # One name under the same kind of heading, with another reason: a different test, in another file or package.
+        is_other_test = (
+            mention.detail != NO_REASON and reasons.setdefault((words, entry.pattern), mention.detail) != mention.detail
         )
-        if same is None or namesake:
+        if same is None or is_other_test:
             similar[words] = len(tests)
             tests.append(mention)
             continue
@@ -93,8 +91,8 @@ def name_words(name: str) -> str:
     return " " + " ".join(regex(r"[^\s:./›>]++").findall(name))
 
 
-def _without_parents(tests: list[Sighting]) -> list[Sighting]:
-    """A suite that failed only because a test in it did is no failure of its own."""
+def _without_parents(tests: list[ReportedError]) -> list[ReportedError]:
+    """A suite that failed only because a test in it did is not a separate failure."""
     parents = {test.name.rpartition("/")[0] for test in tests}
     return [
         test
@@ -136,11 +134,11 @@ def _printed_by_test(log: Log, opener: str) -> dict[str, list[int]]:
     return printed
 
 
-def _reason(log: Log, shape: FailingTest, block: Sequence[int]) -> tuple[str, list[int]] | None:
-    general = () if shape.closing else _REASONS
-    for pattern in (shape.reason, *general) if block else ():
+def _reason(log: Log, entry: FailingTest, block: Sequence[int]) -> tuple[str, list[int]] | None:
+    general = () if entry.closing else _REASONS
+    for pattern in (entry.reason, *general):
         if pattern and (found := log.first(pattern, block)):
             number, match = found
-            following = log.after(number, 12) if shape.above else [later for later in block if later > number][:12]
+            following = log.after(number, 12) if entry.above else [later for later in block if later > number][:12]
             return with_values(log, match["detail"], number, following)
     return None

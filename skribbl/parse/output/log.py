@@ -24,28 +24,27 @@ _PREFIX = rf"\n(?:{'|'.join(_PREFIXES)})"
 
 @cache
 def regex(pattern: str) -> re.Pattern[str]:
-    """Compiles on first use: a hook needs a handful of the hundreds of patterns, and has no time for the rest."""
+    """Compiles on first use: there are hundreds of patterns, and a hook needs only a few."""
     return re.compile(pattern)
 
 
-class Shape(msgspec.Struct, frozen=True):
+class LinePattern(msgspec.Struct, frozen=True):
     """One kind of line that a tool prints."""
 
     tool: str
-    cue: str  # alternatives, split by "|"; the pattern is tried only on lines that contain one
+    cue: str  # substrings, split by "|"; the pattern is tried only on lines that contain one
     pattern: str  # matched at the start of the line, after its indentation
     needs: str = ""  # for a line that others print too: alternatives, one of which the output must contain
 
 
-AnyShape = TypeVar("AnyShape", bound=Shape)
+AnyPattern = TypeVar("AnyPattern", bound=LinePattern)
 
 
-class Table(Generic[AnyShape]):
-    """Shapes in order of precedence."""
+class PatternTable(Generic[AnyPattern]):
+    """Patterns in order of precedence."""
 
-    def __init__(self, *shapes: AnyShape) -> None:
-        self.shapes = shapes
-        self.cues = [(cue, rank) for rank, shape in enumerate(shapes) for cue in shape.cue.split("|")]
+    def __init__(self, *entries: AnyPattern) -> None:
+        self.cues = [(cue, entry) for entry in entries for cue in entry.cue.split("|")]
 
 
 class Log:
@@ -55,21 +54,20 @@ class Log:
         self._indented = regex(_PREFIX).sub("\n", "\n" + text)[1:].split("\n")
         self.lines = [line.strip()[:LINE_LIMIT] for line in self._indented]
         self.text = "\n".join(self.lines)
-        self._found: dict[Table[Any], list[Any]] = {}
+        self._found: dict[PatternTable[Any], list[Any]] = {}
 
-    def find(self, table: Table[AnyShape]) -> list[tuple[int, re.Match[str], AnyShape]]:
-        """The lines that have one of the shapes, in order, each with its number and the first shape that fits it."""
+    def find(self, table: PatternTable[AnyPattern]) -> list[tuple[int, re.Match[str], AnyPattern]]:
+        """The lines that match, in order, each with its number and the first pattern that matches it."""
         if table not in self._found:
-            found: dict[int, tuple[int, re.Match[str], AnyShape]] = {}
+            found: dict[int, tuple[int, re.Match[str], AnyPattern]] = {}
             text = self.text
-            for cue, rank in [each for each in table.cues if each[0] in text]:
-                shape = table.shapes[rank]
-                if shape.needs and not any(sign in text for sign in shape.needs.split("|")):
+            for cue, entry in [each for each in table.cues if each[0] in text]:
+                if entry.needs and not any(sign in text for sign in entry.needs.split("|")):
                     continue
-                matcher = regex(shape.pattern).match
+                matcher = regex(entry.pattern).match
                 for number in [number for number, line in enumerate(self.lines) if cue in line]:
                     if number not in found and (match := matcher(self.lines[number])):
-                        found[number] = (number, match, shape)
+                        found[number] = (number, match, entry)
             self._found[table] = [found[number] for number in sorted(found)]
         return self._found[table]
 
@@ -90,7 +88,7 @@ class Log:
 
 
 def head_and_tail(output: str) -> str:
-    """The part of a huge output that is worth scanning: compilers speak first and runners last."""
+    """The part of a huge output that is worth scanning: compiler errors come first, test summaries last."""
     if len(output) <= HEAD + TAIL:
         return output
     return output[:HEAD].rpartition("\n")[0] + "\n" + output[-TAIL:].split("\n", 1)[-1]

@@ -8,33 +8,37 @@ from msgspec.structs import replace
 from skribbl.parse.output import error_lines
 from skribbl.parse.output.errors import MOST_FAILURES, Failure, failure, failures_in
 from skribbl.parse.output.failed_tests import failing_tests
-from skribbl.parse.output.failure_shapes import MARKED_TESTS, MESSAGES
-from skribbl.parse.output.log import Log, Shape, Table, head_and_tail, regex
-from skribbl.parse.output.tally import Tally, add_up, guess_tallies, read_tallies
+from skribbl.parse.output.failure_patterns import MARKED_TESTS, MESSAGES
+from skribbl.parse.output.log import LinePattern, Log, PatternTable, head_and_tail, regex
+from skribbl.parse.output.summaries import SummaryLine, add_up, guess_summaries, read_summaries
 from skribbl.parse.shell.commands import CheckKind, Command
 from skribbl.text import count
 
 Status = Literal["pass", "fail", "pending", "unknown"]
 
 TIMEOUT_EXIT = 124
-STOPPED_EXITS = frozenset({130, 141, 143, 144, -2, -13, -15})  # ended from outside, which says nothing of the work
-SHORT_OUTPUT = 3  # lines; an error message in so few is the result, and no log record
+STOPPED_EXITS = frozenset({130, 141, 143, 144, -2, -13, -15})  # killed by a signal: neither passed nor failed
+SHORT_OUTPUT = 3  # lines; in so short an output, an error message is the result and not just logging
 
-_TIMED_OUT = Table(Shape("an agent", "timed out", r"(?i)(?:error: |<\w+>)?(?:command|process|execution) timed out"))
-_RUNNING = Table(
-    Shape(
+_TIMED_OUT = PatternTable(
+    LinePattern("an agent", "timed out", r"(?i)(?:error: |<\w+>)?(?:command|process|execution) timed out")
+)
+_RUNNING = PatternTable(
+    LinePattern(
         "an agent", "background", r"Command .{0,80}?(?:running in (?:the )?background|to the background|backgrounded)"
     ),
-    Shape("an agent", "running", r"Process running with session|<status>running<"),
-    Shape("gh pr checks", "\tpending\t", r"[^\t]++\tpending\t"),
+    LinePattern("an agent", "running", r"Process running with session|<status>running<"),
+    LinePattern("gh pr checks", "\tpending\t", r"[^\t]++\tpending\t"),
 )
-_WRAPPER_FAILED = Table(
-    Shape("make", "*** ", r"g?make(?:\[\d+\])?: \*\*\* (?!.*ignored)"),
-    Shape("npm, pnpm", "ELIFECYCLE|npm e|npm E|ERR_PNPM", r"\W*+(?:ELIFECYCLE|npm (?:error|ERR!)|ERR_PNPM)"),
-    Shape("Bun, Yarn, just, mise", "code |task failed", r"error:? .*(?:exited with|exit) code [1-9]|ERROR task failed"),
+_WRAPPER_FAILED = PatternTable(
+    LinePattern("make", "*** ", r"g?make(?:\[\d+\])?: \*\*\* (?!.*ignored)"),
+    LinePattern("npm, pnpm", "ELIFECYCLE|npm e|npm E|ERR_PNPM", r"\W*+(?:ELIFECYCLE|npm (?:error|ERR!)|ERR_PNPM)"),
+    LinePattern(
+        "Bun, Yarn, just, mise", "code |task failed", r"error:? .*(?:exited with|exit) code [1-9]|ERROR task failed"
+    ),
 )
-_MISUSE = Table(Shape("a program", "sage: ", r"[Uu]sage: "))
-_BUILT_AND_TESTED = Table(Shape("Maven, Gradle", "BUILD SUCCE", r"(?:\[INFO\] )?BUILD SUCCE"))
+_USAGE_MESSAGE = PatternTable(LinePattern("a program", "sage: ", r"[Uu]sage: "))
+_BUILT_AND_TESTED = PatternTable(LinePattern("Maven, Gradle", "BUILD SUCCE", r"(?:\[INFO\] )?BUILD SUCCE"))
 _NOT_OUTPUT = r"$|[>$] |\((?:\w+ completed with )?no (?:output|content)\)$|Shell cwd was reset"
 _TRANSIENT = (
     r"(?i)\bE(?:CONN(?:RESET|REFUSED)|TIMEDOUT|AI_AGAIN|NOTFOUND|ADDRINUSE|BUSY|NETUNREACH)\b|"
@@ -53,11 +57,11 @@ class Outcome(msgspec.Struct, frozen=True):
     failed: int | None = None
     errors: int | None = None
     total: int | None = None
-    failures: tuple[Failure, ...] = ()  # never empty for a failure
-    kind: CheckKind | None = None  # what the output shows ran; on failure, the kind that failed
+    failures: tuple[Failure, ...] = ()  # at least one if the status is "fail"
+    kind: CheckKind | None = None  # the kind of check that the output shows; on failure, the one that failed
     transient: bool = False  # network, rate limit, lock, port in use
     timed_out: bool = False
-    summary: str = ""  # a few words for a feed
+    summary: str = ""  # for display, such as "2 failed, 10 passed"
 
 
 def outcome_of(command: Command, output: str, exit_code: int | None) -> Outcome:
@@ -93,95 +97,91 @@ def _echoed_exit_code(command: Command, output: str) -> str | None:
 
 
 class _Run:
-    """The evidence about one run, and the rules that weigh it."""
+    """One run's command, output and exit code, and the rules that decide its outcome."""
 
     def __init__(self, command: Command, log: Log, exit_code: int | None) -> None:
         self.command, self.log, self.exit_code = command, log, exit_code
         self.timed_out = exit_code == TIMEOUT_EXIT or bool(log.find(_TIMED_OUT))
         self.stopped = self.timed_out or exit_code in STOPPED_EXITS
-        self.asked: set[CheckKind] = {check.kind for check in command.checks}
-        self.tallies = [] if command.looks_only else self._tallies()
-        tests = [tally for tally in self.tallies if tally.kind == "test"]
+        self.requested: set[CheckKind] = {check.kind for check in command.checks}
+        self.summaries = [] if command.looks_only else self._summaries()
+        tests = [summary for summary in self.summaries if summary.kind == "test"]
         self.counts = add_up(tests)
-        self.failing = [tally for tally in self.tallies if tally.failing]
-        self.passing = {tally.kind for tally in self.tallies if tally.says == "pass"}
-        if self.counts.get("passed") or (not tests and "test" in self.asked and log.find(_BUILT_AND_TESTED)):
+        self.failing = [summary for summary in self.summaries if summary.failing]
+        self.passing = {summary.kind for summary in self.summaries if summary.result == "pass"}
+        if self.counts.get("passed") or (not tests and "test" in self.requested and log.find(_BUILT_AND_TESTED)):
             self.passing.add("test")
         self.ran_nothing = "test" not in self.passing and any(each.counts.keys() != {"failed"} for each in tests)
 
-    def _tallies(self) -> list[Tally]:
-        known = read_tallies(self.log)
-        return known if any(tally.kind == "test" for tally in known) else known + guess_tallies(self.log)
+    def _summaries(self) -> list[SummaryLine]:
+        known = read_summaries(self.log)
+        return known if any(summary.kind == "test" for summary in known) else known + guess_summaries(self.log)
 
     def status(self) -> Status:
         if self.failing:
             return "fail"
-        if not self.tallies and self.log.find(_RUNNING) and not self._shows_failure():
+        if not self.summaries and self.log.find(_RUNNING) and not self._shows_failure():
             return "pending"
         if self.command.looks_only:
-            return self._status_of_a_look()
+            return self._status_of_read_only()
         if self.timed_out or self.exit_code:
             return self._status_after_bad_exit()
         trusted = self.exit_code == 0 and not self.command.hides_exit and not self.command.background
-        if not (trusted and self.asked) and self._shows_failure():
+        if not (trusted and self.requested) and self._shows_failure():
             return "fail"
         if self.ran_nothing:
             return "unknown"
-        if self._vouched_for():
+        # A successful build does not show that the tests passed.
+        if "test" in self.passing or (self.passing and "test" not in self.requested):
             return "pass"
         if self.command.background:
             return "pending"
-        return (
-            "pass" if trusted or self._silence_is_success() or (self.exit_code == 0 and not self.asked) else "unknown"
-        )
+        if trusted or self._silence_is_success() or (self.exit_code == 0 and not self.requested):
+            return "pass"
+        return "unknown"
 
-    def _status_of_a_look(self) -> Status:
-        """What a look prints is content, and its exit 1 is an answer, unless the look itself could not be made."""
+    def _status_of_read_only(self) -> Status:
+        """Errors in the output of grep or cat are file content, and exit 1 only means no match."""
         if self.exit_code is None or self.stopped:
             return "unknown"
         if self.exit_code == 0:
             return "pending" if self.command.background else "pass"
-        said = self._said()
-        edges = Log("\n".join(said[:SHORT_OUTPUT] + said[-SHORT_OUTPUT:]))
-        complains = len(said) <= SHORT_OUTPUT and any(
-            ": " in each.detail for each in error_lines.troubles(edges, certain=True)
+        printed = self._printed()
+        edges = Log("\n".join(printed[:SHORT_OUTPUT] + printed[-SHORT_OUTPUT:]))
+        has_error_message = len(printed) <= SHORT_OUTPUT and any(
+            ": " in each.detail for each in error_lines.unlabelled_errors(edges, certain=True)
         )
-        return (
-            "fail"
-            if self.exit_code >= 126 or complains or error_lines.messages(edges) or edges.find(_MISUSE)
-            else "pass"
+        could_not_run = (
+            self.exit_code >= 126 or has_error_message or error_lines.messages(edges) or edges.find(_USAGE_MESSAGE)
         )
+        return "fail" if could_not_run else "pass"
 
     def _status_after_bad_exit(self) -> Status:
         if self._shows_failure():
             return "fail"
         # A watcher never exits by itself. Otherwise, each check needs a summary of its own to outrank the exit code.
-        if self.counts.get("passed") and (self.stopped or self.asked <= self.passing):
+        if self.counts.get("passed") and (self.stopped or self.requested <= self.passing):
             return "pass"
         if self.timed_out:  # a person who starts a server under `timeout` expects it
-            return "fail" if self.asked or self.exit_code != TIMEOUT_EXIT else "unknown"
-        if self.asked and self.command.hides_exit and self.exit_code == 1:  # may be `grep` finding nothing
-            return "pass" if self.asked <= self.passing or self._silence_is_success() else "unknown"
+            return "fail" if self.requested or self.exit_code != TIMEOUT_EXIT else "unknown"
+        if self.requested and self.command.hides_exit and self.exit_code == 1:  # may be `grep` finding nothing
+            return "pass" if self.requested <= self.passing or self._silence_is_success() else "unknown"
         return "unknown" if self.stopped or self.ran_nothing else "fail"
 
-    def _said(self) -> list[str]:
+    def _printed(self) -> list[str]:
         """The lines that the programs printed, without a task runner's echo or an agent's remarks."""
         return [line for line in self.log.lines if not regex(_NOT_OUTPUT).match(line)]
 
-    def _vouched_for(self) -> bool:
-        """Whether a passing summary speaks for the run. Compiling is only the start of a test run."""
-        return "test" in self.passing if "test" in self.asked else bool(self.passing)
-
     def _silence_is_success(self) -> bool:
         """Compilers and linters print nothing when all is well, so a filter has hidden nothing."""
-        return bool(self.asked) and self.asked <= {"build", "lint", "types"} and not self._said()
+        return bool(self.requested) and self.requested <= {"build", "lint", "types"} and not self._printed()
 
     def _shows_failure(self) -> bool:
-        """Whether the output shows a failure beyond doubt. What a passing run logs on its way does not count."""
+        """Whether the output shows a failure beyond doubt. Errors that a passing run logs do not count."""
         log = self.log
         if "test" in self.passing:
-            last = max(tally.line for tally in self.tallies if tally.kind == "test" or not self.counts)
-            if self.asked - self.passing and error_lines.diagnostics(log):
+            last = max(summary.line for summary in self.summaries if summary.kind == "test" or not self.counts)
+            if self.requested - self.passing and error_lines.diagnostics(log):
                 return True
             if self.exit_code == 0 and not self.command.hides_exit:
                 return False
@@ -189,17 +189,18 @@ class _Run:
             return _is_broken(log) or (not self.stopped and bool(log.find(_WRAPPER_FAILED)))
         if _is_broken(log) or log.find(_WRAPPER_FAILED) or self._result_is_an_error():
             return True
-        return bool(self.asked) and not self.passing and bool(log.find(MARKED_TESTS))
+        return bool(self.requested) and not self.passing and bool(log.find(MARKED_TESTS))
 
     def _result_is_an_error(self) -> bool:
-        """Whether the output ends in an error message, or opens with one where the exit code cannot say otherwise."""
-        if any(line.startswith("❌") for line in self._said()[-1:]):  # how home-made scripts say it, in any language
+        """Whether the output ends in an error message, or starts with one while the exit code is hidden."""
+        printed = self._printed()
+        if printed and printed[-1].startswith("❌"):  # home-made scripts mark a failure so, in any language
             return True
         if not self.log.find(MESSAGES):
             return False
-        said = [line for line in self._said() if not line.startswith(("at ", "hint:"))]
-        opening = said[:1] if self.command.hides_exit and not self.passing else []
-        return bool(error_lines.messages(Log("\n".join(opening + said[-SHORT_OUTPUT:]))))
+        printed = [line for line in printed if not line.startswith(("at ", "hint:"))]
+        opening = printed[:1] if self.command.hides_exit and not self.passing else []
+        return bool(error_lines.messages(Log("\n".join(opening + printed[-SHORT_OUTPUT:]))))
 
     def failures(self) -> tuple[Failure, ...]:
         found = failures_in(self.log, certain=not self.failing)
@@ -209,9 +210,9 @@ class _Run:
             return (failure("", self.log.lines[self.failing[-1].line], weak=True),)
         if self.timed_out:
             return (failure("", "timed out", weak=True),)
-        said = self._said()
-        if 0 < len(said) <= SHORT_OUTPUT:  # with one step, a short output can only be its complaint
-            return (failure("", " ".join(said), weak=len(self.command.steps) > 1),)
+        printed = self._printed()
+        if 0 < len(printed) <= SHORT_OUTPUT:  # with one step, a short output must be its error message
+            return (failure("", " ".join(printed), weak=len(self.command.steps) > 1),)
         return (failure("", f"exit code {self.exit_code}" if self.exit_code else "failed", weak=True),)
 
     def failed_kind(self) -> CheckKind | None:
@@ -220,34 +221,41 @@ class _Run:
         if self.counts.get("failed") or self.counts.get("errors") or failing_tests(self.log):
             return "test"
         kinds = [each.kind for each in error_lines.diagnostics(self.log) if each.kind]
-        kinds += [tally.kind for tally in self.failing]
-        if kinds and kinds[0] != "test" and self.asked in ({"lint"}, {"types"}):
-            return next(iter(self.asked))  # Clippy and `go vet` word their findings as their compilers do
+        kinds += [summary.kind for summary in self.failing]
+        if kinds and kinds[0] != "test" and self.requested in ({"lint"}, {"types"}):
+            return next(iter(self.requested))  # Clippy and `go vet` word their findings as their compilers do
         return kinds[0] if kinds else None
 
     def passed_kind(self) -> CheckKind | None:
-        shown = self.passing | {tally.kind for tally in self.tallies}
+        shown = self.passing | {summary.kind for summary in self.summaries}
         order: tuple[CheckKind, ...] = ("test", "types", "lint", "build")
         return next((kind for kind in order if kind in shown), None)
 
     def summary(self, status: Status, failures: tuple[Failure, ...]) -> str:
         counts = self.counts
-        parts = [f"{counts['failed']} failed"] if counts.get("failed") else []
-        parts += [count(counts["errors"], "error")] if counts.get("errors") else []
-        if parts or (status == "pass" and counts.get("passed")):
-            return ", ".join(parts + ([f"{counts['passed']} passed"] if counts.get("passed") else []))
+        parts = []
+        if counts.get("failed"):
+            parts.append(f"{counts['failed']} failed")
+        if counts.get("errors"):
+            parts.append(count(counts["errors"], "error"))
+        if counts.get("passed") and (parts or status == "pass"):
+            parts.append(f"{counts['passed']} passed")
+        if parts:
+            return ", ".join(parts)
         if status == "fail":
             return self._summary_of_failure(failures)
         if status == "pass":
-            return "passed" if self.asked or self.passing else ""
+            return "passed" if self.requested or self.passing else ""
         if status == "pending":
             return "running"
-        return "timed out" if self.timed_out else "no tests ran" if self.ran_nothing else ""
+        if self.timed_out:
+            return "timed out"
+        return "no tests ran" if self.ran_nothing else ""
 
     def _summary_of_failure(self, failures: tuple[Failure, ...]) -> str:
-        if errors := sum(tally.counts.get("errors", 0) for tally in self.failing):
+        if errors := sum(summary.counts.get("errors", 0) for summary in self.failing):
             return count(errors, "error")
-        if named := sum(bool(each.name) for each in failures):
+        if named := sum(1 for each in failures if each.name):
             if diagnostics := error_lines.diagnostics(self.log):
                 return count(len({(each.name, self.log.lines[each.lines[0]]) for each in diagnostics}), "error")
             if self.failed_kind() == "test" and named < MOST_FAILURES:

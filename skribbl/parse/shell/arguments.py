@@ -24,7 +24,7 @@ _ALIASES = {
     "podman": "docker",
     "pwsh": "powershell",
 }
-_WINDOWS_ENDINGS = (".exe", ".cmd", ".bat")
+_WINDOWS_EXTENSIONS = (".exe", ".cmd", ".bat")
 _VERSIONED = ("python", "pypy", "pip")
 
 
@@ -32,7 +32,7 @@ _VERSIONED = ("python", "pypy", "pip")
 def program_name(word: str) -> str:
     """One name for all spellings of a program: `.venv/bin/python3.12` and `py.exe` are both `python`."""
     name = word.replace("\\", "/").rpartition("/")[2].lower()
-    if name.endswith(_WINDOWS_ENDINGS):
+    if name.endswith(_WINDOWS_EXTENSIONS):
         name = name[:-4]
     if name.startswith(_VERSIONED):
         name = name.rstrip("0123456789.")

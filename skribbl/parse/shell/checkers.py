@@ -95,7 +95,7 @@ class Checker(msgspec.Struct, frozen=True):
     kind: CheckKind
     language: str
     formats: bool = False
-    own_operands: int = 0  # leading operands that are no targets
+    own_operands: int = 0  # leading operands that are not targets
 
 
 CHECKERS = {
@@ -136,7 +136,7 @@ SELECTORS = names("""-k -m -t -g -run --run -skip -bench -R --grep --filter -F -
     --testPathPattern --testPathPatterns --tests --test --bin --example --package --project --ignore --deselect
     --exclude --only --tag --spec --testsuite --group --select --files -pl -Dtest --shard""")
 SELECTOR_FLAGS = names("--lf --last-failed --lib --doc --bins --onlyChanged --changed --only-failures --failed -short")
-# Other options that take the next word, which is therefore no target.
+# Other options that take the next word, which is therefore not a target.
 VALUED = names("""-c -o -n -j -W -r -C -I -L -f -p -tags -timeout -count -coverprofile -ldflags -parallel --config --tb
     --reporter --format --output-format --output --outDir --outfile --out-dir --timeout --maxfail --cov --cov-report
     --color --features --target --profile --manifest-path --message-format --configuration --verbosity --logger

@@ -11,7 +11,7 @@ from skribbl.parse.shell.arguments import Argv, names, program_name, skip_option
 from skribbl.parse.shell.checkers import Checker, CheckKind, TaskRunner
 
 _INTERPRETERS = names("python node bun deno tsx ts-node ruby php perl rscript bash sh zsh powershell elixir")
-_SCRIPT_ENDINGS = names("py js mjs cjs ts mts rb php pl r sh bash ps1 bat exs")
+_SCRIPT_EXTENSIONS = names("py js mjs cjs ts mts rb php pl r sh bash ps1 bat exs")
 _PROGRAMS = {words[0] for words in checkers.CHECKERS}
 _WHOLE_PROJECT = ("", ".", "...")
 _WHOLE_SUITE = (*_WHOLE_PROJECT, "test", "tests", "spec")
@@ -27,7 +27,7 @@ class Check(msgspec.Struct, frozen=True):
     runner: str  # "pytest", "cargo test", "make ci"
     targets: tuple[str, ...]  # paths and names, then selectors such as "-k foo"; empty for the whole project
     language: str = ""
-    is_task: bool = False  # a task or script, which runs tools that we cannot see
+    is_task: bool = False  # a task or script, whose command line does not show which tools it runs
     folder: str | None = None  # where it ran, if the command says
 
     def covers(self, other: "Check") -> bool:
@@ -98,10 +98,10 @@ def _script_argv(arguments: Argv) -> Argv:
     rest = skip_options(arguments[1:] if arguments[:1] == ("run",) else arguments, ("-r", "--import", "-W", "-I"))
     if not rest or " " in rest[0] or program_name(rest[0]) in _INTERPRETERS:
         return ()
-    return rest if "/" in rest[0] or rest[0] == "artisan" or _ending(rest[0]) in _SCRIPT_ENDINGS else ()
+    return rest if "/" in rest[0] or rest[0] == "artisan" or _extension(rest[0]) in _SCRIPT_EXTENSIONS else ()
 
 
-def _ending(path: str) -> str:
+def _extension(path: str) -> str:
     return path.rpartition(".")[2].lower() if "." in path else ""
 
 
@@ -140,7 +140,8 @@ def _scope(program: str, arguments: Argv) -> tuple[list[str], list[str]]:
 
 def _paths(operands: Sequence[str], kind: CheckKind) -> list[str]:
     paths = {word.replace("\\", "/").removeprefix("./").rstrip("/") for word in operands}
-    return sorted(paths) if paths.isdisjoint(_WHOLE_SUITE if kind == "test" else _WHOLE_PROJECT) else []
+    everything = _WHOLE_SUITE if kind == "test" else _WHOLE_PROJECT
+    return sorted(paths) if paths.isdisjoint(everything) else []
 
 
 def _tasks(program: str, runner: TaskRunner, arguments: Argv) -> list[Check]:
@@ -152,7 +153,8 @@ def _tasks(program: str, runner: TaskRunner, arguments: Argv) -> list[Check]:
     if operands[:1] == ["workspace"]:
         operands, selectors = operands[2:], [" ".join(("--workspace", *operands[1:2])), *selectors]
     explicit = bool(operands) and operands[0] in checkers.RUN_WORDS
-    operands = operands[explicit:]
+    if explicit:
+        operands = operands[1:]
     if tasks:
         operands = [word for word in operands if word not in tasks and "," not in word]
         selectors = [each for each in selectors if each.partition(" ")[0] not in runner.task_options]
@@ -170,7 +172,8 @@ def _tasks(program: str, runner: TaskRunner, arguments: Argv) -> list[Check]:
     for task in tasks[: checkers.MAX_TASKS]:
         kind, whole = _task_meaning(program, task)
         if kind:
-            kind = kind if checkers.SKIP_TESTS_FLAGS.isdisjoint(arguments) else "build"
+            if not checkers.SKIP_TESTS_FLAGS.isdisjoint(arguments):
+                kind = "build"
             check = _check(kind, f"{program} {task}", _paths(operands, kind) + selectors, runner.language, is_task=True)
             found.append(check if whole else msgspec.structs.replace(check, targets=(task, *check.targets)))
     return found
@@ -178,8 +181,9 @@ def _tasks(program: str, runner: TaskRunner, arguments: Argv) -> list[Check]:
 
 def _script(path: str, arguments: Argv) -> list[Check]:
     path = path.replace("\\", "/")
-    name, ending = path.rpartition("/")[2], _ending(path.rpartition("/")[2])
-    if ending not in _SCRIPT_ENDINGS and (ending or "/" not in path or path.startswith(("/bin/", "/usr/"))):
+    name = path.rpartition("/")[2]
+    extension = _extension(name)
+    if extension not in _SCRIPT_EXTENSIONS and (extension or "/" not in path or path.startswith(("/bin/", "/usr/"))):
         return []
     kind, whole = _meaning(_words(name.rpartition(".")[0] or name))
     if not kind or (kind in ("build", "types") and not whole):  # `build_index.py` builds data, not the project

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Literal
 
 import msgspec
@@ -10,6 +11,19 @@ import msgspec
 from skribbl.parse.shell.arguments import Argv, has_flag, names, split_options
 
 How = Literal["write", "delete", "restore"]
+_INTERPRETERS = names("python node bun deno tsx ruby perl php rscript")
+_CODE_OPTIONS = names("-c -e -E -p -r -ne -pe --eval --print eval")
+
+_STRING = r"""r?["'`]([^"'`\n]{1,300})["'`]"""
+_PATH = rf"(?:{_STRING}|(\w{{1,60}}))"
+_MODE = r""", ?(?:mode ?= ?)?["'](?:[wax]|r\+)[bt+]{0,2}["']"""
+_WRITE = rf"open\({_PATH}{_MODE}|(?:(?:write|append)File(?:Sync)?|(?:File|Bun)\.write)\({_PATH},"
+_WRITE_METHOD = rf"(?:Path\({_PATH}\)|\b(\w{{1,60}}))\.write_(?:text|bytes)\("
+_ASSIGNMENT = rf"\b(\w{{1,60}}) ?= ?(?:(?:pathlib\.)?Path\()?{_STRING}\)?(?=[;\n]| #)"
+_SIDE_EFFECT = (
+    rf"{_MODE}|\.open\(.[wa]|\.write_|(?:write|append|copy)File|(?:File|Bun)\.write|file_put_contents|writeLines"
+    r"|shutil\.|subprocess|child_process|os\.(?:system|remove|replace)|\.(?:unlink|rename|rmSync|save|to_csv|commit)"
+)
 
 
 class FileRead(msgspec.Struct, frozen=True):
@@ -48,8 +62,7 @@ def shown_lines(program: str, arguments: Argv) -> tuple[list[str], list[Range]]:
     if program in ("sed", "awk"):
         scripts, paths = _scripts_and_paths(arguments)
         if program == "awk":
-            found = _AWK_RANGE.match(scripts[0]) if scripts else None
-            return paths, [(int(found[2]) + (not found[1]), int(found[4]) - (not found[3]))] if found else []
+            return paths, _awk_ranges(scripts[0] if scripts else "")
         parts = [_SED_RANGE.fullmatch(part.strip()) for script in scripts for part in script.split(";")]
         return paths, [_sed_range(*part.groups()) for part in parts if part]
     if program in ("get-content", "gc", "select-object", "select"):
@@ -84,10 +97,20 @@ def _end_of_file(program: str, count: str) -> list[Range]:
     return [(int(digits) if count.startswith("+") else -int(digits), None)]
 
 
+def _awk_ranges(script: str) -> list[Range]:
+    found = _AWK_RANGE.match(script)
+    if not found:
+        return []
+    first, last = int(found[2]), int(found[4])
+    return [(first if found[1] == "=" else first + 1, last if found[3] == "=" else last - 1)]
+
+
 def _sed_range(first: str, last: str | None) -> Range:
     if last == "$":
         return int(first), None
-    return int(first), int(last or first) + (int(first) if last and last.startswith("+") else 0)
+    if last and last.startswith("+"):
+        return int(first), int(first) + int(last)
+    return int(first), int(last or first)
 
 
 def _scripts_and_paths(arguments: Argv) -> tuple[list[str], list[str]]:
@@ -153,3 +176,31 @@ _WRITERS: dict[str, Callable[[list[str]], list[FileWrite]]] = {
     **dict.fromkeys(names("set-content add-content out-file new-item"), lambda paths: [*map(FileWrite, paths[:1])]),
     "touch": lambda paths: [*map(FileWrite, paths)],
 }
+
+
+def inline_code(program: str, arguments: Argv, stdin: str | None) -> str | None:
+    """The script that an interpreter is given on the command line or stdin, as in `python -c` or `node -e`."""
+    if program not in _INTERPRETERS:
+        return None
+    for option, code in pairwise(arguments[:5]):
+        if option in _CODE_OPTIONS:
+            return code
+    return stdin if "-" in arguments or all(word.startswith("-") for word in arguments) else None
+
+
+def has_side_effects(code: str) -> bool:
+    return bool(re.search(_SIDE_EFFECT, code))
+
+
+def written_paths(code: str) -> list[FileWrite]:
+    """The files that the code writes, where it names them with a literal or a variable set to one."""
+    values: dict[str, str] = {}
+    paths = []
+    for found in re.finditer(f"{_ASSIGNMENT}|{_WRITE}|{_WRITE_METHOD}", code):
+        name, value, *groups = found.groups()
+        if name:
+            values[name] = value
+        else:
+            literals, variables = groups[0:6:2], [*groups[1:6:2], groups[6]]
+            paths += [path for path in literals if path] + [values[each] for each in variables if each in values]
+    return [FileWrite(path) for path in dict.fromkeys(paths)]

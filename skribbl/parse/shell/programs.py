@@ -1,10 +1,10 @@
-"""What one program does: look, write, check, wait or something else."""
+"""What one program does: read, write, check, wait or something else."""
 
 from typing import Literal
 
 import msgspec
 
-from skribbl.parse.shell import file_access, inline_scripts
+from skribbl.parse.shell import file_access
 from skribbl.parse.shell.arguments import Argv, has_flag, join_path, names, program_name, skip_options, split_options
 from skribbl.parse.shell.checks import Check, find_checks, fixes_files
 from skribbl.parse.shell.file_access import FileWrite
@@ -15,18 +15,18 @@ StepKind = Literal["read", "search", "write", "check", "wait", "git", "run", "no
 
 class Effect(msgspec.Struct, frozen=True):
     kind: StepKind
-    looks: bool = False  # only shows what is there
+    read_only: bool = False
     may_write: bool = False
     checks: tuple[Check, ...] = ()
     writes: tuple[FileWrite, ...] = ()
     git: str | None = None
 
 
-NOISE = Effect("noise", looks=True)
-READ = Effect("read", looks=True)
-SEARCH = Effect("search", looks=True)
+NOISE = Effect("noise", read_only=True)
+READ = Effect("read", read_only=True)
+SEARCH = Effect("search", read_only=True)
 WAIT = Effect("wait")
-POLL = Effect("wait", looks=True)
+POLL = Effect("wait", read_only=True)
 HARMLESS = Effect("run")
 UNKNOWN = Effect("run", may_write=True)
 
@@ -68,15 +68,15 @@ _EFFECTS |= {(name,): NOISE for name in PRINTS_TEXT | CHANGE_FOLDER}
 _GLOBAL_OPTIONS = names("-C -c -R --repo --git-dir --work-tree -n --namespace --context -f --file -p")
 _ABOUT_FLAGS = names("--version --help --collect-only --list --listTests")
 _ABOUT_VERBS = (("version",), ("help",), ("info",))
-_LOG_ENDINGS = (".log", ".out", ".output", ".err")
+_LOG_EXTENSIONS = (".log", ".out", ".output", ".err")
 
-_GIT_LOOKS = names("""status diff log show blame grep ls-files ls-tree ls-remote rev-parse rev-list cat-file describe
+_GIT_READS = names("""status diff log show blame grep ls-files ls-tree ls-remote rev-parse rev-list cat-file describe
     shortlog reflog merge-base check-ignore for-each-ref show-ref diff-tree name-rev range-diff cherry""")
-# These only look when given no operand, or one of the listing words.
+# These are read-only when given no operand, or one of the listing words.
 _GIT_LISTS = names("branch tag remote config worktree stash submodule")
 _GIT_LISTING_WORDS = names("list show status get-url -l --list --get --contains --merged --no-merged --show-current")
 _GIT_KEEPS_FILES = names("add commit push fetch branch tag remote config init notes update-ref")
-_GH_LOOKS = names("view list diff status search")
+_GH_READS = names("view list diff status search")
 _GH_SENDS = names("-f -F --field --raw-field --input POST PUT PATCH DELETE")
 
 
@@ -85,7 +85,8 @@ def effect_of(argv: Argv, stdin: str | None, *, piped: bool) -> Effect:
     if not argv or argv[0].startswith("$env:"):
         return NOISE
     program, arguments = program_name(argv[0]), argv[1:]
-    if (writes := file_access.written_files(program, arguments, stdin)) is not None:
+    writes = file_access.written_files(program, arguments, stdin)
+    if writes is not None:
         kind: StepKind = "noise" if piped and program == "tee" else "write"
         return Effect(kind, may_write=not writes and kind == "write", writes=tuple(writes))
     if piped and program in FILTERS:
@@ -98,10 +99,11 @@ def effect_of(argv: Argv, stdin: str | None, *, piped: bool) -> Effect:
         return _gh(arguments)
     if checks := find_checks(argv):
         return Effect("check", may_write=fixes_files(arguments), checks=tuple(checks))
-    if (code := inline_scripts.inline_code(program, arguments, stdin)) is not None:
-        if not inline_scripts.has_side_effects(code):
+    code = file_access.inline_code(program, arguments, stdin)
+    if code is not None:
+        if not file_access.has_side_effects(code):
             return HARMLESS
-        writes = inline_scripts.written_paths(code)
+        writes = file_access.written_paths(code)
         return Effect("write" if writes else "run", may_write=True, writes=tuple(writes))
     return UNKNOWN if _ABOUT_FLAGS.isdisjoint(arguments) and arguments[:1] not in _ABOUT_VERBS else HARMLESS
 
@@ -120,14 +122,14 @@ def _listed(program: str, arguments: Argv) -> Effect | None:
 
 def _refine(effect: Effect, program: str, arguments: Argv) -> Effect:
     """The options that make a listed program do something else."""
-    if program == "tail" and (has_flag(arguments, "f") or any(word.endswith(_LOG_ENDINGS) for word in arguments)):
+    if program == "tail" and (has_flag(arguments, "f") or any(word.endswith(_LOG_EXTENSIONS) for word in arguments)):
         return POLL
     if program == "gh" and not {"--log", "--log-failed"}.isdisjoint(arguments):
-        return Effect("git", looks=True)
+        return Effect("git", read_only=True)
     if program == "find":
         runs = arguments[arguments.index("-exec") + 1 :] if "-exec" in arguments else ("ls",)
         edits = "-delete" in arguments or (runs[:1] == ("sed",) and has_flag(runs, "i"))
-        return UNKNOWN if edits or not _EFFECTS.get(runs[:1], UNKNOWN).looks else effect
+        return UNKNOWN if edits or not _EFFECTS.get(runs[:1], UNKNOWN).read_only else effect
     if program in ("yq", "awk") and ("-i" in arguments or "--inplace" in arguments):
         return UNKNOWN
     if program == "curl":
@@ -142,9 +144,10 @@ def _git(arguments: Argv, stdin: str | None) -> Effect:
         return HARMLESS
     verb, rest = words[0], words[1:]
     operands = split_options(rest, ("-s", "--source"))[1]
-    lists = not _GIT_LISTING_WORDS.isdisjoint(rest) or (verb != "stash" and len(operands) <= (verb == "config"))
-    if verb in _GIT_LOOKS or (verb in _GIT_LISTS and lists):
-        return Effect("git", looks=True, git=verb)
+    most_operands = 1 if verb == "config" else 0
+    lists = not _GIT_LISTING_WORDS.isdisjoint(rest) or (verb != "stash" and len(operands) <= most_operands)
+    if verb in _GIT_READS or (verb in _GIT_LISTS and lists):
+        return Effect("git", read_only=True, git=verb)
     only_index = "--cached" in rest or ("--staged" in rest and "--worktree" not in rest) or "--soft" in rest
     new_branch = verb in ("checkout", "switch") and rest[:1] in (("-b",), ("-c",)) and len(operands) == 1
     if verb in _GIT_KEEPS_FILES or only_index or new_branch:
@@ -157,7 +160,7 @@ def _git(arguments: Argv, stdin: str | None) -> Effect:
 
 def _git_writes(verb: str, rest: Argv, operands: list[str], stdin: str | None) -> list[FileWrite]:
     if verb == "checkout":
-        # Without `--`, only an ending tells a file from a branch.
+        # Without `--`, only an extension tells a file from a branch.
         files = [word for word in operands if word == "." or ("." in word and word.rpartition(".")[2].isalpha())]
         verb, operands = "restore", list(rest[rest.index("--") + 1 :]) if "--" in rest else files
     match verb:
@@ -175,8 +178,8 @@ def _git_writes(verb: str, rest: Argv, operands: list[str], stdin: str | None) -
 def _gh(arguments: Argv) -> Effect:
     noun, verb = (*split_options(arguments, _GLOBAL_OPTIONS)[1], "", "")[:2]
     if noun == "api":
-        return Effect("git", looks=_GH_SENDS.isdisjoint(arguments))
-    if noun in _GH_LOOKS or verb in _GH_LOOKS:
-        return Effect("git", looks=True)
+        return Effect("git", read_only=_GH_SENDS.isdisjoint(arguments))
+    if noun in _GH_READS or verb in _GH_READS:
+        return Effect("git", read_only=True)
     git = f"pr-{verb}" if noun == "pr" and verb in ("create", "merge") else None
     return Effect("git", may_write=verb in ("checkout", "clone", "download"), git=git)

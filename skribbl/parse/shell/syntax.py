@@ -1,7 +1,7 @@
 """Shell text as a flat list of calls, in the order in which they are written.
 
-The grammar hangs redirections on whole lists, and the rest of a line inside its heredoc. So the walk ignores the shape
-of the tree: a redirection or an operator belongs to the call before it.
+The grammar attaches a redirection to a whole list, and puts the rest of a line inside its heredoc. So the walk ignores
+the tree's nesting: a redirection or an operator belongs to the call before it.
 """
 
 from __future__ import annotations
@@ -33,31 +33,27 @@ _BARE_ESCAPE = re.compile(r"\\([^\w.])")
 _QUOTED_ESCAPE = re.compile(r'\\([$`"\\])')
 
 
-class Call(msgspec.Struct):
+class ShellCall(msgspec.Struct):
     """One simple command."""
 
     words: Argv
     folder: str | None = None
     variables: Argv = ()  # NAME=value words in front of it
     stdin: str | None = None  # a heredoc or here-string
-    source: str | None = None  # < file
-    outputs: list[tuple[str, str]] = msgspec.field(default_factory=list)  # (operator, path), such as ("2>>", "log")
-    then: str = ";"  # the operator that follows it
+    input_file: str | None = None  # after `<`
+    outputs: list[tuple[str, str]] = []  # (operator, path), such as ("2>>", "log")
+    next_operator: str = ";"  # the operator that follows it
     captured: bool = False  # inside $(...), so its output is not shown
 
 
-class Script(msgspec.Struct):
-    calls: list[Call]
-    complete: bool  # false when part of the text was not understood
-
-
-def parse_script(text: str, folder: str | None = None) -> Script:
+def parse_script(text: str, folder: str | None = None) -> tuple[list[ShellCall], bool]:
+    """The calls, and whether all of the text was understood."""
     source = text[:MAX_LENGTH]
     reader = _Reader(source)
     root = _parser().parse(reader.data if len(source) < _SHORT else reader.read).root_node
     walk = _Walk(source, folder)
     finished = walk.run(root)
-    return Script(walk.calls, finished and not root.has_error and reader.budget > 0 and len(source) == len(text))
+    return walk.calls, finished and not root.has_error and reader.budget > 0 and len(source) == len(text)
 
 
 class _Reader:
@@ -73,7 +69,7 @@ class _Reader:
 
 
 def _safe_bytes(text: str) -> bytes:
-    """The text as the grammar can bear it. Offsets do not change, and words are later cut from the original."""
+    """Works around faults of the grammar. Offsets do not change, and words are later cut from the original."""
     # Its scanner can crash on high code points.
     data = text.encode("ascii", "replace").replace(b"?", b"_")
     # It takes the first line of a heredoc for arguments if that starts with a backslash.
@@ -95,12 +91,12 @@ class _Walk:
     def __init__(self, text: str, folder: str | None) -> None:
         self.text = text
         self.folder = folder
-        self.calls: list[Call] = []
-        self.last = Call(())
+        self.calls: list[ShellCall] = []
+        self.last = ShellCall(())
         self.values: dict[str, str] = {}
         self.captured = False
         # Nodes to visit, calls whose substitutions come first, and the state to restore after a subshell.
-        self.pending: list[Node | Call | tuple[str | None, bool]] = []
+        self.pending: list[Node | ShellCall | tuple[str | None, bool]] = []
 
     def run(self, root: Node) -> bool:
         self.pending.append(root)
@@ -108,7 +104,7 @@ class _Walk:
             item = self.pending.pop()
             if isinstance(item, tuple):
                 self.folder, self.captured = item
-            elif isinstance(item, Call):
+            elif isinstance(item, ShellCall):
                 self.add(item)
             else:
                 self.visit(item)
@@ -119,25 +115,25 @@ class _Walk:
         if kind == "command":
             self.command(node)
         elif kind in _OPERATORS:
-            self.last.then = _OPERATORS[kind]
+            self.last.next_operator = _OPERATORS[kind]
         elif kind in _REDIRECTS:
             self.redirect(node, self.last)
         elif kind == "heredoc_redirect":
             self.heredoc(node)
         elif kind == "test_command":
-            self.add(Call(("test", *self.slice(node).strip("[] ").split()), self.folder, captured=self.captured))
+            self.add(ShellCall(("test", *self.slice(node).strip("[] ").split()), self.folder, captured=self.captured))
         elif kind != "function_definition":
             if kind == "variable_assignment":
                 self.assign(node)
             elif kind == "subshell" or kind in _SUBSTITUTIONS:
                 self.pending.append((self.folder, self.captured))
-                self.captured |= kind != "subshell"
+                self.captured = self.captured or kind in _SUBSTITUTIONS
             elif kind == "for_statement":
                 self.loop(node)
             self.pending.extend(reversed(node.children))
 
     def command(self, node: Node) -> None:
-        call = Call((), self.folder, captured=self.captured)
+        call = ShellCall((), self.folder, captured=self.captured)
         words, variables, nested = [], [], []
         for child in node.named_children:
             kind = child.type
@@ -146,13 +142,14 @@ class _Walk:
             elif kind == "variable_assignment":
                 variables.append(self.slice(child))
             else:
-                words.append(word := self.word(child))
+                word = self.word(child)
+                words.append(word)
                 if kind not in _PLAIN and ("(" in word or "`" in word):
                     nested.append(child)
         call.words, call.variables = (*words, *call.words), tuple(variables)
         self.pending += [call, *reversed(nested)]
 
-    def add(self, call: Call) -> None:
+    def add(self, call: ShellCall) -> None:
         self.calls.append(call)
         self.last = call
         if call.words and call.words[0].lower() in CHANGE_FOLDER:
@@ -167,13 +164,13 @@ class _Walk:
         self.values.pop(self.slice(name), None)
         if len(text) < MAX_PATH and is_literal(text):
             self.values[self.slice(name)] = text
-        self.add(Call(("export", f"{self.slice(name)}={text[:MAX_PATH]}"), self.folder, captured=self.captured))
+        self.add(ShellCall(("export", f"{self.slice(name)}={text[:MAX_PATH]}"), self.folder, captured=self.captured))
 
     def loop(self, node: Node) -> None:
         values = [self.slice(value)[:MAX_PATH] for value in node.children_by_field_name("value")]
-        self.add(Call(("for", *values), self.folder, captured=self.captured))
+        self.add(ShellCall(("for", *values), self.folder, captured=self.captured))
 
-    def redirect(self, node: Node, call: Call) -> None:
+    def redirect(self, node: Node, call: ShellCall) -> None:
         words = [self.word(child) for child in node.named_children if child.type != "file_descriptor"]
         if not words:
             return
@@ -183,7 +180,7 @@ class _Walk:
         if operator == "<<<":
             call.stdin = words[0]
         elif operator == "<":
-            call.source = words[0]
+            call.input_file = words[0]
         elif ">" in operator and not operator.endswith("&"):
             call.outputs.append((operator, words[0]))
         call.words += tuple(words[1:])

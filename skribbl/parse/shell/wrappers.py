@@ -1,9 +1,10 @@
-"""Programs that only start another program, and how to see through them."""
+"""Programs that only start another program, and the program that each one starts."""
 
 import msgspec
 
 from skribbl.parse.shell.arguments import Argv, has_flag, join_path, names, program_name, skip_options, split_options
-from skribbl.parse.shell.syntax import MAX_CALLS, Call, Script, parse_script
+from skribbl.parse.shell.programs import UNKNOWN, Effect
+from skribbl.parse.shell.syntax import MAX_CALLS, ShellCall, parse_script
 
 MAX_WRAPPERS = 8
 MAX_SHELLS = 3
@@ -12,7 +13,7 @@ MAX_SHELLS = 3
 class Wrapper(msgspec.Struct, frozen=True):
     valued: frozenset[str] = frozenset()  # its options that take a value
     operands: int = 0  # its own operands, before the command
-    elsewhere: bool = False  # runs the command in a container
+    in_container: bool = False
 
 
 _UV = Wrapper(names("--with --python -p --project --directory --extra --group --package --from --env-file --index"))
@@ -22,7 +23,7 @@ _CONTAINER = Wrapper(
     names("""-e --env --env-file -u --user -w --workdir -v --volume -p --publish --name --network --entrypoint
     --platform --mount -m --memory --gpus -f --file --profile -n --namespace -c --container"""),
     operands=1,
-    elsewhere=True,
+    in_container=True,
 )
 _WRAPPERS = {
     **dict.fromkeys(names("time nohup exec command builtin setsid stdbuf unbuffer caffeinate xvfb-run"), Wrapper()),
@@ -57,32 +58,38 @@ _GLOBAL_OPTIONS = _NPX.valued | _UV.valued | _CONTAINER.valued  # may come befor
 _FIRST_WORDS = {name.partition(" ")[0] for name in _WRAPPERS}
 _SHELLS = names("bash sh zsh dash ksh fish")
 _WINDOWS_SHELLS = {"powershell": names("-command -c"), "cmd": names("/c /k")}
+_STDOUT = names("> >> >| 1> 1>> &> &>>")
 _FOLDER_OPTIONS = names("--directory --dir --prefix -C")
 
 
-class Invocation(msgspec.Struct):
-    """A call, and the program that it starts in the end."""
+class Stage(msgspec.Struct):
+    """One stage of a pipeline: a call, and the program that it starts once its wrappers are removed."""
 
-    call: Call
+    call: ShellCall
     argv: Argv
     wrappers: Argv = ()
     container: str | None = None
+    effect: Effect = UNKNOWN  # set by `parse_pipelines`, since it depends on the stage before
+
+    @property
+    def program(self) -> str:
+        return program_name(self.argv[0]) if self.argv else ""
+
+    @property
+    def redirected(self) -> bool:
+        return any(operator in _STDOUT for operator, _ in self.call.outputs)
 
 
-def invocations(text: str) -> tuple[list[Invocation], bool]:
-    """What the text runs, with nested shells opened; and whether all of it was understood."""
-    return _open(parse_script(text), MAX_SHELLS)
-
-
-def _open(script: Script, shells: int) -> tuple[list[Invocation], bool]:
-    found: list[Invocation] = []
-    complete = script.complete
-    for call in script.calls:
+def parse_stages(text: str, folder: str | None = None, shells: int = MAX_SHELLS) -> tuple[list[Stage], bool]:
+    """What the text runs, including the scripts of nested shells, and whether all of it was understood."""
+    found: list[Stage] = []
+    calls, complete = parse_script(text, folder)
+    for call in calls:
         outer = _unwrap(call)
-        inner: list[Invocation] = []
-        if shells and len(found) < MAX_CALLS and (text := _inner_script(outer)):
-            inner, understood = _open(parse_script(text, call.folder), shells - 1)
-            complete &= understood
+        inner: list[Stage] = []
+        if shells and len(found) < MAX_CALLS and (script := _inner_script(outer)):
+            inner, understood = parse_stages(script, call.folder, shells - 1)
+            complete = complete and understood
         for each in inner:
             each.wrappers += outer.wrappers
             each.container = each.container or outer.container
@@ -90,27 +97,27 @@ def _open(script: Script, shells: int) -> tuple[list[Invocation], bool]:
             each.call.variables += call.variables[:MAX_WRAPPERS]
         if inner:
             last = inner[-1].call
-            last.then = last.then if last.then == "&" else call.then
+            if last.next_operator != "&":
+                last.next_operator = call.next_operator
             last.outputs += call.outputs
         found += inner or [outer]
     return found, complete
 
 
-def _unwrap(call: Call) -> Invocation:
-    found = Invocation(call, call.words)
+def _unwrap(call: ShellCall) -> Stage:
+    found = Stage(call, call.words)
     while found.argv and len(found.wrappers) < MAX_WRAPPERS:
-        name = program_name(found.argv[0])
-        inner = _wrapped(name, found)
+        inner = _wrapped(found)
         if not inner:
             break
+        found.wrappers += (found.program,)
         found.argv = inner
-        found.wrappers += (name,)
     return found
 
 
-def _wrapped(name: str, found: Invocation) -> Argv:
-    """The command that this one starts, if it is a wrapper. Notes where that command runs."""
-    arguments = found.argv[1:]
+def _wrapped(found: Stage) -> Argv:
+    """The command that this one starts, if it is a wrapper. Sets the folder and container in which it runs."""
+    name, arguments = found.program, found.argv[1:]
     if name == "python" and "-m" in arguments[:4]:
         at = arguments.index("-m")
         return () if skip_options(arguments[:at], ("-W", "-X")) else arguments[at + 1 :]
@@ -124,15 +131,16 @@ def _wrapped(name: str, found: Invocation) -> Argv:
     for _ in range(2):
         if name not in _WRAPPERS and (rest := skip_options(rest, _GLOBAL_OPTIONS)):
             name, rest = f"{name} {rest[0]}", rest[1:]
-    if not (wrapper := _WRAPPERS.get(name)):
+    wrapper = _WRAPPERS.get(name)
+    if not wrapper:
         return ()
     rest = skip_options(rest, wrapper.valued)
-    inner = skip_options(rest[wrapper.operands :], wrapper.valued if wrapper.elsewhere else ())
+    inner = skip_options(rest[wrapper.operands :], wrapper.valued if wrapper.in_container else ())
     start = next((index for index, word in enumerate(inner) if not _is_assignment(word)), len(inner))
     if start == len(inner):
         return ()
     found.call.variables += inner[:start]
-    if wrapper.elsewhere:
+    if wrapper.in_container:
         found.container = rest[0]
     for option, value in split_options(arguments[: -len(inner)], _FOLDER_OPTIONS)[0][:MAX_WRAPPERS]:
         if option in _FOLDER_OPTIONS:
@@ -145,11 +153,9 @@ def _is_assignment(word: str) -> bool:
     return bool(equals) and name.isidentifier()
 
 
-def _inner_script(found: Invocation) -> str | None:
+def _inner_script(found: Stage) -> str | None:
     """The text that a shell is told to run."""
-    if not found.argv:
-        return None
-    name, arguments = program_name(found.argv[0]), found.argv[1:]
+    name, arguments = found.program, found.argv[1:]
     if name in _SHELLS:
         operands = skip_options(arguments, ("-o",))
         if not operands:
@@ -157,7 +163,7 @@ def _inner_script(found: Invocation) -> str | None:
         options = arguments[: -len(operands)]
         prefix = "set -o pipefail; " if "pipefail" in options else ""
         return prefix + operands[0] if has_flag(options, "c") else None
-    for index, word in enumerate(arguments if name in _WINDOWS_SHELLS else ()):
-        if word.lower() in _WINDOWS_SHELLS[name]:
+    for index, word in enumerate(arguments):
+        if word.lower() in _WINDOWS_SHELLS.get(name, ()):
             return " ".join(arguments[index + 1 :])
     return None

@@ -1,4 +1,4 @@
-"""Who wrote a message that is addressed to the model: the person, or the client."""
+"""Sorts the text of Codex's user messages into prompts and what the client inserted."""
 
 import re
 
@@ -20,7 +20,8 @@ def injected(text: str) -> Injected | None:
         folder = heading.removeprefix(RULES_HEADING).removeprefix(" for").strip()
         rules = _CLIENTS_SECTIONS.split(between(body, "INSTRUCTIONS") or body, maxsplit=1)[0].strip()
         return Injected("rules", rules, f"{folder}/AGENTS.md" if folder else "AGENTS.md")
-    tag = wrapped[1] if (wrapped := _WRAPPED.match(text)) and text.rstrip().endswith(f"</{wrapped[1]}>") else ""
+    wrapped = _WRAPPED.match(text)
+    tag = wrapped[1] if wrapped and text.rstrip().endswith(f"</{wrapped[1]}>") else ""
     if tag == "user_instructions":
         return Injected("rules", between(text, tag), "AGENTS.md")
     if tag == "skill":

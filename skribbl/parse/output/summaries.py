@@ -5,8 +5,8 @@ from collections import Counter
 
 import msgspec
 
-from skribbl.parse.output.log import Log, Shape, Table, regex
-from skribbl.parse.output.runners import COUNTED_AS, LAST_LINE_COUNTS, SUMMARIES, Says
+from skribbl.parse.output.log import LinePattern, Log, PatternTable, regex
+from skribbl.parse.output.summary_patterns import COUNTED_AS, LAST_LINE_COUNTS, SUMMARIES, SummaryResult
 from skribbl.parse.shell.commands import CheckKind
 
 _FIELD = {word: field for field, words in COUNTED_AS.items() for word in words.split()}
@@ -24,67 +24,68 @@ _FRACTION = (
     r"\ball (?P<passed>\d{1,9}+) (?:[a-z]++ ){0,2}?passed",
 )
 # A short line that opens with a number, a counted word or a label; prose and log records do neither.
-_HOME_MADE = Table(
-    Shape(
+_HOME_MADE = PatternTable(
+    LinePattern(
         "a home-made runner",
         "pass|Pass|PASS|fail|Fail|FAIL|Total|total| ok| OK",
         r"(?i)(?=.{0,120}$)(?=\D*+\d)[^\w\"'`{+|]*+(?:[a-z][\w ]{0,30}+(?::| -|\]|\.)\W++|(?:all|ran|tests?|checks?) )?"
         r"(?:\d++(?: ?/ ?\d| [a-z])|(?:pass|fail|total|ok)[a-z]*+(?: tests)?[ :=]++\d)",
     )
 )
-_ALL_PASSED = Table(
-    Shape(
+_ALL_PASSED = PatternTable(
+    LinePattern(
         "a home-made runner",
         "All |ALL |all ",
         r"(?i)\W*+all (?:\w++ ){0,2}(?:tests|checks|specs|cases|assertions) (?:passed|pass|ok|successful)\W*+$",
     ),
-    Shape("Go", "--- PASS: ", "--- PASS: "),
+    LinePattern("Go", "--- PASS: ", "--- PASS: "),
 )
-_TAP = Table(Shape("TAP", "ok ", r"(?:ok|(?P<failed>not ok)) \d++(?: (?!.*# (?i:todo|skip))|$)"))
+_TAP = PatternTable(LinePattern("TAP", "ok ", r"(?:ok|(?P<failed>not ok)) \d++(?: (?!.*# (?i:todo|skip))|$)"))
 
 
-class Tally(msgspec.Struct, frozen=True):
-    """What one summary line says."""
+class SummaryLine(msgspec.Struct, frozen=True):
+    """The result and the counts in one summary line."""
 
     line: int
     kind: CheckKind
-    says: Says
+    result: SummaryResult
     counts: dict[str, int] = {}
 
     @property
     def failing(self) -> bool:
-        return self.says == "fail" or bool(self.counts.get("failed") or self.counts.get("errors"))
+        return self.result == "fail" or bool(self.counts.get("failed") or self.counts.get("errors"))
 
 
-def read_tallies(log: Log) -> list[Tally]:
+def read_summaries(log: Log) -> list[SummaryLine]:
     """The summary lines of the tools that the tables know."""
-    tallies: dict[int | str, Tally] = {}
-    for number, match, summary in log.find(SUMMARIES):
-        counts = _named_counts(match) if match.re.groupindex or summary.says != "counts" else _counts(match.string)
-        slot = summary.tool if summary.tool in LAST_LINE_COUNTS else number
-        tallies[slot] = Tally(number, summary.kind, summary.says, counts)
-    return list(tallies.values())
+    summaries: dict[int | str, SummaryLine] = {}
+    for number, match, entry in log.find(SUMMARIES):
+        counts = _named_counts(match) if match.re.groupindex or entry.result != "counts" else _counts(match.string)
+        slot = entry.tool if entry.tool in LAST_LINE_COUNTS else number
+        summaries[slot] = SummaryLine(number, entry.kind, entry.result, counts)
+    return list(summaries.values())
 
 
-def guess_tallies(log: Log) -> list[Tally]:
+def guess_summaries(log: Log) -> list[SummaryLine]:
     """The summary of a runner that no table knows."""
-    blocks: list[Tally] = []
+    blocks: list[SummaryLine] = []
     for number, match, _ in log.find(_HOME_MADE):
         counts = _fraction(match.string) or _counts(match.string)
         if blocks and blocks[-1].line == number - 1 and not counts.keys() & blocks[-1].counts.keys():
             counts |= blocks.pop().counts  # one count to a line
-        blocks.append(Tally(number, "test", "counts", counts))
+        blocks.append(SummaryLine(number, "test", "counts", counts))
     blocks = [block for block in blocks if _is_about_tests(log.lines[block.line], block.counts)]
     if blocks:  # a grand total comes last, but must not hide a part that failed
         return [max(blocks, key=lambda block: (block.failing, block.line))]
     if points := log.find(_TAP):
-        failed = sum(bool(match["failed"]) for _, match, _ in points)
-        return [Tally(points[-1][0], "test", "counts", {"passed": len(points) - failed, "failed": failed})]
-    return [Tally(number, "test", "pass") for number, _, _ in log.find(_ALL_PASSED)[-1:]]
+        failed = sum(1 for _, match, _ in points if match["failed"])
+        return [SummaryLine(points[-1][0], "test", "counts", {"passed": len(points) - failed, "failed": failed})]
+    passes = log.find(_ALL_PASSED)
+    return [SummaryLine(passes[-1][0], "test", "pass")] if passes else []
 
 
 def _is_about_tests(line: str, counts: dict[str, int]) -> bool:
-    """Downloads and imports count their failures too, but only checks are said to pass."""
+    """Downloads and imports count their failures too, but only checks use the word "pass"."""
     about_tests = bool(regex(r"(?i)test|check|case|spec|assert|scenario").search(line))
     if "passed" not in counts:
         return "failed" in counts and about_tests
@@ -118,12 +119,12 @@ def _counts(line: str) -> dict[str, int]:
     return dict(counts)
 
 
-def add_up(tallies: list[Tally]) -> dict[str, int]:
+def add_up(summaries: list[SummaryLine]) -> dict[str, int]:
     """The test counts over all packages and suites, with those that follow from the others filled in."""
     counts: Counter[str] = Counter()
-    for tally in tallies:
-        counts.update(tally.counts)
-    if not counts or (not counts.total() and any(tally.failing for tally in tallies)):
+    for summary in summaries:
+        counts.update(summary.counts)
+    if not counts or (not counts.total() and any(summary.failing for summary in summaries)):
         return {}
     others = counts["failed"] + counts["skipped"]
     if "passed" not in counts and "total" in counts:

@@ -1,17 +1,18 @@
-"""Copilot CLI's records as events. Those of subagents are in the same file."""
+"""GitHub Copilot CLI. The records of subagents are in the same file as the main agent's."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
-from msgspec import field
+from msgspec import Struct, field
 
-from skribbl.agents.base import parse_time
-from skribbl.agents.common.calls import call_events, exited
+from skribbl.agents.base import Agent, Listing, Transcript, Wording, home_folder, list_file, parse_time
+from skribbl.agents.common.calls import call_events, exited, kind_of
+from skribbl.agents.common.discovery import header_text, kept_once_found, store_in
 from skribbl.agents.common.fields import Given, counts_in, integer_in, object_in, objects_in, text_in
 from skribbl.agents.common.recent import remember
 from skribbl.agents.common.rows import RowParser, said
-from skribbl.agents.copilot import spend
-from skribbl.agents.tools import kind_of
 from skribbl.events import (
     About,
     Compaction,
@@ -22,13 +23,17 @@ from skribbl.events import (
     Interrupt,
     JobEnded,
     Prompt,
+    Quota,
     ResultStatus,
     Summary,
     ToolResult,
     TurnEnd,
     Usage,
 )
+from skribbl.sources.sample import Sample
 
+COUNTERS = ("inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens")
+MAX_SHARES = 5000
 BOOKKEEPING_STARTS = (
     *("hook.", "permission.", "subagent.", "skill.", "mcp.", "external_tool.", "tool_search.", "human_response."),
     *("system.message", "tool.user_requested", "assistant.turn_", "assistant.reasoning", "assistant.fusion_"),
@@ -41,13 +46,64 @@ BOOKKEEPING_STARTS = (
 FAILURES: dict[str, ResultStatus] = {"rejected": "refused", "denied": "blocked", "aborted": "cancelled"}
 _EXITED = re.compile(r"<[^<>]* with exit code (-?\d{1,10})>")
 _RUNNING = re.compile(r"<command (?:started|with) [^<>]{0,60}?(?:shellId|sessionId|id): ([\w-]++)")
+OWN_TYPES = ("session.start", "session.resume", "user.message", "assistant.message")
+_WORKSPACE_FOLDER = re.compile("^cwd: (.+)", re.MULTILINE)
+
+
+class ShutdownTotals(Struct):
+    """Older releases record only totals, on exit. Some count on after a resume, and some start again."""
+
+    by_model: dict[str, list[int]] = {}  # requests, then the counters
+    replies: int = 0  # since then
+
+    def add_shutdown(self, record_id: str, metrics: Given) -> Iterator[Usage]:
+        now = {
+            model: counts_in(object_in(metrics, model, "requests"), "count")
+            + counts_in(object_in(metrics, model, "usage"), *COUNTERS)
+            for model in metrics
+        }
+        requests, earlier = (sum(counts[0] for counts in totals.values()) for totals in (now, self.by_model))
+        before = self.by_model if requests >= earlier + self.replies else {}
+        self.by_model, self.replies = now, 0
+        for model, counts in now.items():
+            calls, *added = (max(new - old, 0) for new, old in zip(counts, before.get(model, [0] * 5), strict=True))
+            yield from _shares(_call_usage(f"{record_id}/{model}", model, added), min(max(calls, 1), MAX_SHARES))
+
+
+def _call_usage(record_id: str, model: str, counts: list[int]) -> Usage:
+    prompt, read, write, output = counts
+    return Usage(f"copilot/{record_id}", model, max(prompt - read - write, 0), read, write, output=output)
+
+
+def _quota(snapshots: Given) -> Iterator[Quota]:
+    """The allowance that is nearest to its end."""
+    limited = [
+        snapshot
+        for snapshot in (object_in(snapshots, name) for name in snapshots)
+        if isinstance(snapshot.get("remainingPercentage"), int | float)
+        and not snapshot.get("isUnlimitedEntitlement")
+        and snapshot.get("entitlementRequests") != 0
+    ]
+    if limited:
+        snapshot = min(limited, key=lambda snapshot: snapshot["remainingPercentage"])
+        yield Quota(100.0 - snapshot["remainingPercentage"], resets_at=parse_time(snapshot.get("resetDate")))
+
+
+def _shares(total: Usage, calls: int) -> Iterator[Usage]:
+    """A total in equal parts, since one huge call would be priced at the rate for long prompts."""
+    counts = (total.input, total.cache_read, total.cache_write, total.output)
+    if not any(counts):
+        return
+    for index in range(calls):
+        fresh, read, write, output = ((count + index) // calls for count in counts)
+        yield Usage(f"{total.id}/{index}", total.model, fresh, read, write, output=output)
 
 
 class CopilotParser(RowParser):
     began: float = 0  # records that are older than the session were copied into it
     window: int | None = None
     metered: bool = False  # whether this release records each call's tokens
-    totals: spend.Totals = field(default_factory=spend.Totals)
+    totals: ShutdownTotals = field(default_factory=ShutdownTotals)
     fill: int = 0  # of the last call, which counts only if a reply follows: a summary's call has none
     batch: str = ""
     open_calls: dict[str, tuple[str, str]] = {}  # id to tool name and question
@@ -57,19 +113,19 @@ class CopilotParser(RowParser):
         stream = text_in(row, "agentId") or text_in(data, "parentToolCallId")
         copied = (parse_time(row.get("timestamp")) or self.began) < self.began
         record_id = text_in(row, "id") or f"{row.get('timestamp')}/{line}"
-        for event in self._happened(text_in(row, "type"), data, record_id, stream):
+        for event in self._row_events(text_in(row, "type"), data, record_id, stream):
             event.stream = stream
             if not (copied and isinstance(event, Usage)):
                 yield event
         if copied and not stream:
             yield Inherited()
 
-    def _happened(self, kind: str, data: Given, record_id: str, stream: str) -> Iterable[Event]:
+    def _row_events(self, kind: str, data: Given, record_id: str, stream: str) -> Iterable[Event]:
         match kind:
             case "session.start" | "session.resume" | "session.context_changed" | "session.model_change":
                 return () if stream else self._about(data)
             case "user.message":
-                return _spoken(data, stream)
+                return _user_text(data, stream)
             case "assistant.message":
                 return self._reply(data, record_id, stream)
             case "tool.execution_start":
@@ -103,14 +159,15 @@ class CopilotParser(RowParser):
 
     def _reply(self, data: Given, record_id: str, stream: str) -> Iterator[Event]:
         self.batch = record_id
-        self.totals.replies += not stream
         if not stream:
+            self.totals.replies += 1
             yield from self.switch_model(text_in(data, "model"))
             if self.fill:
                 yield Fill(self.fill)
             self.fill = 0
         yield from said(text_in(data, "reasoningText"), thinking=True)
-        yield from said(text := text_in(data, "content"))
+        text = text_in(data, "content")
+        yield from said(text)
         if text and not objects_in(data, "toolRequests") and data.get("phase") != "commentary":
             yield TurnEnd()
 
@@ -141,12 +198,12 @@ class CopilotParser(RowParser):
 
     def _usage(self, tokens: Given, record_id: str, stream: str) -> Iterator[Event]:
         self.metered = True
-        counts, model = counts_in(tokens, *spend.COUNTERS), text_in(tokens, "model")
-        yield spend.usage(record_id, model, counts)
+        counts, model = counts_in(tokens, *COUNTERS), text_in(tokens, "model")
+        yield _call_usage(record_id, model, counts)
         if stream or "parentToolCallId" in tokens:
             return
         self.fill = counts[0] + counts[-1]
-        yield from spend.quota(object_in(tokens, "quotaSnapshots"))
+        yield from _quota(object_in(tokens, "quotaSnapshots"))
         window = integer_in(tokens, "maxPromptTokens")
         in_conversation = tokens.get("interactionType", "conversation-agent") == "conversation-agent"
         if in_conversation and (model, window) != (self.model, self.window):
@@ -155,14 +212,15 @@ class CopilotParser(RowParser):
 
     def _totals(self, data: Given, record_id: str) -> Iterator[Event]:
         yield from self.switch_model(text_in(data, "currentModel"))
-        yield from self.totals.spent(record_id, object_in(data, "modelMetrics"))
+        yield from self.totals.add_shutdown(record_id, object_in(data, "modelMetrics"))
         if tokens := integer_in(data, "currentTokens"):
             yield Fill(tokens, estimated=True)
 
 
-def _spoken(data: Given, stream: str) -> Iterator[Event]:
+def _user_text(data: Given, stream: str) -> Iterator[Event]:
     human = data.get("source") in (None, "user") and not data.get("isAutopilotContinuation")
-    if (text := text_in(data, "content").strip()) and (human or stream):
+    text = text_in(data, "content").strip()
+    if text and (human or stream):
         yield Prompt(text, "queued" if data.get("delivery") in ("steering", "queued") else "typed")
     elif text:
         yield Injected("other", text)
@@ -181,3 +239,38 @@ def _command_result(call_id: str, text: str, code: int | None) -> ToolResult:
     if running := _RUNNING.match(trailer):
         return ToolResult(call_id, output, "running", job=running[1])
     return exited(call_id, text, code)
+
+
+class Copilot(Agent):
+    name = "copilot"
+    title = "Copilot CLI"
+    wording = Wording(resume="copilot --resume={id}", clear="/clear", compact="/compact")
+
+    def roots(self) -> list[Path]:
+        return [home_folder("COPILOT_HOME", ".copilot")]
+
+    def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
+        """The sessions of all projects lie side by side, so this works on plain strings, which are faster."""
+        wanted = str(folder)
+        for entry in list(os.scandir(store_in(root, "session-state"))):
+            location = entry.path if entry.name.endswith(".jsonl") else f"{entry.path}{os.sep}events.jsonl"
+            if folder is None or _folder_of(entry.path, location) == wanted:
+                yield from list_file(self.name, Path(location), entry.name.removesuffix(".jsonl"))
+
+    def recognises(self, sample: Sample) -> bool:
+        return any(row.get("type") in OWN_TYPES and isinstance(row.get("data"), dict) for row in sample.rows)
+
+    def parser(self, transcript: Transcript) -> CopilotParser:
+        return CopilotParser()
+
+
+@kept_once_found
+def _folder_of(session: str, events: str) -> str | None:
+    """Where a session was started. The many that never got a record say so only in their workspace file."""
+    if folder := header_text(events, "cwd"):
+        return folder
+    found = _WORKSPACE_FOLDER.search(Path(session, "workspace.yaml").read_text("utf-8", "replace"))
+    return found[1].strip("\"'") if found else None
+
+
+AGENT = Copilot()

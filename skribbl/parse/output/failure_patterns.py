@@ -4,7 +4,7 @@
 
 from typing import TYPE_CHECKING
 
-from skribbl.parse.output.log import Shape, Table
+from skribbl.parse.output.log import LinePattern, PatternTable
 
 if TYPE_CHECKING:  # reading an error must not load the shell parser
     from skribbl.parse.shell.commands import CheckKind
@@ -14,29 +14,29 @@ FILE = r"(?P<name>(?:[A-Za-z]:)?[^\s:()]++)(?<![\d.])"
 _TOOK = r"(?: [(\[]?[\d.]++ ?m?s[)\]]?)?$"
 
 
-class FailingTest(Shape, frozen=True, kw_only=True):
+class FailingTest(LinePattern, frozen=True, kw_only=True):
     """A line with a `name` group. Without a `detail` group, the reason is looked for in the lines below."""
 
-    reason: str = ""  # this runner's line that says why, tried before the general ones
+    reason: str = ""  # this runner's pattern for the reason, tried before the general ones
     opener: str = ""  # the runner prints a test's output before its verdict, under this line (with a `name` group)
-    above: bool = False  # the reason stands just above the line
+    above: bool = False  # the reason is just above the line
     closing: bool = False  # part of a final list; what is left of the details above belongs to its last entry
     titled_below: bool = False  # the name may go on in the next lines
 
 
-class Diagnostic(Shape, frozen=True, kw_only=True):
+class Diagnostic(LinePattern, frozen=True, kw_only=True):
     """A line with `name` and `detail` groups, or with one of them and a pattern for the line that holds the other."""
 
     kind: "CheckKind" = "build"
     rest: str = ""
-    reach: int = 1  # how many lines below `rest` may stand; above, if negative
+    reach: int = 1  # how many lines below `rest` may be; above, if negative
     label: str = ""  # a line below whose group tells two errors with the same message apart
 
 
 _NEXT_LINE = r"(?P<detail>\S.*)"
 _PYTEST_REASON = r"E {2,}+(?P<detail>\S.*)"
 
-FAILING_TESTS = Table(
+FAILING_TESTS = PatternTable(
     FailingTest("pytest", "_ ", r"_++ (?:ERROR (?:at \w+ of|collecting) )?(?P<name>(?!summary |coverage: )[^_ ].*?) _+$", reason=_PYTEST_REASON),
     FailingTest("pytest", ".py", r"(?:FAILED|ERROR) (?P<name>[^\s:]++(?<=\.py)(?:::[^\s\[]++(?:\[.*?\](?= - |$))?)?)(?: - (?P<detail>.+))?$", reason=_PYTEST_REASON, closing=True),
     FailingTest("pytest -v", ".py::", r"(?P<name>[^\s:]++::.+?) (?:FAILED|ERROR)(?: ++\[ *\d+%\])?$", reason=_PYTEST_REASON),
@@ -77,7 +77,7 @@ FAILING_TESTS = Table(
 )  # fmt: skip
 
 # What home-made runners print, and the lists of runners whose details have been cut off.
-MARKED_TESTS = Table(
+MARKED_TESTS = PatternTable(
     FailingTest("a cross", "✗|✘|✕|×|✖|❌|⨯", rf"[✗✘✕×✖❌⨯]\ufe0f? ++(?:FAIL(?:ED)?:? ++|\[fail\]: )?(?!\d+ (?:problem|test|error)|failing tests|\*\*|No files)(?P<name>\S.*?)(?:(?::| [-–—]) (?P<detail>.+?))?{_TOOK}"),
     FailingTest("a word first", "FAIL", rf"\[? ?FAIL(?:ED)?(?: ?\]:?|:| -)? ++(?![(\[\d]|Build|Required|\S++ \[\w++ failed)(?P<name>\S.*?)(?:(?::| [-–—]) (?P<detail>.+?))?{_TOOK}"),
     FailingTest("a word last", "FAIL", r"(?!BUILD|TEST|> Task|\*\*|Result|Overall|Status)(?P<name>\w.*?[^\s.:])(?::| ?\.\.++| [-–—]| ) ?(?:[❌✗] )?\[?FAIL(?:ED)?\]?(?:(?::| [-–—]|(?= \()) (?P<detail>.+))?$"),
@@ -86,7 +86,7 @@ MARKED_TESTS = Table(
 _PATH_ALONE = r"(?P<name>[^\s:]*[/\\.][^\s:]*+)$"
 _ARROW = rf"(?:-->|┌─|╭─\[|,-\[|╭▸) ?{FILE}:\d"
 
-DIAGNOSTICS = Table(
+DIAGNOSTICS = PatternTable(
     Diagnostic("tsc", "error TS", r"(?:(?P<name>\S.*?)(?:\(\d+,\d+\): |:\d+:\d+ - ))?error (?P<detail>TS\d++: .+)", kind="types", label=r"((?:Argument of type|Type|Property) '.+)"),
     Diagnostic("mypy", ": error: ", r"(?P<name>[^\s:]++(?:(?<=\.py)|(?<=\.pyi)))(?::\d++){0,4}: error: (?P<detail>.+)", kind="types"),
     Diagnostic("Pyright", " - error: ", rf"{FILE}:\d++:\d++ - error: (?P<detail>.+)", kind="types"),
@@ -127,49 +127,49 @@ DIAGNOSTICS = Table(
 
 _ERROR_WORD = r"(?:[Ee]rror|ERROR|[Ff]atal|FATAL|CRITICAL|BLOCKED|Blocked|DENIED)"
 
-# A program that died, or a server that did. These count even where the exit code says that all is well.
-CRASHES = Table(
-    Shape("an exception", "Error|Exception|Failure", rf"(?:E  ++|Uncaught (?:\(in promise\) )?|Caused by: |Exception in thread \"[^\"]*+\" |Unhandled exception\. )?(?P<detail>(?!(?:Error|Failure)\b){EXCEPTION}(?: \[\w++\])?(?:: .+|$))"),
-    Shape("Go", "panic: |fatal error: ", r"(?P<detail>(?:panic|fatal error): .+?)(?: \[recovered.*)?$"),
-    Shape("Rust", "panicked at", r"thread '.*? panicked at (?:\S++$|(?P<detail>.+))"),
-    Shape("Ruby", ":in ", r"[^\s:]++:\d++:in [`'][^']*+': (?P<detail>.+ \([A-Z][\w:]++\))$"),
-    Shape("Elixir", "** (", r"\*\* (?P<detail>\([\w.]++\) .+)"),
-    Shape("R", "Error in ", r"(?P<detail>Error in (?:.+ :(?: .+)?|`.+`:))$"),
-    Shape("Swift", "Fatal error: ", r"(?:\S++ )?(?P<detail>Fatal error: .+)"),
-    Shape("a sanitizer", "Sanitizer: ", r"(?:==\d++==ERROR|WARNING): (?P<detail>\w++: .+?)(?: on (?:unknown )?address.*)?$"),
-    Shape("assert.h", "Assertion `", r".*?(?P<detail>Assertion `.+ failed)"),
-    Shape("a signal", "Segmentation fault|segmentation fault|core dumped|Abort trap|Bus error", r"(?:\S+: .*?)?(?P<detail>[Ss]egmentation fault|Aborted|Abort trap|Bus error|Illegal instruction|Floating point exception)"),
-    Shape("a server", "HTTP/|Internal Server Error|Bad Gateway|Service Unavailable|Gateway Time", r"(?:< |<title>|<h1>|\{.{0,80}\")?(?P<detail>HTTP/[\d.]++ 5\d\d.*|(?:5\d\d )?(?:Internal Server Error|Bad Gateway|Service Unavailable|Gateway Time-?out))(?:$|[<\"])"),
+# A program or a server that crashed. These count even when the exit code is 0.
+CRASHES = PatternTable(
+    LinePattern("an exception", "Error|Exception|Failure", rf"(?:E  ++|Uncaught (?:\(in promise\) )?|Caused by: |Exception in thread \"[^\"]*+\" |Unhandled exception\. )?(?P<detail>(?!(?:Error|Failure)\b){EXCEPTION}(?: \[\w++\])?(?:: .+|$))"),
+    LinePattern("Go", "panic: |fatal error: ", r"(?P<detail>(?:panic|fatal error): .+?)(?: \[recovered.*)?$"),
+    LinePattern("Rust", "panicked at", r"thread '.*? panicked at (?:\S++$|(?P<detail>.+))"),
+    LinePattern("Ruby", ":in ", r"[^\s:]++:\d++:in [`'][^']*+': (?P<detail>.+ \([A-Z][\w:]++\))$"),
+    LinePattern("Elixir", "** (", r"\*\* (?P<detail>\([\w.]++\) .+)"),
+    LinePattern("R", "Error in ", r"(?P<detail>Error in (?:.+ :(?: .+)?|`.+`:))$"),
+    LinePattern("Swift", "Fatal error: ", r"(?:\S++ )?(?P<detail>Fatal error: .+)"),
+    LinePattern("a sanitizer", "Sanitizer: ", r"(?:==\d++==ERROR|WARNING): (?P<detail>\w++: .+?)(?: on (?:unknown )?address.*)?$"),
+    LinePattern("assert.h", "Assertion `", r".*?(?P<detail>Assertion `.+ failed)"),
+    LinePattern("a signal", "Segmentation fault|segmentation fault|core dumped|Abort trap|Bus error", r"(?:\S+: .*?)?(?P<detail>[Ss]egmentation fault|Aborted|Abort trap|Bus error|Illegal instruction|Floating point exception)"),
+    LinePattern("a server", "HTTP/|Internal Server Error|Bad Gateway|Service Unavailable|Gateway Time", r"(?:< |<title>|<h1>|\{.{0,80}\")?(?P<detail>HTTP/[\d.]++ 5\d\d.*|(?:5\d\d )?(?:Internal Server Error|Bad Gateway|Service Unavailable|Gateway Time-?out))(?:$|[<\"])"),
 )  # fmt: skip
 
 # A line that a program marked as an error.
-MESSAGES = Table(
-    Shape("a label", "rror|ERROR|atal|FATAL|CRITICAL|BLOCKED|Blocked|DENIED", rf"(?:[^\w\s\"'`/*+|{{(\[<>#-]{{1,3}} ?|##(?=\[)|remote: |Uncaught (?:\(in promise\) )?|[\w./-]++: )?(?P<detail>(?:{_ERROR_WORD}(?: ?\[[\w-]++\]| \w*\d++)?(?: \([^)]++\))?:|\[{_ERROR_WORD}\]:?) *+[^\s{{].*)(?<![,;{{])$"),
-    Shape("npm", "npm e|npm E", r"npm (?:error|ERR!) (?!code |errno |path |syscall |command |workspace |location |A complete log|Lifecycle)(?P<detail>.+)"),
-    Shape("pnpm, Yarn", "ERR_PNPM|error ", r"(?:(?=ERR_PNPM)|error (?=[A-Z]))(?P<detail>.+)"),
-    Shape("an errno", ": ", r"(?P<detail>E(?!RROR|XIT|ND|XPECT|XAMPLE)[A-Z]{3,12}+: [a-z].+)", needs="ENO|EIS|EAC|EEX|EPE|EAD|ECO|EBU|EMF"),
-    Shape("Python", "No module named|can't open file", r"\S++ (?P<detail>(?:No module named|can't open file) .+)"),
-    Shape("gh pr checks", "\tfail\t", r"(?P<detail>[^\t]++\tfail)\t"),
-    Shape("the system", "not found|o such file|ermission denied|not permitted|not recognized as|yntax error|parse error|no matches found|Is a directory|Not a directory", r"(?P<detail>(?:[^\s:]++: ?(?:.*[: ])?(?:(?:command|: not) ?(?:not )?found|[Nn]o such file or directory|[Pp]ermission denied|Operation not permitted|syntax error|parse error|no matches found|(?:Is|Not) a directory)|'\S+' is not recognized as).*)"),
-    Shape("Git", "! [|CONFLICT (", r"(?P<detail>(?:! \[(?:remote )?rejected\]|CONFLICT \().+)"),
-    Shape("make", "No rule to make|missing separator", r".*?\*\*\* (?P<detail>.+)"),
-    Shape("make", "*** [", r"(?P<detail>g?make\S*+ \*\*\* \[(?!.*ignored).+)"),
-    Shape("curl", "curl: (", r"(?P<detail>curl: \(\d++\) .+)"),
+MESSAGES = PatternTable(
+    LinePattern("a label", "rror|ERROR|atal|FATAL|CRITICAL|BLOCKED|Blocked|DENIED", rf"(?:[^\w\s\"'`/*+|{{(\[<>#-]{{1,3}} ?|##(?=\[)|remote: |Uncaught (?:\(in promise\) )?|[\w./-]++: )?(?P<detail>(?:{_ERROR_WORD}(?: ?\[[\w-]++\]| \w*\d++)?(?: \([^)]++\))?:|\[{_ERROR_WORD}\]:?) *+[^\s{{].*)(?<![,;{{])$"),
+    LinePattern("npm", "npm e|npm E", r"npm (?:error|ERR!) (?!code |errno |path |syscall |command |workspace |location |A complete log|Lifecycle)(?P<detail>.+)"),
+    LinePattern("pnpm, Yarn", "ERR_PNPM|error ", r"(?:(?=ERR_PNPM)|error (?=[A-Z]))(?P<detail>.+)"),
+    LinePattern("an errno", ": ", r"(?P<detail>E(?!RROR|XIT|ND|XPECT|XAMPLE)[A-Z]{3,12}+: [a-z].+)", needs="ENO|EIS|EAC|EEX|EPE|EAD|ECO|EBU|EMF"),
+    LinePattern("Python", "No module named|can't open file", r"\S++ (?P<detail>(?:No module named|can't open file) .+)"),
+    LinePattern("gh pr checks", "\tfail\t", r"(?P<detail>[^\t]++\tfail)\t"),
+    LinePattern("the system", "not found|o such file|ermission denied|not permitted|not recognized as|yntax error|parse error|no matches found|Is a directory|Not a directory", r"(?P<detail>(?:[^\s:]++: ?(?:.*[: ])?(?:(?:command|: not) ?(?:not )?found|[Nn]o such file or directory|[Pp]ermission denied|Operation not permitted|syntax error|parse error|no matches found|(?:Is|Not) a directory)|'\S+' is not recognized as).*)"),
+    LinePattern("Git", "! [|CONFLICT (", r"(?P<detail>(?:! \[(?:remote )?rejected\]|CONFLICT \().+)"),
+    LinePattern("make", "No rule to make|missing separator", r".*?\*\*\* (?P<detail>.+)"),
+    LinePattern("make", "*** [", r"(?P<detail>g?make\S*+ \*\*\* \[(?!.*ignored).+)"),
+    LinePattern("curl", "curl: (", r"(?P<detail>curl: \(\d++\) .+)"),
 )  # fmt: skip
 
-FIRST_LINE_TELLS = frozenset({"npm"})  # these label their advice as errors too
+FIRST_LINE_ONLY = frozenset({"npm"})  # these label their advice as errors too
 
 # An error inside a longer line: a log record, a browser's console, a JSON body, or a sentence that quotes it.
-MENTIONS = Table(
-    Shape("a quoted exception", "Error: |Exception: ", rf"(?!except |raise |throw ).*?(?<![\w.$:\\])(?P<detail>{EXCEPTION}: [^\s{{].*)(?<![,;{{])$"),
-    Shape("a test whose name is cut off", "_test.go:|E   ", r"(?:\w*?_test\.go:\d++: (?=.*(?i:want|expected|got\b))|E   ++(?=assert ))(?P<detail>.+)"),
-    Shape("a quoted message", "error: |fatal: ", r".*?(?:: |`)(?P<detail>(?:error|fatal): [^`]++)"),
-    Shape("a log record", "ERROR|FATAL|level=error|[error]", r"(?:(?=\[)|(?:\[|\d[\d:/-]{4}).{0,60}?|time=\S++ |\S++ (?=\[)|(?=\w++ +\[|level=))(?P<detail>\[?(?:\b(?:ERROR|FATAL)\b|level=(?:error|ERROR)|\[error)\]?:? \W*+\w.*)"),
-    Shape("a JSON body", '"error"', r"(?:[\[{].*?)?(?P<detail>\"error\": ?(?:\"[^\"]++\"|\{.+))"),
-    Shape("a browser", "net::ERR_|blocked by CORS| 40| 41| 42| 50", r".*?(?P<detail>\b(?:GET|POST|PUT|PATCH|DELETE) \S++ (?:net::ERR_.+|[45]\d\d\b.*)|Access to \w++ at .+ blocked by CORS.+|Failed to load resource: .+)"),
+MENTIONS = PatternTable(
+    LinePattern("a quoted exception", "Error: |Exception: ", rf"(?!except |raise |throw ).*?(?<![\w.$:\\])(?P<detail>{EXCEPTION}: [^\s{{].*)(?<![,;{{])$"),
+    LinePattern("a test whose name is cut off", "_test.go:|E   ", r"(?:\w*?_test\.go:\d++: (?=.*(?i:want|expected|got\b))|E   ++(?=assert ))(?P<detail>.+)"),
+    LinePattern("a quoted message", "error: |fatal: ", r".*?(?:: |`)(?P<detail>(?:error|fatal): [^`]++)"),
+    LinePattern("a log record", "ERROR|FATAL|level=error|[error]", r"(?:(?=\[)|(?:\[|\d[\d:/-]{4}).{0,60}?|time=\S++ |\S++ (?=\[)|(?=\w++ +\[|level=))(?P<detail>\[?(?:\b(?:ERROR|FATAL)\b|level=(?:error|ERROR)|\[error)\]?:? \W*+\w.*)"),
+    LinePattern("a JSON body", '"error"', r"(?:[\[{].*?)?(?P<detail>\"error\": ?(?:\"[^\"]++\"|\{.+))"),
+    LinePattern("a browser", "net::ERR_|blocked by CORS| 40| 41| 42| 50", r".*?(?P<detail>\b(?:GET|POST|PUT|PATCH|DELETE) \S++ (?:net::ERR_.+|[45]\d\d\b.*)|Access to \w++ at .+ blocked by CORS.+|Failed to load resource: .+)"),
 )  # fmt: skip
 
-# What a wrapper says when the program inside it has failed: no clue to the cause.
+# What a wrapper prints when the program that it ran has failed. It does not name the cause.
 VAGUE = (
     r"(?i)(?:\W*+(?:error|fatal|failure|fail)\b\W*+)?(?:"
     r"g?make(?:\[\d+\])?: \*\*\* .*Error \d+|(?:[^\s:]++ ){0,4}exit(?:ed)?(?: with)?(?: exit| non-zero)?(?: code| status)?:? \(?\d+\)?\.?$|"

@@ -1,17 +1,34 @@
-"""Kimi Code's wire records as events."""
+"""Kimi Code: a session is a folder, with one file of wire records for each agent."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct, field
 
-from skribbl.agents.base import Parser, parse_time
+from skribbl.agents.base import (
+    Agent,
+    Limit,
+    Listing,
+    Parser,
+    Part,
+    Transcript,
+    WindowFacts,
+    Wording,
+    home_folder,
+    list_file,
+    parse_time,
+)
 from skribbl.agents.common.calls import todos_in, tool_call
-from skribbl.agents.common.fields import Given, given_in, joined_text, text_in, whole_number
-from skribbl.agents.common.kimi import said_in, tool_result, usage_in, words_in
+from skribbl.agents.common.discovery import store_in
+from skribbl.agents.common.fields import Given, given_in, joined_text, object_in, text_in, whole_number
+from skribbl.agents.common.kimi import compaction_point, said_in, tool_result, usage_in, words_in
 from skribbl.agents.common.recent import PromptLines, remember
+from skribbl.agents.common.settings import read_json, read_toml
 from skribbl.events import (
     MAIN,
     About,
@@ -25,10 +42,13 @@ from skribbl.events import (
     Prompt,
     Summary,
     ToolKind,
+    ToolResult,
     TurnEnd,
     Usage,
 )
 from skribbl.sources.base import Record
+from skribbl.sources.lines import LineSource
+from skribbl.sources.sample import Sample
 
 # The first words of record types that hold bookkeeping, or second copies of what is read elsewhere.
 IGNORED_FAMILIES = frozenset(
@@ -42,13 +62,17 @@ IGNORED_TYPES = frozenset(
 TOKEN_FIELDS = ("inputOther", "inputCacheRead", "inputCacheCreation", "output")
 RULES_FENCE = "\n```````"
 _RULES_SOURCE = re.compile(r"^<!-- From: (.+) -->$", re.MULTILINE)
+WIRE = "wire.jsonl"
+USUAL_WINDOW = 262_144
+DOCUMENTED_WINDOWS = {"kimi-for-coding": USUAL_WINDOW, "k3": 1_048_576}
+_RECORD_TYPE = re.compile(r"context\.append_(message|loop_event)|turn\.prompt|usage\.record")
 
 
-class Kind(Struct, gc=False):
+class RecordType(Struct, gc=False):
     type: str = ""
 
 
-_decode_kind = msgspec.json.Decoder(Kind).decode
+_decode_type = msgspec.json.Decoder(RecordType).decode
 _decode_row = msgspec.json.Decoder(dict[str, Any]).decode
 
 
@@ -72,7 +96,7 @@ class KimiCodeParser(Parser):
     prompts: PromptLines = field(default_factory=PromptLines)
 
     def parse(self, record: Record) -> Iterable[Event]:
-        if _decode_kind(record.data).type.startswith("agent."):  # half of the file
+        if _decode_type(record.data).type.startswith("agent."):  # half of the file
             return ()
         row = _decode_row(record.data)
         time = parse_time(row.get("time") or row.get("created_at"))
@@ -88,7 +112,8 @@ class KimiCodeParser(Parser):
         return events
 
     def _events(self, row: Given, line: int) -> Iterator[Event]:
-        match kind := text_in(row, "type"):
+        kind = text_in(row, "type")
+        match kind:
             case "context.append_loop_event":
                 yield from self._step(given_in(row["event"]))
             case "turn.prompt" | "turn.steer":
@@ -104,14 +129,16 @@ class KimiCodeParser(Parser):
             case "usage.record":
                 yield from self._usage(row)
             case _ if kind.startswith("token_counting."):
-                yield from self._filled(int(row["tokens"]), estimated=row.get("measured") is False)
+                yield from self._fill(int(row["tokens"]), estimated=row.get("measured") is False)
             case "profile.bind" | "config.update":
                 yield from self._profile(row)
             case "tools.update_store":
                 if row.get("key") == "todo" and (todos := todos_in(row.get("value"))):
                     yield todos
             case "task.terminated":
-                if (job := text_in(task := given_in(row.get("info")), "taskId")) in self.jobs:
+                task = given_in(row.get("info"))
+                job = text_in(task, "taskId")
+                if job in self.jobs:
                     self.jobs.remove(job)
                     yield JobEnded(job, text_in(row, "outputTail"), whole_number(task.get("exitCode")))
             case _:
@@ -139,22 +166,20 @@ class KimiCodeParser(Parser):
                 self.count_unknown(kind or "(no type)")
 
     def _step(self, event: Given) -> Iterator[Event]:
+        call_id = text_in(event, "toolCallId")
         match event.get("type"):
             case "step.begin":
                 self.working = True
             case "content.part":
                 yield from said_in(given_in(event["part"]))
             case "tool.call":
-                plan = {"plan": shown["plan"]} if "plan" in (shown := given_in(event.get("display"))) else {}
-                given = {**given_in(event.get("args")), **plan}
-                yield self._called(
-                    text_in(event, "toolCallId"), text_in(event, "name"), given, text_in(event, "stepUuid")
-                )
+                given, shown = given_in(event.get("args")), given_in(event.get("display"))
+                if "plan" in shown:
+                    given = {**given, "plan": shown["plan"]}
+                yield self._call(call_id, text_in(event, "name"), given, text_in(event, "stepUuid"))
             case "tool.result":
                 result = given_in(event["result"])
-                yield from self._answered(
-                    text_in(event, "toolCallId"), result.get("output"), bool(result.get("isError"))
-                )
+                yield from self._result(call_id, result.get("output"), bool(result.get("isError")))
             case "step.end":
                 if event.get("finishReason") == "end_turn":
                     self.working = False
@@ -162,16 +187,16 @@ class KimiCodeParser(Parser):
             case other:
                 self.count_unknown(f"context.append_loop_event/{other}")
 
-    def _called(self, call_id: str, name: str, given: Given, batch: str = "") -> Event:
+    def _call(self, call_id: str, name: str, given: Given, batch: str = "") -> Event:
         call = tool_call(call_id, name, given, batch)
         remember(self.open_calls, call_id, call.kind)
         return call
 
-    def _answered(self, call_id: str, output: object, failed: bool) -> Iterator[Event]:
+    def _result(self, call_id: str, output: object, failed: bool) -> Iterator[Event]:
         if kind := self.open_calls.pop(call_id, None):
             for event in tool_result(call_id, kind, joined_text(output), failed):
-                if kind != "wait" and (job := getattr(event, "job", "")):
-                    self.jobs.add(job)
+                if kind != "wait" and isinstance(event, ToolResult) and event.job:
+                    self.jobs.add(event.job)
                 yield event
 
     def _input(self, content: object, origin: Given, line: int, steers: bool = False) -> Iterator[Event]:
@@ -201,12 +226,12 @@ class KimiCodeParser(Parser):
                 yield from said_in(part)
             for call in message.get("toolCalls") or ():
                 function = call.get("function") or call
-                yield self._called(text_in(call, "id"), text_in(function, "name"), given_in(function.get("arguments")))
+                yield self._call(text_in(call, "id"), text_in(function, "name"), given_in(function.get("arguments")))
             if not message.get("toolCalls"):
                 yield TurnEnd()
         elif message.get("role") == "tool":
             failed = bool(message.get("isError")) or joined_text(content).startswith("<system>ERROR")
-            yield from self._answered(text_in(message, "toolCallId"), content, failed)
+            yield from self._result(text_in(message, "toolCallId"), content, failed)
 
     def _usage(self, row: Given) -> Iterator[Event]:
         """The record has no id, but a copy keeps its place and its time."""
@@ -219,9 +244,9 @@ class KimiCodeParser(Parser):
                 self.model = model
                 yield About(model=model)
             if tokens := usage.input + usage.cache_read + usage.cache_write + usage.output:
-                yield from self._filled(tokens)
+                yield from self._fill(tokens)
 
-    def _filled(self, tokens: int, estimated: bool = False) -> Iterator[Fill]:
+    def _fill(self, tokens: int, estimated: bool = False) -> Iterator[Fill]:
         if tokens != self.fill:
             yield Fill(tokens, estimated)
             self.fill = tokens
@@ -235,3 +260,77 @@ class KimiCodeParser(Parser):
         for name, text in zip(found[::2], found[1::2], strict=True):
             if not name.startswith("plugin "):
                 yield Injected("rules", text.partition(RULES_FENCE)[0].strip(), name)
+
+
+class KimiCode(Agent):
+    name = "kimi-code"
+    title = "Kimi Code"
+    wording = Wording(resume="kimi --session {id}", clear="/new", compact="/compact {focus}")
+
+    def roots(self) -> list[Path]:
+        return [home_folder("KIMI_CODE_HOME", ".kimi-code")]
+
+    def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
+        sessions = store_in(root, "sessions")
+        workspace = "[!.]*" if folder is None else f"wd_*_{folder_hash(folder)}"
+        for path in sessions.glob(f"{workspace}/[!.]*/agents/{MAIN}/{WIRE}"):
+            yield from list_file(self.name, path, path.parents[2].name)
+
+    def recognises(self, sample: Sample) -> bool:
+        return any(
+            (row.get("type") == "metadata" and row.keys() >= {"protocol_version", "created_at"})
+            or _RECORD_TYPE.fullmatch(text_in(row, "type"))
+            for row in sample.rows
+        )
+
+    def parser(self, transcript: Transcript) -> KimiCodeParser:
+        if transcript.path.parent.parent.name != "agents":  # copied out of its store
+            return KimiCodeParser()
+        session = transcript.path.parents[2]
+        state = read_json(session / "state.json")
+        return KimiCodeParser(
+            agent=transcript.path.parent.name,
+            session_id=session.name,
+            folder=text_in(state, "cwd", "workDir"),
+            title=text_in(state, "title") if state.get("isCustomTitle") else "",
+            forked_at=parse_time(state.get("createdAt")) if state.get("forkedFrom") else None,
+        )
+
+    def parts(self, transcript: Transcript) -> list[Part]:
+        parts = super().parts(transcript)
+        main = parts[0].parser
+        if isinstance(main, KimiCodeParser) and main.session_id and main.agent == MAIN:
+            for path in sorted(transcript.path.parent.parent.glob(f"*/{WIRE}")):
+                name = path.parent.name
+                if name != MAIN:
+                    parts.append(Part(name, LineSource(path), KimiCodeParser(name, forked_at=main.forked_at), name))
+        return parts
+
+    def limit(self, facts: WindowFacts) -> Limit | None:
+        settings = read_toml(self.roots()[0] / "config.toml")
+        stated = whole_number(os.environ.get("KIMI_MODEL_MAX_CONTEXT_SIZE")) or _configured_window(
+            settings, facts.model
+        )
+        window = stated or DOCUMENTED_WINDOWS.get(facts.model)
+        if window and window >= facts.peak:
+            return compaction_point(window, settings)
+        if "kimi" in facts.model and facts.peak <= USUAL_WINDOW:
+            return compaction_point(USUAL_WINDOW, settings, guessed=True)
+        return None
+
+
+def folder_hash(folder: Path) -> str:
+    return sha256(os.fsencode(str(folder).replace("\\", "/").rstrip("/"))).hexdigest()[:12]
+
+
+def _configured_window(settings: dict[str, Any], model: str) -> int | None:
+    """Several aliases can name one model, so the default one is tried first."""
+    models = object_in(settings, "models")
+    for alias in (text_in(settings, "default_model"), *models):
+        entry = object_in(models, alias)
+        if model and model in (alias, entry.get("model")):
+            return whole_number({**entry, **object_in(entry, "overrides")}.get("max_context_size"))
+    return None
+
+
+AGENT = KimiCode()

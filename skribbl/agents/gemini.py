@@ -1,18 +1,34 @@
-"""Gemini CLI's records as events. A message is written again, whole, each time something is added to it."""
+"""Gemini CLI: sessions as JSONL or, before release 0.39, as one document."""
 
+import os
 from collections.abc import Iterator
+from functools import partial
 from hashlib import sha256
+from pathlib import Path
 
+import msgspec
 from msgspec import field
 
-from skribbl.agents.base import parse_time
-from skribbl.agents.common.calls import PATH_FIELDS, call_events
-from skribbl.agents.common.discovery import folder_above
+from skribbl.agents.base import (
+    Agent,
+    Limit,
+    Listing,
+    Part,
+    Transcript,
+    WindowFacts,
+    Wording,
+    home_folder,
+    list_file,
+    parse_time,
+)
+from skribbl.agents.common.calls import PATH_FIELDS, call_events, kind_of
+from skribbl.agents.common.discovery import folder_above, header_text, kept_once_found, store_in
 from skribbl.agents.common.fields import Given, counts_in, given_in, joined_text, object_in, objects_in, text_in
 from skribbl.agents.common.gemini_results import function_result
 from skribbl.agents.common.rows import RowParser, said
-from skribbl.agents.tools import kind_of
+from skribbl.agents.common.settings import read_json
 from skribbl.events import (
+    MAIN,
     About,
     Compaction,
     Event,
@@ -26,6 +42,10 @@ from skribbl.events import (
     Usage,
 )
 from skribbl.packed import PackedTable
+from skribbl.sources.documents import ReloadingSource, read_document
+from skribbl.sources.lines import LineSource
+from skribbl.sources.repair import parse_object
+from skribbl.sources.sample import Sample
 from skribbl.text import digest
 
 FINAL_STATUSES = ("success", "error", "cancelled")
@@ -37,14 +57,19 @@ MACHINE_STARTS = (
     "Here is the user's editor",
 )
 REFERENCED_FILES = "--- Content from referenced files ---"
+WINDOW = 1_048_576
+GEMMA_WINDOW = 256_000
+COMPRESSION_THRESHOLD = 0.5
 
 
 class GeminiParser(RowParser):
+    """A message is written again, whole, each time something is added to it."""
+
     folder: str = ""
     whole_messages: bool = False  # in a single document, each message comes once and complete
     project_hash: str = ""
-    lines: dict[int, int] = {}  # where each message first stood
-    told: PackedTable = field(default_factory=PackedTable)  # the texts, counts, calls and results that were given out
+    lines: dict[int, int] = {}  # the first line of each message, by a digest of its id
+    seen: PackedTable = field(default_factory=PackedTable)  # the texts, counts, calls and results already emitted
     replaying: bool = False  # after a summary, the messages that it keeps are written again under new ids
 
     def events(self, row: Given, line: int) -> Iterator[Event]:
@@ -97,7 +122,7 @@ class GeminiParser(RowParser):
     def _reply(self, name: str, message: Given) -> Iterator[Event]:
         model, calls = text_in(message, "model"), objects_in(message, "toolCalls")
         if isinstance(message.get("content"), list) and not (model or calls or message.get("tokens")):
-            return  # history that the client wrote again, or put in the model's mouth
+            return  # history that the client wrote again, or a reply that the client made up
         self.replaying = False
         yield from self.switch_model(model)
         tokens = object_in(message, "tokens")
@@ -106,8 +131,8 @@ class GeminiParser(RowParser):
             yield Usage(f"gemini/{name}", self.model, max(prompt - cached, 0) + tool, cached, output=output + thoughts)
             yield Fill(prompt)
         content = message.get("content")
-        spoken = [part for part in objects_in(message, "content") if not part.get("thought")]
-        text = content if isinstance(content, str) else joined_text(spoken)
+        text_parts = [part for part in objects_in(message, "content") if not part.get("thought")]
+        text = content if isinstance(content, str) else joined_text(text_parts)
         if self._is_new(name):
             for thought in objects_in(message, "thoughts"):
                 yield from said(f"{text_in(thought, 'subject')}\n{text_in(thought, 'description')}", thinking=True)
@@ -148,8 +173,83 @@ class GeminiParser(RowParser):
             yield About(folder=folder)
 
     def _is_new(self, name: str) -> bool:
-        return self.told.swap(name) is None
+        return self.seen.swap(name) is None
 
 
 def project_hash(folder: str) -> str:
     return sha256(folder.encode("utf-8", "replace")).hexdigest()
+
+
+class Gemini(Agent):
+    name = "gemini"
+    title = "Gemini CLI"
+    wording = Wording(resume="gemini --resume {id}", clear="/clear", compact="/compress")
+
+    def roots(self) -> list[Path]:
+        home = home_folder("GEMINI_CLI_HOME", "")
+        return [home / ".gemini", home / ".cache" / ".gemini"]  # the second is for the macOS sandbox
+
+    def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
+        projects = store_in(root, "tmp")
+        wanted, hashed = str(folder), project_hash(str(folder))
+        for project in list(os.scandir(projects)):
+            if folder is None or project.name == hashed or _folder_of(project.path) == wanted:
+                paths = set(Path(project).glob("chats/session-*.json*"))
+                for path in paths:
+                    # Resuming a document converts it, and leaves it in place.
+                    if path.suffix == ".jsonl" or (path.suffix == ".json" and path.with_suffix(".jsonl") not in paths):
+                        yield from list_file(self.name, path, header_text(str(path), "sessionId") or path.stem)
+
+    def recognises(self, sample: Sample) -> bool:
+        header = sample.document or next(iter(sample.rows), {})
+        return "sessionId" in header and ("projectHash" in header or {"startTime", "messages"} <= header.keys())
+
+    def parser(self, transcript: Transcript) -> GeminiParser:
+        return GeminiParser(folder=_folder_of(str(transcript.path.parent.parent)) or "")
+
+    def parts(self, transcript: Transcript) -> list[Part]:
+        path, parser = transcript.path, self.parser(transcript)
+        if _is_document(path):
+            parser.whole_messages = True
+            return [Part(MAIN, ReloadingSource(path, partial(_document_records, path)), parser)]
+        session_id = header_text(str(path), "sessionId") or ""
+        children = path.parent.joinpath(session_id).glob("*.jsonl") if session_id.replace("-", "").isalnum() else ()
+        return [
+            Part(MAIN, LineSource(path), parser),
+            *(Part(child.name, LineSource(child), GeminiParser(), child.stem) for child in sorted(children)),
+        ]
+
+    def limit(self, facts: WindowFacts) -> Limit:
+        window = facts.window or (GEMMA_WINDOW if facts.model.startswith("gemma") else WINDOW)
+        settings = [Path(facts.folder, ".gemini")] if facts.folder else []
+        share = next(filter(None, map(_threshold, [*settings, self.roots()[0]])), COMPRESSION_THRESHOLD)
+        return Limit(int(window * share), f"Gemini CLI compresses at {share:.0%} of the window")
+
+
+@kept_once_found
+def _folder_of(project: str) -> str | None:
+    """Where the sessions of a project's folder were started. The oldest are named by a hash, and do not say."""
+    return Path(project, ".project_root").read_text("utf-8", "replace").strip() or None
+
+
+def _is_document(path: Path) -> bool:
+    """A JSONL file's first line is a short header, which has no messages."""
+    start = Sample(path).start
+    header = parse_object(start.partition(b"\n")[0])
+    return "messages" in header if header else b'"messages"' in start
+
+
+def _document_records(path: Path) -> list[bytes] | None:
+    document = read_document(path)
+    if document is None:
+        return None
+    header = {name: document.get(name) for name in ("sessionId", "projectHash", "startTime", "summary")}
+    return [msgspec.json.encode(row) for row in (header, *objects_in(document, "messages"))]
+
+
+def _threshold(folder: Path) -> float | None:
+    share = object_in(read_json(folder / "settings.json"), "model").get("compressionThreshold")
+    return share if isinstance(share, int | float) and 0.01 <= share <= 1 else None
+
+
+AGENT = Gemini()

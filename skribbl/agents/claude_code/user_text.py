@@ -1,9 +1,9 @@
-"""Who is really speaking in a row that Claude Code files under "user"."""
+"""Sorts the text of Claude Code's "user" rows into prompts and what the client or a tool inserted."""
 
 import re
 from collections.abc import Iterator
 
-from skribbl.agents.claude_code.window import stated_window
+from skribbl.agents.claude_code.settings import stated_window
 from skribbl.agents.common.fields import between
 from skribbl.events import About, Event, Injected, Interrupt, JobEnded, Prompt, ToolCall, ToolResult
 
@@ -57,7 +57,9 @@ def expansion(text: str) -> Injected:
 
 def strip_wrappers(text: str) -> str:
     """Remove what an editor or the client put before or after the typed text."""
-    for tag in WRAPPERS if "</" in text else ():
+    if "</" not in text:
+        return text.strip()
+    for tag in WRAPPERS:
         first, *rest = text.split(f"<{tag}>")
         closing = f"</{tag}>"
         text = first + "".join(part.partition(closing)[2] if closing in part else f"<{tag}>{part}" for part in rest)
