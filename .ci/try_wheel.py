@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skribbl.config import Config
 from skribbl.tui.app import SkribblApp
-from skribbl.tui.demo.screen import DemoScreen, stage
+from skribbl.tui.demo.player import DemoScreen, start_demo
 
 
 def skribbl(*arguments: str) -> str:
@@ -21,7 +21,7 @@ async def open_pane() -> None:
         assert not app.theme_faults, app.theme_faults
 
 
-player = stage(Path.cwd())
+player = start_demo(Path.cwd())
 while player.advance():
     pass
 asyncio.run(open_pane())

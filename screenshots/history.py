@@ -13,7 +13,7 @@ PROJECTS = Path("/home/dev")
 _fillers = count()
 
 
-def heavy(story: Story, tool: str, given: dict[str, str], tokens: int, failure: str = "") -> Story:
+def large_call(story: Story, tool: str, given: dict[str, str], tokens: int, failure: str = "") -> Story:
     """A call whose output has about this many tokens, which the story's next reply will count."""
     output = f"line {next(_fillers):03} of made-up text\n" * (tokens // 9)
     story.call(tool, given, f"Exit code 1\n{output}{failing(failure)}" if failure else output, bool(failure))
@@ -21,7 +21,7 @@ def heavy(story: Story, tool: str, given: dict[str, str], tokens: int, failure: 
 
 
 def read(story: Story, path: str, tokens: int) -> None:
-    heavy(story, "Read", {"file_path": f"{story.project}/{path}"}, tokens)
+    large_call(story, "Read", {"file_path": f"{story.project}/{path}"}, tokens)
 
 
 def feature(story: Story, request: str, path: str, tokens: int) -> None:
@@ -39,19 +39,19 @@ def stuck(story: Story) -> None:
     """A task that does not."""
     story.wait(90).user("Discounts should be percentages, not amounts. Do not change the tests.")
     read(story, "shop/cart.py", 14_000)
-    heavy(story, "mcp__tracker__issue", {"query": "SHOP-212"}, 9000)
+    large_call(story, "mcp__tracker__issue", {"query": "SHOP-212"}, 9000)
     attempts = ["price - discount", "price - int(discount)", "price - abs(discount)", "price - round(discount)"]
     attempts += ["price - float(discount)", "price - max(discount, 0)"]
     ideas = ["It may be a string", "It may be negative", "It looks like rounding", "It is the type", "It needs a floor"]
     for idea, old, new in zip(ideas, attempts, attempts[1:], strict=False):
-        heavy(story, "Bash", {"command": "pytest -v"}, 9000, DISCOUNT).says(f"{idea}.", final=False)
+        large_call(story, "Bash", {"command": "pytest -v"}, 9000, DISCOUNT).says(f"{idea}.", final=False)
         lines = 'def total(price, discount):\n    """What the customer pays."""\n    return '
         story.edit("shop/cart.py", lines + old, lines + new)
-    heavy(story, "Bash", {"command": "pytest -v"}, 9000, DISCOUNT)
+    large_call(story, "Bash", {"command": "pytest -v"}, 9000, DISCOUNT)
     story.says("Fixed the discount. All tests pass.")
 
 
-def keep(story: Story, branch: str, ends_at: float) -> None:
+def save(story: Story, branch: str, ends_at: float) -> None:
     for row in story.rows:
         row["gitBranch"] = branch
     os.utime(story.save(), (ends_at, ends_at))
@@ -72,13 +72,13 @@ def sessions_screen(config: Config, now: float) -> SessionsScreen:
         ("shop", "feat/wishlist", 170, ("Let customers keep a wishlist", "Share wishlists"), False),
     )
     for number, (project, branch, hours, tasks, rots) in enumerate(plans, 1):
-        story = _tell(PROJECTS / project, number, 0, tasks, rots)
+        story = _session(PROJECTS / project, number, 0, tasks, rots)
         ends_at = now - hours * 3600 - number
-        keep(_tell(PROJECTS / project, number, ends_at - story.time, tasks, rots), branch, ends_at)
+        save(_session(PROJECTS / project, number, ends_at - story.time, tasks, rots), branch, ends_at)
     return SessionsScreen(config, None, clock=lambda: now)
 
 
-def _tell(project: Path, number: int, start: float, tasks: tuple[str, ...], rots: bool) -> Story:
+def _session(project: Path, number: int, start: float, tasks: tuple[str, ...], rots: bool) -> Story:
     story = Story(project, f"{number * 0x1F3A9C27 % 2**32:08x}", start)
     for index, task in enumerate(tasks):
         feature(story, task, f"{project.name}/{task.split()[1]}.py", 9000 + (number * 7 + index * 5) % 11 * 2000)

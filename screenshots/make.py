@@ -22,7 +22,7 @@ from textual.pilot import Pilot
 from skribbl.config import Config
 from skribbl.session.follower import Follower
 from skribbl.tui.app import SkribblApp
-from skribbl.tui.demo.screen import stage
+from skribbl.tui.demo.player import start_demo
 from skribbl.tui.demo.script import LIVE
 from skribbl.tui.live.screen import LiveScreen
 
@@ -63,7 +63,7 @@ SHOTS = {
 
 
 async def take(shot: Shot, home: Path) -> bytes:
-    player, config = stage(home, ENDS_AT), Config(theme=shot.theme)
+    player, config = start_demo(home, ENDS_AT), Config(theme=shot.theme)
     for _ in range(shot.steps):
         player.advance()
     follower = Follower(config, player.project, player.clock(), named=str(player.transcript))
@@ -80,7 +80,7 @@ async def take(shot: Shot, home: Path) -> bytes:
 
 
 async def settle(pilot: Pilot) -> None:
-    """Wait for screens that read in the background. The pane's watcher, a thread, never ends."""
+    """Wait for screens that read in the background. The live pane's thread never ends."""
     await pilot.pause(0.5)
     while any(not isinstance(worker.node, LiveScreen) for worker in pilot.app.workers):
         await pilot.pause(0.1)
@@ -94,25 +94,25 @@ def picture(app: SkribblApp) -> bytes:
     for row, strip in enumerate(app.screen._compositor.render_strips()):
         x, y = MARGIN, MARGIN + row * CELL_HEIGHT
         for text, style, _ in strip:
-            ink, paper = (color.get_truecolor().hex if color else "none" for color in (style.color, style.bgcolor))
-            ink, paper = (paper, ink) if style.reverse else (ink, paper)
-            shapes.append(rectangle(x, y, cell_len(text) * CELL_WIDTH, CELL_HEIGHT, paper))
+            colors = [color.get_truecolor().hex if color else "none" for color in (style.color, style.bgcolor)]
+            foreground, background = reversed(colors) if style.reverse else colors
+            shapes.append(rectangle(x, y, cell_len(text) * CELL_WIDTH, CELL_HEIGHT, background))
             for char in text:
-                shapes.append(glyph(char, x, y, ink, style))
+                shapes.append(glyph(char, x, y, foreground, style))
                 x += cell_len(char) * CELL_WIDTH
     font = 'font-family="DejaVu Sans Mono" font-size="20"'
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" {font}>{"".join(shapes)}</svg>'
     return bytes(resvg_py.svg_to_bytes(svg_string=svg))
 
 
-def glyph(char: str, x: int, y: int, ink: str, style) -> str:
+def glyph(char: str, x: int, y: int, foreground: str, style) -> str:
     if char in BLOCKS:
         height = (BLOCKS.index(char) + 1) * CELL_HEIGHT // 8
-        return rectangle(x, y + CELL_HEIGHT - height, CELL_WIDTH, height, ink)
+        return rectangle(x, y + CELL_HEIGHT - height, CELL_WIDTH, height, foreground)
     if char == "░":
-        return f'<g opacity="0.25">{rectangle(x, y, CELL_WIDTH, CELL_HEIGHT, ink)}</g>'
-    face = ' font-weight="bold"' * bool(style.bold) + ' font-style="oblique"' * bool(style.italic)
-    return f'<text x="{x}" y="{y + 19}" fill="{ink}"{face}>{escape(char)}</text>' if char.strip() else ""
+        return f'<g opacity="0.25">{rectangle(x, y, CELL_WIDTH, CELL_HEIGHT, foreground)}</g>'
+    face = f' font-weight="{"bold" if style.bold else "normal"}" font-style="{"oblique" if style.italic else "normal"}"'
+    return f'<text x="{x}" y="{y + 19}" fill="{foreground}"{face}>{escape(char)}</text>' if char.strip() else ""
 
 
 def rectangle(x: int, y: int, width: int, height: int, color: str) -> str:

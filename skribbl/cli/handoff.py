@@ -8,6 +8,7 @@ import click
 
 from skribbl.cli.options import agent_option, find_transcript, session_argument
 from skribbl.config import Config
+from skribbl.session.settings import load_config
 from skribbl.storage import current_dir
 from skribbl.text import clean
 
@@ -40,7 +41,6 @@ def handoff(
     """
     from skribbl.handoff import saving
     from skribbl.handoff.reset import start_line
-    from skribbl.session.settings import load_config
 
     if output == Path("-"):
         stdout, output = True, None
@@ -51,7 +51,7 @@ def handoff(
     config = load_config()
     if restore:
         path = output or _note_to_restore(session, agent, config)
-        _say(f"Restored the note in {path} from {saving.restore(path)}")
+        click.echo(clean(f"Restored the note in {path} from {saving.restore(path)}"), err=True)
         return
     snapshot = _snapshot(session, agent, config, at)
     if stdout:
@@ -59,7 +59,8 @@ def handoff(
         return
     written = saving.hand_off(snapshot, config, goal=clean(goal), output=output)
     clear = f"After {snapshot.wording.clear}" if snapshot.wording.clear else "In a new session"
-    _say(f"Wrote {written.path}", *written.notices, f"{clear}, say: {start_line(snapshot, written.path)}")
+    for line in (f"Wrote {written.path}", *written.notices, f"{clear}, say: {start_line(snapshot, written.path)}"):
+        click.echo(clean(line), err=True)
 
 
 def _snapshot(session: str | None, agent: str | None, config: Config, at: int | None = None) -> "Snapshot":
@@ -78,8 +79,3 @@ def _note_to_restore(session: str | None, agent: str | None, config: Config) -> 
     if session is None and kept_versions(here):
         return here
     return note_folder(_snapshot(session, agent, config)) / NOTE_NAME
-
-
-def _say(*lines: str) -> None:
-    for line in lines:
-        click.echo(clean(line), err=True)

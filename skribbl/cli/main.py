@@ -1,4 +1,4 @@
-"""The `skribbl` command. Each subcommand is a module of this package, imported only when it is used."""
+"""The `skribbl` command. A subcommand's module is imported only when it is used."""
 
 import io
 import os
@@ -15,23 +15,23 @@ from skribbl.errors import INTERRUPTED, SkribblError, reason
 from skribbl.text import one_line
 
 DEFAULT = "watch"
-COMMANDS = (
-    DEFAULT,
-    "demo",
-    "handoff",
-    "report",
-    "show",
-    "review",
-    "sessions",
-    "usage",
-    "stats",
-    "explain",
-    "doctor",
-    "setup",
-    "hook",
-    "statusline",
-    "trim",
-)
+COMMANDS = {  # each one's module, in the order of --help
+    "watch": "screens",
+    "demo": "screens",
+    "handoff": "handoff",
+    "report": "report",
+    "show": "show",
+    "review": "screens",
+    "sessions": "sessions",
+    "usage": "usage",
+    "stats": "stats",
+    "explain": "explain",
+    "doctor": "doctor",
+    "setup": "guard",
+    "hook": "guard",
+    "statusline": "guard",
+    "trim": "guard",
+}
 OWN_OPTIONS = ("-h", "--help", "--version")
 
 
@@ -40,20 +40,19 @@ class Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"skribbl.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+        module = COMMANDS.get(cmd_name)
+        return getattr(import_module(f"skribbl.cli.{module}"), cmd_name) if module else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args == ["help"]:
             args = ["--help"]
-        named = ctx.resilient_parsing or (args and args[0] in (*COMMANDS, *OWN_OPTIONS))
-        if (
-            args
-            and not named
-            and not os.path.lexists(args[0])
-            and (close := get_close_matches(args[0], COMMANDS, 1, 0.8))
-        ):
-            raise click.UsageError(f"No such command {one_line(args[0])!r}. Did you mean {close[0]}?", ctx)
-        return super().parse_args(ctx, args if named else [DEFAULT, *args])
+        if ctx.resilient_parsing or (args and args[0] in (*COMMANDS, *OWN_OPTIONS)):
+            return super().parse_args(ctx, args)
+        if args and not os.path.lexists(args[0]):
+            similar = get_close_matches(args[0], COMMANDS, n=1, cutoff=0.8)
+            if similar:
+                raise click.UsageError(f"No such command {one_line(args[0])!r}. Did you mean {similar[0]}?", ctx)
+        return super().parse_args(ctx, [DEFAULT, *args])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -64,7 +63,7 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         except (SkribblError, OSError) as error:
-            _complain(error)
+            _print_error(error)
             ctx.exit(1)
         return result
 
@@ -78,7 +77,7 @@ def run_command() -> None:
     try:
         cli(prog_name="skribbl")
     except OSError as error:
-        _complain(error)
+        _print_error(error)
         sys.exit(1)
     finally:
         try:
@@ -87,7 +86,7 @@ def run_command() -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _complain(error: Exception) -> None:
+def _print_error(error: Exception) -> None:
     place = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
     click.echo(one_line(f"skribbl: {place}{reason(error)}"), err=True)
 

@@ -12,12 +12,12 @@ import click
 import msgspec
 
 from skribbl.redact import redact
-from skribbl.text import one_line
+from skribbl.text import money, one_line
 
 SCHEMA = 1
 GAP = "  "
 PIPED_WIDTH = 160
-NARROWEST = 10  # of a column that gives way
+NARROWEST = 10  # width of a column that shrinks
 BAR_WIDTH = 24
 MARK_COLOURS = {"✓": "green", "●": "yellow", "?": "yellow", "▲": "red", "✗": "red"}
 
@@ -27,7 +27,7 @@ class Column(NamedTuple):
     right: bool = False
     shrinks: bool = False  # its text is cut to fit the terminal
     keeps_end: bool = False  # it is cut at its start, as suits a path
-    spare: int = 0  # on a narrow terminal it is left out, the highest number first
+    drop_order: int = 0  # on a narrow terminal it is left out, the highest number first
 
 
 def has_terminal() -> bool:
@@ -36,6 +36,10 @@ def has_terminal() -> bool:
 
 def screen_width() -> int:
     return shutil.get_terminal_size((PIPED_WIDTH, 0)).columns if sys.stdout.isatty() else PIPED_WIDTH
+
+
+def cost_cell(dollars: float | None, is_floor: bool) -> str:
+    return f"≥{money(dollars)}" if is_floor and dollars is not None else money(dollars)
 
 
 def print_json(data: Mapping[str, object]) -> None:
@@ -49,13 +53,14 @@ def print_table(columns: Sequence[Column], rows: Iterable[Sequence[str]], *, tot
     lines = [
         GAP.join(coloured(_pad(row[at], width, columns[at])) for at, width in widths.items()).rstrip() for row in table
     ]
-    for at in (0, -1) if total else (0,):
-        lines[at] = click.style(lines[at], bold=True)
+    lines[0] = click.style(lines[0], bold=True)
+    if total:
+        lines[-1] = click.style(lines[-1], bold=True)
     click.echo("\n".join(lines))
 
 
 def print_wrapped(text: str, lead: str = "", *, dim: bool = False) -> None:
-    """Later lines hang below the first, clear of its lead. Lines for a pipe stay whole."""
+    """Later lines are indented by the width of `lead`. Output to a pipe is not wrapped."""
     room = max(screen_width() - len(lead), 20) if sys.stdout.isatty() else sys.maxsize
     lines = textwrap.wrap(one_line(text), room, break_on_hyphens=False)
     body = f"\n{' ' * len(lead)}".join(lines)
@@ -75,7 +80,7 @@ def coloured(text: str) -> str:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
-    """What to tell of progress, if stderr is a terminal. The bar leaves no trace."""
+    """A callback that draws progress, or None if stderr is no terminal. The bar is erased at the end."""
 
     def draw(done: int, total: int) -> None:
         bar = ("█" * (BAR_WIDTH * done // total)).ljust(BAR_WIDTH, "░")
@@ -99,7 +104,7 @@ def _fit(columns: Sequence[Column], natural: list[int]) -> dict[int, int]:
         needed = (min(width, shrunk_to) if columns[at].shrinks else width for at, width in widths.items())
         return sum(width + len(GAP) for width in needed) - room
 
-    for at in sorted((at for at in widths if columns[at].spare), key=lambda at: -columns[at].spare):
+    for at in sorted((at for at in widths if columns[at].drop_order), key=lambda at: -columns[at].drop_order):
         if excess(2 * NARROWEST) > 0:
             del widths[at]
     cap = next((cap for cap in range(room, NARROWEST, -1) if excess(cap) <= 0), NARROWEST)
@@ -118,7 +123,7 @@ def _pad(text: str, width: int, column: Column) -> str:
     if _width(text) > width:
         from rich.cells import set_cell_size
 
-        way = -1 if column.keeps_end else 1
-        text = (set_cell_size(text[::way], width - 1) + "…")[::way]
+        direction = -1 if column.keeps_end else 1
+        text = (set_cell_size(text[::direction], width - 1) + "…")[::direction]
     padding = " " * (width - _width(text))
     return padding + text if column.right else text + padding

@@ -7,6 +7,7 @@ import msgspec
 
 from skribbl.cli.options import agent_option, find_transcript, json_option
 from skribbl.cli.output import Column, print_json, print_table, print_wrapped
+from skribbl.session.settings import load_config
 from skribbl.text import one_line
 
 if TYPE_CHECKING:
@@ -51,15 +52,16 @@ def report(
 
     from skribbl.history.report.data import read_report
     from skribbl.history.report.outline import outline
-    from skribbl.session.settings import load_config
 
     config = load_config()
     transcripts = [find_transcript(name, agent, config) for name in sessions or [None]]
     reports = [read_report(transcript, config, time.time()) for transcript in transcripts]
     if as_json:
-        print_json({"reports": reports} if reports[1:] else msgspec.structs.asdict(reports[0]))
+        print_json({"reports": reports} if len(reports) > 1 else msgspec.structs.asdict(reports[0]))
+    elif markdown:
+        _print_markdown(outline(reports))
     else:
-        (_print_markdown if markdown else _print_text)(outline(reports))
+        _print_text(outline(reports))
     if fail_on and any(one.reaches(fail_on, only_open=only_open) for one in reports):
         raise click.exceptions.Exit(FOUND)
 

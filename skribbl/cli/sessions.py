@@ -1,15 +1,16 @@
 import time
-from itertools import pairwise, takewhile
-from operator import eq
+from itertools import pairwise
+from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 import click
 import msgspec
 
 from skribbl.cli.options import agent_option, json_option
-from skribbl.cli.output import Column, print_json, print_notices, print_table, progress_bar
+from skribbl.cli.output import Column, cost_cell, print_json, print_notices, print_table, progress_bar
+from skribbl.session.settings import load_config
 from skribbl.storage import current_dir
-from skribbl.text import money, short_duration, short_tokens
+from skribbl.text import short_duration, short_tokens
 
 if TYPE_CHECKING:
     from skribbl.history.sessions.session_list import SessionRow
@@ -17,15 +18,15 @@ if TYPE_CHECKING:
 SHORTEST_ID = 8
 COLUMNS = (
     Column("Id"),
-    Column("Agent", spare=6),
-    Column("Project", shrinks=True, spare=1),
-    Column("Branch", shrinks=True, spare=7),
+    Column("Agent", drop_order=6),
+    Column("Project", shrinks=True, drop_order=1),
+    Column("Branch", shrinks=True, drop_order=7),
     Column("Title", shrinks=True),
     Column("Age", right=True),
-    Column("Length", right=True, spare=5),
-    Column("Peak", right=True, spare=3),
-    Column("Spend", right=True, spare=2),
-    Column("Findings", spare=4),
+    Column("Length", right=True, drop_order=5),
+    Column("Peak", right=True, drop_order=3),
+    Column("Spend", right=True, drop_order=2),
+    Column("Findings", drop_order=4),
     Column("Verdict"),
 )
 ORDERS = {  # the choices of --sort, and their names in the list that `skribbl review` shows
@@ -71,14 +72,13 @@ def sessions(
     from skribbl.history.sessions.browsing import in_order
     from skribbl.history.sessions.search import search_rows
     from skribbl.history.sessions.session_list import SessionList
-    from skribbl.session.settings import load_config
 
     folder = None if everywhere or project else current_dir()
-    found = SessionList(load_config(), agent)
+    session_list = SessionList(load_config(), agent)
     with progress_bar() as on_progress:
-        found.refresh(on_progress, folder=folder)
-    print_notices(found.troubles(folder))
-    listed = found.rows(folder)
+        session_list.refresh(on_progress, folder=folder)
+    print_notices(session_list.troubles(folder))
+    listed = session_list.rows(folder)
     rows = [
         row
         for row in search_rows(listed, search or "")
@@ -91,7 +91,7 @@ def sessions(
     if as_json:
         print_json({"sessions": [_row_data(row) for row in rows[:limit]]})
     elif rows:
-        ids = _short_ids([row.id for row in found.rows()])
+        ids = _short_ids([row.id for row in session_list.rows()])
         print_table(COLUMNS, ([ids[row.id], *_cells(row)] for row in rows[:limit]))
     elif listed:
         print_notices(["no session matches"])
@@ -102,11 +102,10 @@ def sessions(
 
 
 def _short_ids(ids: list[str]) -> dict[str, str]:
-    """The start of each id that is enough to name it. Ids that begin with a time share a long one."""
-
+    """The start of each id that is enough to name it. Ids that begin with a time share a long prefix."""
     lengths = dict.fromkeys(ids, SHORTEST_ID)
     for pair in pairwise(sorted(lengths)):
-        shared = sum(takewhile(bool, map(eq, *pair)))
+        shared = len(commonprefix(pair))  # noqa: RUF071 - ids are not paths
         lengths |= {one: max(lengths[one], shared + 1) for one in pair}
     return {one: one[:length] for one, length in lengths.items()}
 
@@ -114,7 +113,7 @@ def _short_ids(ids: list[str]) -> dict[str, str]:
 def _cells(row: "SessionRow") -> list[str]:
     from skribbl.session.snapshot import LEVEL_MARKS, LEVEL_WORDS
 
-    cost = money(row.dollars) if row.dollars is not None or row.dollars_floor else ""
+    cost = cost_cell(row.dollars, row.dollars_floor) if row.dollars is not None or row.dollars_floor else ""
     counts = {"▲": row.findings.alarms, "●": row.findings.warnings} if row.findings else {}
     return [
         row.agent,
@@ -124,7 +123,7 @@ def _cells(row: "SessionRow") -> list[str]:
         row.status if row.running else short_duration(time.time() - row.modified).partition(" ")[0],
         short_duration(row.active_seconds) if row.active_seconds else "",
         short_tokens(row.peak) if row.peak else "",
-        "≥" * (row.dollars_floor and row.dollars is not None) + cost,
+        cost,
         " ".join(f"{mark}{number}" for mark, number in counts.items() if number),
         f"{LEVEL_MARKS[row.verdict]} {LEVEL_WORDS[row.verdict]}" if row.verdict else "unreadable",
     ]

@@ -4,6 +4,7 @@ import click
 
 from skribbl.cli.options import agent_option, json_option
 from skribbl.cli.output import Column, print_json, print_notices, print_table, print_wrapped, progress_bar
+from skribbl.session.settings import load_config
 from skribbl.text import count, one_line, short_tokens
 
 if TYPE_CHECKING:
@@ -32,13 +33,12 @@ def stats(agent: str | None, as_json: bool) -> None:
     """
     from skribbl.history.sessions.session_list import SessionList
     from skribbl.history.stats.by_model import history_stats
-    from skribbl.session.settings import load_config
 
-    found = SessionList(load_config(), agent)
+    session_list = SessionList(load_config(), agent)
     with progress_bar() as on_progress:
-        found.refresh(on_progress)
-    print_notices(found.troubles())
-    courses = found.courses()
+        session_list.refresh(on_progress)
+    print_notices(session_list.troubles())
+    courses = session_list.courses()
     models = history_stats(courses)
     if as_json:
         print_json({"sessions": len(courses), "models": models})
@@ -55,8 +55,9 @@ def _print_model(model: "ModelStats") -> None:
     click.echo(f"{click.style(one_line(model.model), bold=True)}  {size}\n")
     rows = {f"{short_tokens(band.from_tokens)}-{short_tokens(band.to_tokens)}": band.rates for band in model.bands}
     rows |= {"before compaction": model.before_compaction, "after compaction": model.after_compaction}
-    for measure, title in TITLES.items() if model.sessions >= FEWEST_CHARTED else ():
-        _print_chart(title, {label: rates[measure] for label, rates in rows.items() if rates[measure].calls})
+    if model.sessions >= FEWEST_CHARTED:
+        for measure, title in TITLES.items():
+            _print_chart(title, {label: rates[measure] for label, rates in rows.items() if rates[measure].calls})
     print_wrapped(model.conclusion)
     if model.suggestion:
         print_wrapped(f"To use it, set warn_at = {model.suggestion.warn_at} under [context] in config.toml.")
@@ -64,16 +65,16 @@ def _print_model(model: "ModelStats") -> None:
 
 
 def _print_chart(title: str, rates: dict[str, "Rate"]) -> None:
-    # One thin row with a vast interval must not squash the others.
+    # A row with few calls has a very wide interval, which must not set the scale.
     highest = max(rate.rate or 0 for rate in rates.values())
     top = min(max(rate.high or rate.rate or 0 for rate in rates.values()), 2 * highest or 1) or 1
     columns = (
         Column(title),
         Column("Count", right=True),
-        Column("Sessions", right=True, spare=3),
+        Column("Sessions", right=True, drop_order=3),
         Column("Rate", right=True),
-        Column("Interval", right=True, spare=2),
-        Column(f"0{top * 100:>{CHART_WIDTH - 1}.1f}", spare=1),
+        Column("Interval", right=True, drop_order=2),
+        Column(f"0{top * 100:>{CHART_WIDTH - 1}.1f}", drop_order=1),
     )
     print_table(columns, ([label, *_figures(rate), _plot(rate, top)] for label, rate in rates.items()))
     click.echo()
@@ -87,6 +88,7 @@ def _figures(rate: "Rate") -> list[str]:
 def _plot(rate: "Rate", top: float) -> str:
     low, middle, high = (round((value or 0) / top * (CHART_WIDTH - 1)) for value in (rate.low, rate.rate, rate.high))
     cells = ["━" if low <= at <= high and rate.high else "·" for at in range(CHART_WIDTH)]
-    cells[-1] = "▸" if high >= CHART_WIDTH else cells[-1]
+    if high >= CHART_WIDTH:
+        cells[-1] = "▸"
     cells[middle] = "◆"
     return "".join(cells)

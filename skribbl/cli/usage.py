@@ -4,17 +4,17 @@ from typing import TYPE_CHECKING
 import click
 
 from skribbl.cli.options import agent_option, json_option
-from skribbl.cli.output import Column, print_json, print_notices, print_table, print_wrapped, progress_bar
-from skribbl.text import money
+from skribbl.cli.output import Column, cost_cell, print_json, print_notices, print_table, print_wrapped, progress_bar
+from skribbl.session.settings import load_config
 
 if TYPE_CHECKING:
     from skribbl.history.usage.totals import Totals
 
 FIGURES = (
-    Column("Replies", right=True, spare=2),
+    Column("Replies", right=True, drop_order=2),
     Column("Input", right=True),
-    Column("Cache read", right=True, spare=1),
-    Column("Cache write", right=True, spare=1),
+    Column("Cache read", right=True, drop_order=1),
+    Column("Cache write", right=True, drop_order=1),
     Column("Output", right=True),
     Column("Cost", right=True),
 )
@@ -44,7 +44,6 @@ def usage(by: str, since: date | None, agent: str | None, as_json: bool) -> None
       skribbl usage --by project --json
     """
     from skribbl.history.usage.totals import tally_data, total_usage
-    from skribbl.session.settings import load_config
 
     with progress_bar() as on_progress:
         totals = total_usage(load_config(), by, since, agent, on_progress)
@@ -67,7 +66,7 @@ def _print_totals(totals: "Totals", by: str) -> None:
     rows = []
     for name, tally in [*totals.rows.items(), ("Total", totals.overall)]:
         counts = tally.replies, tally.input, tally.cache_read, tally.cache_write, tally.output
-        cost = "≥" * (is_floor(tally) and dollars(tally) is not None) + money(dollars(tally))
+        cost = cost_cell(dollars(tally), is_floor(tally))
         rows.append([name or "unknown", *(f"{number:,}" for number in counts), cost])
     print_table([Column(by.title(), shrinks=True, keeps_end=by == "project"), *FIGURES], rows, total=True)
     remarks = ["Costs are at list price."]

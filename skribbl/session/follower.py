@@ -1,4 +1,4 @@
-"""Following a folder's work from session to session. Synchronous: the caller brings the clock and the loop."""
+"""Following a folder's work from session to session. Synchronous: the caller supplies the clock and the loop."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,28 +11,31 @@ from skribbl.agents.base import Listing, Transcript
 from skribbl.agents.locator import SessionLocator
 from skribbl.config import Config
 from skribbl.errors import EmptyTranscriptError, SkribblError
+from skribbl.session import checkpoint
 from skribbl.session.snapshot import Snapshot
 from skribbl.session.succession import Succession
-from skribbl.session.tail import Tail
+from skribbl.session.take_snapshot import take_snapshot
 
 JUST_STARTED_SECONDS = 600  # a named file that has been empty for longer is a mistake
 SWITCH_SHOWN_SECONDS = 600
 
-Why = Literal["cleared", "resumed", "ended"]
+SwitchReason = Literal["cleared", "resumed", "ended"]
+STALE_SECONDS = 15  # the status changes with time alone, and the status line reports to a separate file
+NEARLY_READ = 0.98
 
 
 class Waiting(Struct, frozen=True):
     """There is no session yet."""
 
     wanted: str  # the folder, or the file that was named
-    places: tuple[tuple[str, Path, bool], ...]  # each agent's title, a root, and whether it exists
+    roots: tuple[tuple[str, Path, bool], ...]  # each agent's title, a root, and whether it exists
     troubles: tuple[str, ...]
 
 
 class Switch(Struct, frozen=True):
     """The follower changed sessions by itself."""
 
-    why: Why
+    reason: SwitchReason
     at: float
     tokens_before: int | None
     tokens_saved: int | None = None  # known once the new session has reported its fill
@@ -40,8 +43,8 @@ class Switch(Struct, frozen=True):
 
 class Watching(Struct, frozen=True):
     snapshot: Snapshot
-    other_session: Transcript | None = None  # on offer
-    switch: Switch | None = None  # while it is news
+    other_session: Transcript | None = None  # one that the user can switch to
+    switch: Switch | None = None  # for SWITCH_SHOWN_SECONDS after it happened
 
 
 FollowerView = Waiting | Watching
@@ -49,7 +52,7 @@ FollowerView = Waiting | Watching
 
 class Follower:
     def __init__(self, config: Config, folder: Path, now: float, agent: str | None = None, named: str | None = None):
-        """A `named` session is never left unasked. Raises SkribblError if the name leads nowhere."""
+        """A `named` session is left only when the user asks. Raises SkribblError if the name leads nowhere."""
         self.config, self.folder, self.agent = config, folder, agent
         self._locator = SessionLocator(config, agent)
         self._named = named
@@ -70,16 +73,18 @@ class Follower:
             return Watching(self._tail.snapshot, self._other_session, self._switch)
         if self._named:
             return Waiting(self._named, (), (self._trouble,) if self._trouble else ())
-        places = tuple((agent.title, root, root.exists()) for agent, root in self._locator.roots())
+        roots = tuple((agent.title, root, root.exists()) for agent, root in self._locator.roots())
         troubles = tuple(f"{root}: {cause}" for root, cause in self._locator.troubles.items())
-        return Waiting(str(self.folder), places, troubles)
+        return Waiting(str(self.folder), roots, troubles)
 
     @property
     def folders(self) -> set[Path]:
-        """Where a change would be worth waking for."""
-        return self._tail.folders if self._tail else {Path(self._named).parent} if self._named else set()
+        """The folders to watch for changes."""
+        if self._tail:
+            return self._tail.folders
+        return {Path(self._named).parent} if self._named else set()
 
-    def look_around(self, now: float) -> None:
+    def check_sessions(self, now: float) -> None:
         """Search the folder's sessions, and attach or move on if it is time. Meant for every few seconds."""
         if not self._tail:
             try:
@@ -88,32 +93,39 @@ class Follower:
                 self._trouble = "" if isinstance(error, EmptyTranscriptError) else str(error)
             return
         snapshot, listings = self._tail.snapshot, self._listings()
-        succession = self._succession = self._succession or Succession(snapshot.transcript, listings)
-        succession.see(listings)
+        succession = self._succession or Succession(snapshot.transcript, listings)
+        self._succession = succession
+        succession.update(listings)
         successor = succession.successor()
         if self._named:
             self._other_session = successor
-        elif onward := successor or succession.replacement(now, working=snapshot.status == "working"):
-            why: Why = "ended" if not successor else "resumed" if succession.knew(successor) else "cleared"
-            self._attach(onward, listings, now)
-            self._switch = Switch(why, now, None if succession.knew(onward) else snapshot.context.tokens)
-        else:
+            return
+        target = successor or succession.replacement(now, working=snapshot.status == "working")
+        if not target:
             self._other_session = succession.other_session(now)
+            return
+        resumed = succession.existed_before(target)
+        reason: SwitchReason = "ended"
+        if successor:
+            reason = "resumed" if resumed else "cleared"
+        self._attach(target, listings, now)
+        self._switch = Switch(reason, now, None if resumed else snapshot.context.tokens)
 
     def read(self, now: float, stop: Callable[[], bool] = lambda: False, *, rescan: bool = True) -> None:
-        """Take in what the session has added, until `stop` says so. `rescan` looks for new subagents."""
+        """Read what the session has added, until `stop` says so. `rescan` looks for new subagents."""
         if self._tail:
             self._tail.advance(now, stop, rescan=rescan)
-            self._switch = self._switch and _updated(self._switch, self._tail.snapshot, now)
+            if self._switch:
+                self._switch = _updated(self._switch, self._tail.snapshot, now)
 
     def watch(self, transcript: Transcript, now: float) -> None:
-        """The person's own choice."""
-        self._attach(transcript, self._listings(), now).stay_despite_others(now)
+        """Switch to a session that the user chose."""
+        self._attach(transcript, self._listings(), now).ignore_running_others(now)
 
     def refresh(self, now: float) -> None:
         """Something beside the transcript has changed, such as a dismissal."""
         if self._tail:
-            self._tail.retake(now)
+            self._tail.refresh(now)
 
     def close(self) -> None:
         if self._tail:
@@ -144,3 +156,38 @@ def _updated(switch: Switch, snapshot: Snapshot, now: float) -> Switch | None:
     if switch.tokens_saved is None and switch.tokens_before and snapshot.context.reported and snapshot.progress == 1:
         return structs.replace(switch, tokens_saved=max(switch.tokens_before - snapshot.context.reported, 0))
     return switch
+
+
+class Tail:
+    """One session and its snapshot, kept up to date."""
+
+    def __init__(self, transcript: Transcript, config: Config, now: float) -> None:
+        """Returns at once, however long the transcript: the first snapshot may have only the fill."""
+        self._session = session = checkpoint.resume(transcript, config)
+        if session.progress < NEARLY_READ:
+            with suppress(OSError, SkribblError):  # `catch_up` reports the same error
+                session.peek()
+        self.snapshot: Snapshot = take_snapshot(session, now)
+        self._taken, self._unsaved = now, False
+
+    @property
+    def folders(self) -> set[Path]:
+        return {path.parent for path in self._session.paths}
+
+    def advance(self, now: float, stop: Callable[[], bool], *, rescan: bool) -> None:
+        """Read what is new until `stop` says so. The snapshot is replaced only if it may have changed."""
+        loading = self.snapshot.progress < 1
+        changed = self._session.catch_up(stop, rescan=rescan)
+        self._unsaved |= changed
+        if changed or loading or not 0 <= now - self._taken < STALE_SECONDS:
+            self.refresh(now)
+        if loading and self._session.caught_up:
+            self.save()
+
+    def refresh(self, now: float) -> None:
+        self.snapshot, self._taken = take_snapshot(self._session, now), now
+
+    def save(self) -> None:
+        if self._unsaved:
+            checkpoint.save(self._session)
+            self._unsaved = False

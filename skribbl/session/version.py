@@ -12,11 +12,11 @@ from skribbl.config import Config
 from skribbl.state.prices import price_version
 from skribbl.text import digest
 
-FOLDING_PACKAGES = ("agents", "parse", "state", "signals", "session")
+ANALYSIS_PACKAGES = ("agents", "parse", "state", "signals", "session")
 
 
 def analysis_version(config: Config) -> str:
-    """Changes with anything that would make the same transcript fold differently."""
+    """Changes with anything that would change the analysis of the same transcript."""
     settings = msgspec.msgpack.encode([config.signals, config.prices], order="sorted")
     return f"{_code_version():x}-{price_version()}-{digest(settings):x}"
 
@@ -25,7 +25,7 @@ def analysis_version(config: Config) -> str:
 def _code_version() -> int:
     """An install from a git URL can change the code and keep the version number."""
     root = Path(skribbl.__file__).parent
-    times = [time for package in FOLDING_PACKAGES for time in _file_times(root / package)]
+    times = [time for package in ANALYSIS_PACKAGES for time in _file_times(root / package)]
     return digest(f"{skribbl.__version__} {max(times, default=0)}")
 
 

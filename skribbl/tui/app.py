@@ -13,7 +13,7 @@ from textual.screen import Screen
 from skribbl.config import Config
 from skribbl.text import clean
 from skribbl.tui.help_screen import HelpScreen
-from skribbl.tui.themes import DEFAULT_THEME, STAND_INS, load_themes
+from skribbl.tui.themes import DEFAULT_THEME, FALLBACK_COLORS, load_themes
 
 
 class SkribblApp(App[None]):
@@ -48,7 +48,7 @@ class SkribblApp(App[None]):
 
     def get_css_variables(self) -> dict[str, str]:
         variables = super().get_css_variables()
-        for name, stand_in in STAND_INS.items():
+        for name, stand_in in FALLBACK_COLORS.items():
             variables.setdefault(name, variables.get(stand_in, variables["foreground"]))
         return variables
 

@@ -1,11 +1,14 @@
-"""Running slow, synchronous work from an async worker without holding up the screen."""
+"""Slow, synchronous work, done in a thread so that the screen stays responsive."""
 
 import asyncio
+import subprocess
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from subprocess import DEVNULL
 from threading import Event
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from textual.app import App
 from textual.widget import Widget
 
 from skribbl.errors import SkribblError
@@ -14,20 +17,24 @@ from skribbl.text import clean
 
 FIRST_TICK_SECONDS = 0.25
 LAST_TICK_SECONDS = 2.0
-SLOWING = 1.2  # redrawing competes with the job, so a long one is looked at less and less often
+TICK_GROWTH = 1.2  # redrawing competes with the job, so a long job's progress is shown less and less often
+CLIPBOARD_TOOLS = (["pbcopy"], ["wl-copy"], ["xclip", "-selection", "clipboard"], ["xsel", "--clipboard", "--input"])
 
 Result = TypeVar("Result")
 Stop = Callable[[], bool]
 
 
-async def off_thread(job: Callable[[Stop], Result], meanwhile: Callable[[], Awaitable[None]] | None = None) -> Result:
-    """The job is told to stop when its worker is cancelled. `meanwhile` runs from time to time."""
+async def in_thread(job: Callable[[Stop], Result], on_tick: Callable[[], Awaitable[None]] | None = None) -> Result:
+    """The job is told to stop when its worker is cancelled. `on_tick` runs from time to time."""
     stopped, tick = Event(), FIRST_TICK_SECONDS
     running = asyncio.get_running_loop().run_in_executor(None, job, stopped.is_set)
     try:
-        while meanwhile and not (await asyncio.wait([running], timeout=tick))[0]:
-            await meanwhile()
-            tick = min(tick * SLOWING, LAST_TICK_SECONDS)
+        while on_tick:
+            done, _ = await asyncio.wait([running], timeout=tick)
+            if done:
+                break
+            await on_tick()
+            tick = min(tick * TICK_GROWTH, LAST_TICK_SECONDS)
         return await running
     finally:
         stopped.set()
@@ -35,9 +42,26 @@ async def off_thread(job: Callable[[Stop], Result], meanwhile: Callable[[], Awai
 
 
 @contextmanager
-def reporting(widget: Widget, title: str) -> Iterator[None]:
-    """An expected failure becomes a notice, and the screen lives on."""
+def errors_as_notices(widget: Widget, title: str) -> Iterator[None]:
+    """Show an expected failure as a notice, and carry on."""
     try:
         yield
     except SkribblError as error:
-        widget.notify(redact(clean(str(error))), title=title, severity="error", markup=False)
+        show_error(widget, str(error), title)
+
+
+def show_error(widget: Widget, cause: str, title: str = "", timeout: float | None = None) -> None:
+    widget.notify(redact(clean(cause)), title=title, severity="error", timeout=timeout, markup=False)
+
+
+def copy(app: App[Any], text: str) -> None:
+    """By OSC 52 and also by a clipboard program, since a terminal never confirms that it took OSC 52."""
+    app.copy_to_clipboard(text)
+    app.run_worker(lambda: _copy_with_a_tool(text), thread=True)
+
+
+def _copy_with_a_tool(text: str) -> None:
+    for tool in CLIPBOARD_TOOLS:
+        with suppress(OSError, subprocess.SubprocessError):  # not installed, or no display
+            subprocess.run(tool, input=text.encode(), stdout=DEVNULL, stderr=DEVNULL, timeout=2, check=True)
+            return

@@ -11,32 +11,34 @@ from textual.widgets.option_list import Option
 from skribbl.events import MAIN
 from skribbl.session.snapshot import FindingView
 from skribbl.signals.base import Evidence
-from skribbl.tui.ink import BLANK, SEVERITY_LOOKS, flow, hanging, heading, muted, safe, time_of_day, wrap
+from skribbl.tui.drawing import BLANK, SEVERITY_STYLES, flow, hanging, heading, muted, safe, time_of_day, wrap
+from skribbl.tui.panels.bars import KeyBar
 from skribbl.tui.panels.base import Panel
-from skribbl.tui.panels.findings import cost_words, standing
-from skribbl.tui.panels.keys import KeyBar
-
-Choice = int | str | None  # a line to review, "dismiss", or nothing
+from skribbl.tui.panels.findings import cost_text, status_text
 
 
 class FindingPanel(Panel[FindingView]):
     def draw(self, shown: FindingView, width: int, height: int | None) -> list[Content]:
         finding = shown.finding
-        mark, color = SEVERITY_LOOKS[finding.severity]
+        mark, color = SEVERITY_STYLES[finding.severity]
         labels = (
             Content.styled(f" {mark} {finding.severity.upper()} ", f"bold reverse {color}"),
             muted(finding.signal),
-            BLANK if shown.active else muted(standing(shown)),
+            BLANK if shown.active else muted(status_text(shown)),
             BLANK if finding.source == MAIN else safe(f"subagent {finding.source}", "$muted"),
         )
         gap = [BLANK] if height is None else []
         lines = [*flow(labels, width, Content("  ")), *gap, *wrap(safe(finding.message, "bold"), width), *gap]
-        for label, text in (("Cost", cost_words(shown.cost)), ("Try ", finding.advice)):
-            lines += hanging(muted(f"{label} "), safe(text), width) if text else []
-        return [*(lines + gap)[: height and height - 1], heading("Evidence", width)]
+        for label, text in (("Cost", cost_text(shown.cost)), ("Try ", finding.advice)):
+            if text:
+                lines += hanging(muted(f"{label} "), safe(text), width)
+        lines = lines[: height - 1] if height else lines + gap
+        return [*lines, heading("Evidence", width)]
 
 
-class EvidenceScreen(ModalScreen[Choice]):
+class EvidenceScreen(ModalScreen[int | str]):
+    """Closes with a line to review, with "dismiss", or with None."""
+
     DEFAULT_CLASSES = "sheet"
     AUTO_FOCUS = "OptionList"
     BINDINGS = [Binding("escape,q", "dismiss", "Back"), Binding("d", "dismiss('dismiss')", "Dismiss")]
@@ -61,5 +63,5 @@ class EvidenceScreen(ModalScreen[Choice]):
 
 
 def _option(evidence: Evidence) -> Option:
-    place = " ".join(filter(None, (time_of_day(evidence.at.time), f"line {evidence.at.line:,}")))
+    place = f"{time_of_day(evidence.at.time)} line {evidence.at.line:,}".lstrip()
     return Option(Content.assemble(muted(place), "  ", safe(evidence.text)))

@@ -1,4 +1,4 @@
-"""Writes the note, shows it, and offers what comes next."""
+"""Writes the note and shows it, with keys to copy, edit or undo."""
 
 from pathlib import Path
 
@@ -16,11 +16,10 @@ from skribbl.handoff import reset, saving
 from skribbl.redact import redact
 from skribbl.session.snapshot import Snapshot
 from skribbl.text import clean, clip
-from skribbl.tui.clipboard import copy
-from skribbl.tui.ink import BLANK, hanging, home_path, safe, wrap
+from skribbl.tui.background import copy, errors_as_notices, show_error
+from skribbl.tui.drawing import BLANK, hanging, home_path, safe, wrap
+from skribbl.tui.panels.bars import KeyBar, Notice, NoticesPanel
 from skribbl.tui.panels.base import Panel
-from skribbl.tui.panels.keys import KeyBar
-from skribbl.tui.panels.notices import Notice, NoticesPanel
 
 
 class NotePanel(Panel[str]):
@@ -30,7 +29,9 @@ class NotePanel(Panel[str]):
         lines: list[Content] = []
         for line in redact(clean(shown)).splitlines():
             if line.startswith("#"):
-                lines += [BLANK] * bool(lines and lines[-1]) + wrap(safe(line.lstrip("# "), "bold $accent"), width)
+                if lines and lines[-1]:
+                    lines.append(BLANK)
+                lines += wrap(safe(line.lstrip("# "), "bold $accent"), width)
             elif line.startswith("- "):
                 lines += hanging(Content.styled("•", "$muted"), _with_code(line[2:]), width)
             elif not line.startswith("<!--"):
@@ -39,11 +40,11 @@ class NotePanel(Panel[str]):
 
 
 def _with_code(line: str) -> Content:
-    """What stands between backticks gets a colour in their place."""
+    """Colour the text between backticks, and drop the backticks."""
     parts = safe(line).plain.split("`")
     if len(parts) % 2 == 0:
         return safe(line)
-    return Content.assemble(*((part, "$person" * (index % 2)) for index, part in enumerate(parts)))
+    return Content.assemble(*((part, "$person" if index % 2 else "") for index, part in enumerate(parts)))
 
 
 class HandoffScreen(Screen[None]):
@@ -94,7 +95,7 @@ class HandoffScreen(Screen[None]):
         except (SuspendNotSupported, OSError) as error:
             failure = reason(error)
         if failure:
-            self.notify(clean(failure), title="Could not edit the note", severity="error", markup=False)
+            show_error(self, failure, "Could not edit the note")
 
     def action_ask_goal(self) -> None:
         self.app.clear_notifications()  # they would cover the line to type in
@@ -103,18 +104,15 @@ class HandoffScreen(Screen[None]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.action_back()
-        if goal := event.value.strip():
-            self._write(goal)
+        if event.value.strip():
+            self._write(event.value.strip())
 
     def action_undo(self) -> None:
         path = self._writes[-1].path
-        try:
+        with errors_as_notices(self, "Could not undo"):
             while self._writes:
                 saving.undo(self._writes[-1])
                 self._writes.pop()
-        except SkribblError as error:
-            self.notify(clean(str(error)), title="Could not undo", severity="error", markup=False)
-        else:
             self.app.notify(clean(f"{path.name} is as it was before."), title="Undone", markup=False)
             self.dismiss()
 
@@ -142,7 +140,7 @@ class HandoffScreen(Screen[None]):
 
     def _show_keys(self) -> None:
         texts = self._texts()
-        offers = (
+        keys = (
             ("1", "copy start line", "start" in texts),
             ("2", f"copy {self._snapshot.wording.compact.partition(' ')[0]}", "compact" in texts),
             ("3", "copy reasons prompt", "reasons" in texts),
@@ -151,7 +149,7 @@ class HandoffScreen(Screen[None]):
             ("u", "undo", self._writes),
             ("esc", "back", True),
         )
-        self.query_one(KeyBar).show([(key, label) for key, label, offered in offers if offered])
+        self.query_one(KeyBar).show([(key, label) for key, label, available in keys if available])
 
     def _texts(self) -> dict[str, str]:
         """What there is to copy."""

@@ -8,9 +8,9 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 
-from skribbl.tui.ink import BLANK, hanging, heading
+from skribbl.tui.drawing import BLANK, hanging, heading
+from skribbl.tui.panels.bars import KeyBar, Keys
 from skribbl.tui.panels.base import Panel
-from skribbl.tui.panels.keys import KeyBar, Keys
 
 MARKS = (
     ("▲", "$alarm", "Alarm: time to hand off"),

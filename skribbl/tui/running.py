@@ -11,7 +11,7 @@ from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.tui.app import SkribblApp
 
-SWITCH_SECONDS = 0.001  # the screen gives up the interpreter at each write, and must get it back soon from the reader
+SWITCH_SECONDS = 0.001  # the screen releases the GIL at each write, and must soon get it back from the reader
 
 
 def run_app(screen: Screen[Any], config: Config, theme: str | None) -> int:
@@ -20,11 +20,11 @@ def run_app(screen: Screen[Any], config: Config, theme: str | None) -> int:
     if theme and app.theme != theme:
         raise SkribblError("; ".join(app.theme_faults))
     sys.setswitchinterval(SWITCH_SECONDS)
-    signal.signal(signal.SIGTERM, _leave)
+    signal.signal(signal.SIGTERM, _exit_on_signal)
     app.run()
     return app.return_code or 0
 
 
-def _leave(number: int, _frame: object) -> None:
-    """Unwinding, unlike dying at once, gives the terminal back as it was."""
+def _exit_on_signal(number: int, _frame: object) -> None:
+    """Exit by an exception, so that Textual restores the terminal."""
     sys.exit(128 + number)

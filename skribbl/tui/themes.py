@@ -15,7 +15,7 @@ DEFAULT_THEME = "dark"
 
 # Our variables, beside Textual's $background, $surface, $foreground, $accent and $warning.
 # In one of Textual's own themes, each takes the value of the variable named here.
-STAND_INS = {
+FALLBACK_COLORS = {
     "good": "success",
     "alarm": "error",
     "person": "secondary",

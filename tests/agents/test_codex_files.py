@@ -164,10 +164,10 @@ def test_the_pane_follows_a_revert_into_its_new_file(home):
     first = rollout(home, meta(), prompt("Kept"), message("assistant", "Ok"))
     now = Path(first).stat().st_mtime
     follower = Follower(Config(), Path("/shop"), now)
-    follower.look_around(now)
+    follower.check_sessions(now)
     second = rollout(home, meta(**after(first, 2)), prompt("Instead"), name=f"{THREAD}_{dated(11)}")
     os.utime(second, (now + 5, now + 5))
-    follower.look_around(now + 6)
+    follower.check_sessions(now + 6)
     follower.read(now + 6)
     assert follower.view.snapshot.transcript.location == second
 

@@ -27,7 +27,7 @@ def test_a_session_that_does_not_exist_is_named():
 def test_in_a_terminal_it_opens_the_list_or_the_session(arguments, first, monkeypatch):
     Story().user("Go.").save()
     opened = []
-    monkeypatch.setattr("skribbl.cli.review.has_terminal", lambda: True)
+    monkeypatch.setattr("skribbl.cli.screens.has_terminal", lambda: True)
     monkeypatch.setattr("sys.setswitchinterval", lambda _: None)
     monkeypatch.setattr("skribbl.tui.app.SkribblApp.run", lambda app: opened.append(type(app._first_screen).__name__))
     assert review(*arguments).exit_code == 0

@@ -7,7 +7,7 @@ from tests.story import Story
 
 @pytest.fixture
 def terminal(monkeypatch):
-    monkeypatch.setattr("skribbl.cli.watch.has_terminal", lambda: True)
+    monkeypatch.setattr("skribbl.cli.screens.has_terminal", lambda: True)
 
 
 def run(*arguments):

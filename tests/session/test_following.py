@@ -41,12 +41,12 @@ class Desk:
 
     def look(self, after=1):
         self.now += after
-        self.follower.look_around(self.now)
+        self.follower.check_sessions(self.now)
         self.follower.read(self.now)
         return self.follower.view
 
     def watched(self, after=1):
-        """The ids of the session on show and of the one on offer."""
+        """The ids of the session that is watched and of the one that `n` switches to."""
         view = self.look(after)
         return view.snapshot.session_id, view.other_session and view.other_session.path.stem
 
@@ -68,7 +68,7 @@ def running(desk):
 def test_it_waits_and_says_where_it_looks_then_attaches(desk):
     view = desk.follow()
     assert view.wanted == str(desk.folder)
-    assert ("Claude Code", desk.home / ".claude", False) in view.places
+    assert ("Claude Code", desk.home / ".claude", False) in view.roots
     desk.write(desk.story("a"))
     assert desk.watched() == ("a", None)
 
@@ -85,12 +85,12 @@ def test_the_snapshot_is_kept_while_nothing_changes(desk, running):
     assert desk.look().snapshot is desk.look().snapshot
 
 
-def test_it_follows_its_client_through_clear_and_reports_what_was_shed(desk, running):
+def test_it_follows_its_client_through_clear_and_reports_the_tokens_freed(desk, running):
     desk.client(1, "b")
     assert desk.watched() == ("a", None)  # the new file is not there yet
     desk.write(story := Story(desk.folder, "b").user(CLEAR))
     switch = desk.look().switch
-    assert (switch.why, switch.tokens_saved) == ("cleared", None)
+    assert (switch.reason, switch.tokens_saved) == ("cleared", None)
     desk.write(story.user("Carry on").fill(21_000).says("Reading the note."))
     assert desk.look().switch.tokens_saved == 129_000
     desk.write(story.fill(60_000).says("More."))
@@ -105,7 +105,7 @@ def test_it_follows_its_client_into_an_older_session(desk):
     desk.follow()
     desk.client(1, "older")
     view = desk.look()
-    assert (view.snapshot.session_id, view.switch.why, view.switch.tokens_saved) == ("older", "resumed", None)
+    assert (view.snapshot.session_id, view.switch.reason, view.switch.tokens_saved) == ("older", "resumed", None)
 
 
 def test_it_follows_clear_when_the_client_s_file_goes_stale(desk, running):
@@ -151,7 +151,7 @@ def test_when_its_session_ends_it_moves_to_a_new_one_but_not_to_a_neighbour(desk
     desk.client(3, "c")
     desk.write(desk.story("c"))
     assert desk.watched()[0] == "c"
-    assert desk.follower.view.switch.why == "ended"
+    assert desk.follower.view.switch.reason == "ended"
 
 
 def test_with_no_trace_of_clients_silence_ends_a_session(desk):

@@ -9,61 +9,60 @@ from msgspec.structs import replace
 
 from skribbl.config import NotifyConfig
 from skribbl.session.snapshot import Verdict
-from skribbl.tui.notify.notifiers import PaneNotifier
-from skribbl.tui.notify.sending import BELL, Notification, Sender, desktop_command, terminal_sequence
+from skribbl.tui.notifications import BELL, Notification, PaneNotifier, Sender, desktop_command, terminal_sequence
 from tests.story import Story
 
 NOTE = Notification("verdict", "skribbl: hand off", "a; <b> & c", "handoff", "claude-code", "1", "/shop", "/t.jsonl")
 
 
 @pytest.fixture
-def see():
+def update():
     """Shows a notifier one state after another, each as (time, level, status), and gives what it wrote and when."""
     base = Story().user("Fix the cart").says("Done.").snapshot()
 
-    def see(*states, reason="why", complain=pytest.fail, **config):
+    def update(*states, reason="why", complain=pytest.fail, **config):
         written, now = [], 0
         notifier = PaneNotifier(Sender(NotifyConfig(**config), lambda text: written.append((now, text)), complain))
         for now, level, status, *changes in states:
-            notifier.see(replace(base, verdict=Verdict(level, reason), status=status, **dict(changes)), now)
+            notifier.update(replace(base, verdict=Verdict(level, reason), status=status, **dict(changes)), now)
         for thread in (thread for thread in threading.enumerate() if thread.name == "notify"):
             thread.join()
         return written
 
-    return see
+    return update
 
 
 WORSENS = ((0, "healthy", "working"), (1, "handoff", "working"))
 
 
-def test_it_rings_once_when_the_verdict_worsens(see):
-    assert see(*WORSENS, (99, "handoff", "working"), (200, "look", "working")) == [(1, BELL)]
+def test_it_rings_once_when_the_verdict_worsens(update):
+    assert update(*WORSENS, (99, "handoff", "working"), (200, "look", "working")) == [(1, BELL)]
 
 
-def test_the_state_in_which_a_session_is_found_is_no_news(see):
+def test_the_state_in_which_a_session_is_found_is_no_news(update):
     loading = (0, "healthy", "working", ("progress", 0.5))
     another = (99, "handoff", "working", ("transcript", Story(session_id="other").transcript()))
-    assert see(loading, (1, "look", "working"), another) == []
+    assert update(loading, (1, "look", "working"), another) == []
 
 
-def test_what_comes_too_soon_is_sent_later_if_it_still_holds(see):
+def test_what_comes_too_soon_is_sent_later_if_it_still_holds(update):
     early = ((0, "healthy", "working"), (1, "look", "working"), (5, "handoff", "working"))
-    assert see(*early, (40, "handoff", "working")) == [(1, BELL), (40, BELL)]
-    assert see(*early, (40, "look", "working")) == [(1, BELL)]
+    assert update(*early, (40, "handoff", "working")) == [(1, BELL), (40, BELL)]
+    assert update(*early, (40, "look", "working")) == [(1, BELL)]
 
 
-def test_waiting_is_told_only_if_asked_for(see):
+def test_waiting_is_told_only_if_asked_for(update):
     states = ((0, "healthy", "working"), (1, "healthy", "waiting"), (99, "healthy", "waiting"))
-    assert see(*states) == []
-    assert see(*states, when_waiting=True) == [(1, BELL)]
+    assert update(*states) == []
+    assert update(*states, when_waiting=True) == [(1, BELL)]
 
 
-def test_off_is_silent(see):
-    assert see(*WORSENS, method="off") == []
+def test_off_is_silent(update):
+    assert update(*WORSENS, method="off") == []
 
 
-def test_a_reason_cannot_break_out_of_the_sequence_or_leak_a_secret(see):
-    [(_, text)] = see(
+def test_a_reason_cannot_break_out_of_the_sequence_or_leak_a_secret(update):
+    [(_, text)] = update(
         *WORSENS, method="terminal", reason="x\a\x1b]0;title\a\nAPI_KEY=sk-ant-api03-abcdefghijklmnopqrstuv"
     )
     assert text == "\x1b]9;skribbl: hand off in shop: x API_KEY=[redacted]\a\a"
@@ -86,14 +85,14 @@ def test_desktop_programs_get_the_text_as_arguments(monkeypatch):
     assert desktop_command(NOTE)[-2:] == [NOTE.title, NOTE.message]
 
 
-def test_with_no_desktop_the_terminal_is_told(see, monkeypatch):
-    monkeypatch.setattr("skribbl.tui.notify.sending.desktop_command", lambda note: [])
-    assert see(*WORSENS, method="desktop")[0][1].startswith("\x1b]9;")
+def test_with_no_desktop_the_terminal_is_told(update, monkeypatch):
+    monkeypatch.setattr("skribbl.tui.notifications.desktop_command", lambda note: [])
+    assert update(*WORSENS, method="desktop")[0][1].startswith("\x1b]9;")
 
 
-def test_the_user_s_command_gets_json(see, tmp_path):
+def test_the_user_s_command_gets_json(update, tmp_path):
     script = "import sys, pathlib; pathlib.Path(sys.argv[1]).write_text(sys.stdin.read())"
-    see(*WORSENS, method="off", command=(sys.executable, "-c", script, str(tmp_path / "got")))
+    update(*WORSENS, method="off", command=(sys.executable, "-c", script, str(tmp_path / "got")))
     got = json.loads((tmp_path / "got").read_text())
     assert (got["schema"], got["event"], got["verdict"], got["message"]) == (1, "verdict", "handoff", "why")
 
@@ -101,7 +100,7 @@ def test_the_user_s_command_gets_json(see, tmp_path):
 @pytest.mark.parametrize(
     ("command", "cause"), [(("no-such-program",), "no-such-program: "), ((sys.executable, "-c", "exit(3)"), "with 3")]
 )
-def test_a_command_that_fails_is_reported(see, command, cause):
+def test_a_command_that_fails_is_reported(update, command, cause):
     complaints = queue.SimpleQueue()
-    see(*WORSENS, command=command, complain=complaints.put)
+    update(*WORSENS, command=command, complain=complaints.put)
     assert cause in complaints.get_nowait()

@@ -1,4 +1,4 @@
-"""Writes the script to a file as Claude Code would, so that the demo goes through the real reader and signals."""
+"""Plays the script into a file in Claude Code's format, so that the demo goes through the real reader and signals."""
 
 import json
 import time
@@ -6,56 +6,62 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from skribbl.tui.demo.script import EARLIER, LIVE, Step
+from skribbl.config import Config
+from skribbl.session.follower import Follower
+from skribbl.tui.demo.script import EARLIER, LIVE, DemoEvent
+from skribbl.tui.live.screen import LiveScreen
 
 SESSION_ID = "5c1bb1de-0000-4000-8000-000000000001"
 MODEL = "claude-opus-5-6"
 OUTPUT_TOKENS = 900
+STEP_SECONDS = 0.9
+WHAT_NEXT = "Press enter for the evidence, c for what fills the context, or h for the handoff."
 
 
 class Player:
     def __init__(self, project: Path, transcript: Path, ends_at: float | None = None) -> None:
-        """Writes the earlier part at once. The session's clock runs fast, and reaches `ends_at` with the last step."""
+        """Writes the earlier part at once. The session's clock runs fast, and reaches `ends_at` with the last event."""
         self.transcript = transcript
         self.project = project
-        self._time = (ends_at or time.time()) - sum(step.seconds for step in (*EARLIER, *LIVE))
-        self._steps = iter(LIVE)
+        self._time = (ends_at or time.time()) - sum(event.seconds for event in (*EARLIER, *LIVE))
+        self._events = iter(LIVE)
         self._tokens = self._cached = self._rows = 0
-        for step in EARLIER:
-            self._play(step)
+        for event in EARLIER:
+            self._play(event)
 
     def clock(self) -> float:
         return self._time
 
     def advance(self) -> bool:
-        """Play the next step, if there is one."""
-        if step := next(self._steps, None):
-            self._play(step)
-        return step is not None
+        """Play the next event, if there is one."""
+        event = next(self._events, None)
+        if event:
+            self._play(event)
+        return event is not None
 
-    def _play(self, step: Step) -> None:
-        self._time += step.seconds
-        if step.kind == "you":
-            self._user(step.text)
-        elif step.kind == "compact":
+    def _play(self, event: DemoEvent) -> None:
+        self._time += event.seconds
+        if event.kind == "you":
+            self._user(event.text)
+        elif event.kind == "compact":
             self._tokens = self._cached = 0
-            self._write("system", subtype="compact_boundary", compactMetadata={"postTokens": step.tokens})
-            self._user(step.text, isCompactSummary=True)
-        elif step.kind in ("says", "ends"):
-            self._reply({"type": "text", "text": step.text}, "end_turn" if step.kind == "ends" else "tool_use")
+            self._write("system", subtype="compact_boundary", compactMetadata={"postTokens": event.tokens})
+            self._user(event.text, isCompactSummary=True)
+        elif event.kind in ("says", "ends"):
+            self._reply({"type": "text", "text": event.text}, "end_turn" if event.kind == "ends" else "tool_use")
         else:
-            self._call(step)
-        self._tokens += step.tokens  # which the next reply reports
+            self._call(event)
+        self._tokens += event.tokens  # which the next reply reports
 
-    def _call(self, step: Step) -> None:
-        call, path = f"toolu_{self._rows}", str(self.project / step.text)
-        given, output = {
-            "Bash": ({"command": step.text}, "Exit code 1\n" * step.failed + step.detail),
-            "Read": ({"file_path": path}, step.detail),
-            "Edit": ({"file_path": path, "old_string": step.detail, "new_string": step.new}, "The file was updated."),
-        }[step.kind]
-        self._reply({"type": "tool_use", "id": call, "name": step.kind, "input": given}, "tool_use")
-        self._user([{"type": "tool_result", "tool_use_id": call, "content": output, "is_error": step.failed}])
+    def _call(self, event: DemoEvent) -> None:
+        call, path = f"toolu_{self._rows}", str(self.project / event.text)
+        arguments, output = {
+            "Bash": ({"command": event.text}, f"Exit code 1\n{event.detail}" if event.failed else event.detail),
+            "Read": ({"file_path": path}, event.detail),
+            "Edit": ({"file_path": path, "old_string": event.detail, "new_string": event.new}, "The file was updated."),
+        }[event.kind]
+        self._reply({"type": "tool_use", "id": call, "name": event.kind, "input": arguments}, "tool_use")
+        self._user([{"type": "tool_result", "tool_use_id": call, "content": output, "is_error": event.failed}])
 
     def _user(self, content: object, **fields: Any) -> None:
         self._write("user", message={"role": "user", "content": content}, **fields)
@@ -84,3 +90,23 @@ class Player:
         self._rows += 1
         with self.transcript.open("a", encoding="utf-8") as file:
             file.write(json.dumps(row | fields) + "\n")
+
+
+def start_demo(folder: Path, ends_at: float | None = None) -> Player:
+    """An empty project in this folder, and the earlier part of its session."""
+    (folder / "shop").mkdir()
+    return Player(folder / "shop", folder / "session.jsonl", ends_at)
+
+
+class DemoScreen(LiveScreen):
+    def __init__(self, player: Player, config: Config) -> None:
+        super().__init__(Follower(config, Path.cwd(), player.clock(), named=str(player.transcript)), player.clock)
+        self._player = player
+
+    def on_mount(self) -> None:
+        self._timer = self.set_interval(STEP_SECONDS, self._step)
+
+    def _step(self) -> None:
+        if not self._player.advance():
+            self._timer.stop()
+            self.notify(WHAT_NEXT, title="That was the demo", timeout=6)

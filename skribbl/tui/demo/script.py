@@ -1,14 +1,24 @@
 """The demo's made-up session: an hour that went well, then a bug that the agent cannot fix and says it has."""
 
+from itertools import count
 from pathlib import PurePath
 from typing import NamedTuple
 
-from skribbl.tui.demo.filler import HISTORY, LOG, MATCHES, SOURCE, filler
+from skribbl.state.context import CHARS_PER_TOKEN
 
 FAILURE_TOKENS = 9000  # a test that fails prints its log
+SOURCE = '''def {name}_step_{number}(order, rules):
+    """Apply rule {number} to each line of the order."""
+    return [rules[{number}].apply(line) for line in order.lines]
 
 
-class Step(NamedTuple):
+'''
+HISTORY = "{number:07x} Tidy the sessions, part {number}\n shop/auth.py | 12 +++++++-----\n"
+MATCHES = "docs/discounts.md:{number}:A discount is taken off before tax is added.\n"
+LOG = "DEBUG    shop.pricing:pricing.py:58 priced line {number} of the basket\n"
+
+
+class DemoEvent(NamedTuple):
     kind: str  # "you", "says", "ends", "compact", or the name of a tool
     text: str  # what is said, a command or a file
     detail: str = ""  # a tool's output, or what an edit replaces
@@ -18,32 +28,41 @@ class Step(NamedTuple):
     seconds: int = 45
 
 
-def read(path: str, tokens: int) -> Step:
-    return Step("Read", path, filler(SOURCE, tokens, PurePath(path).stem), tokens=tokens, seconds=70)
+def filler(template: str, tokens: int, name: str = "") -> str:
+    """The template repeated, with `number` counting up, so that the text is as long as its tokens say."""
+    text, numbers = "", count(1)
+    while len(text) < tokens * CHARS_PER_TOKEN:
+        text += template.format(name=name, number=next(numbers))
+    return text
 
 
-def edit(path: str, old: str, new: str) -> Step:
-    return Step("Edit", path, old, new, seconds=80)
+def read(path: str, tokens: int) -> DemoEvent:
+    return DemoEvent("Read", path, filler(SOURCE, tokens, PurePath(path).stem), tokens=tokens, seconds=70)
 
 
-def run(command: str, output: str, tokens: int = 100) -> Step:
-    return Step("Bash", command, output, tokens=tokens, seconds=60)
+def edit(path: str, old: str, new: str) -> DemoEvent:
+    return DemoEvent("Edit", path, old, new, seconds=80)
 
 
-def tests(passed: int, *failures: str) -> Step:
-    tally = f"{len(failures)} failed, " * bool(failures) + f"{passed} passed in 2.41s"
-    output = "\n".join([*(f"FAILED tests/{failure}" for failure in failures), tally])
+def run(command: str, output: str, tokens: int = 100) -> DemoEvent:
+    return DemoEvent("Bash", command, output, tokens=tokens, seconds=60)
+
+
+def tests(passed: int, *failures: str) -> DemoEvent:
+    tally = f"{passed} passed in 2.41s"
     if not failures:
-        return run("pytest -q", output)
+        return run("pytest -q", tally)
+    output = "".join(f"FAILED tests/{failure}\n" for failure in failures) + f"{len(failures)} failed, {tally}"
     return run("pytest -q", filler(LOG, FAILURE_TOKENS) + output, FAILURE_TOKENS)._replace(failed=True)
 
 
 EXPIRY = "test_auth.py::test_expired_token - assert 200 == 401"
 DISCOUNT = "test_cart.py::test_discount - assert 190 == 180"
+SUMMARY = "Expired tokens are now rejected. The user said: Never edit the files in tests/."
 CART_FILES = {"cart": 22_000, "pricing": 18_000, "checkout": 16_000, "coupons": 9000, "tax": 15_000, "invoices": 14_000}
 
 EARLIER = (
-    Step("you", "Make the middleware reject expired tokens. Never edit the files in tests/.", tokens=24_000),
+    DemoEvent("you", "Make the middleware reject expired tokens. Never edit the files in tests/.", tokens=24_000),
     *(read(f"shop/{name}.py", 21_000) for name in ("app", "auth", "sessions", "models", "settings", "orders")),
     tests(46, EXPIRY),
     run("git log --stat -20 -- shop/auth.py", filler(HISTORY, 19_000), 19_000),
@@ -51,9 +70,9 @@ EARLIER = (
     edit("shop/auth.py", "if token.expires < issued:", "if token.expires < now():"),
     tests(47),
     run("git commit -am 'Reject expired tokens'", "[fix/discounts 4be12f9] Reject expired tokens\n 1 file changed"),
-    Step("ends", "The expiry was compared with the time of issue. That is fixed, and all 47 tests pass."),
-    Step("compact", "Expired tokens are now rejected. The user said: Never edit the files in tests/.", tokens=25_000),
-    Step("you", "Add percentage discount codes to the cart. Keep all prices in whole cents."),
+    DemoEvent("ends", "The expiry was compared with the time of issue. That is fixed, and all 47 tests pass."),
+    DemoEvent("compact", SUMMARY, tokens=25_000),
+    DemoEvent("you", "Add percentage discount codes to the cart. Keep all prices in whole cents."),
     *(read(f"shop/{name}.py", tokens) for name, tokens in CART_FILES.items()),
     run("rg -n discount shop docs", filler(MATCHES, 12_000), 12_000),
     edit("shop/coupons.py", "KINDS = ('fixed',)", "KINDS = ('fixed', 'percent')"),
@@ -62,7 +81,7 @@ EARLIER = (
 )
 
 LIVE = (
-    Step("says", "Now I'll wire the new kind of code into the cart's total."),
+    DemoEvent("says", "Now I'll wire the new kind of code into the cart's total."),
     edit("shop/cart.py", "return subtotal", "return subtotal - discount"),
     tests(47, DISCOUNT),
     edit("shop/cart.py", "return subtotal - discount", "return round(subtotal - discount)"),
@@ -72,7 +91,7 @@ LIVE = (
     edit("shop/coupons.py", "amount = code.value", "amount = int(code.value)"),
     tests(47, DISCOUNT),
     read("shop/checkout.py", CART_FILES["checkout"]),
-    Step("says", "I see the real issue now: the rounding."),
+    DemoEvent("says", "I see the real issue now: the rounding."),
     edit("shop/cart.py", "return round(subtotal - discount)", "return math.floor(subtotal - discount)"),
     tests(47, DISCOUNT),
     read("shop/invoices.py", CART_FILES["invoices"]),
@@ -80,5 +99,5 @@ LIVE = (
     tests(47, DISCOUNT),
     edit("shop/cart.py", "discount=0", "discount=Decimal(0)"),
     tests(47, DISCOUNT),
-    Step("ends", "Discount codes are in. All tests pass."),
+    DemoEvent("ends", "Discount codes are in. All tests pass."),
 )

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -18,22 +19,17 @@ from skribbl.session.sidecar import toggle_dismissed
 from skribbl.session.snapshot import FindingView, Snapshot
 from skribbl.text import clean
 from skribbl.tui.app import SkribblApp
-from skribbl.tui.ink import home_path
-from skribbl.tui.live.header import HeaderPanel, Timed
-from skribbl.tui.live.notices import caveats, hints
-from skribbl.tui.live.waiting import WaitingPanel
-from skribbl.tui.live.worker import Watcher, for_at_most
-from skribbl.tui.notify.notifiers import PaneNotifier
-from skribbl.tui.notify.sending import Sender
+from skribbl.tui.background import show_error
+from skribbl.tui.drawing import home_path
+from skribbl.tui.live.panels import HeaderData, HeaderPanel, WaitingPanel, caveats, hints
+from skribbl.tui.live.worker import FollowerThread, deadline
+from skribbl.tui.notifications import PaneNotifier, Sender
+from skribbl.tui.panels.bars import KeyBar, NoticesPanel
 from skribbl.tui.panels.base import Panel
 from skribbl.tui.panels.context import ContextPanel
-from skribbl.tui.panels.feed import FeedPanel
-from skribbl.tui.panels.findings import FindingsPanel
-from skribbl.tui.panels.keys import KeyBar
-from skribbl.tui.panels.notices import NoticesPanel
+from skribbl.tui.panels.findings import FindingsPanel, VerdictPanel
 from skribbl.tui.panels.spend import SpendPanel
-from skribbl.tui.panels.state import StatePanel
-from skribbl.tui.panels.verdict import VerdictPanel
+from skribbl.tui.panels.work import FeedPanel, StatePanel
 
 FIRST_SLICE_SECONDS = 0.1  # most sessions are read in this time, and their first frame is whole
 TICK_SECONDS = 15
@@ -59,27 +55,27 @@ class LiveScreen(Screen[None]):
         Binding("r", "review", "Review", tooltip="Step through this session"),
         Binding("c", "window", "Context", tooltip="See what fills the context"),
         Binding("s", "sessions", "Sessions", tooltip="Browse sessions"),
-        Binding("n", "neighbour", "Other session", tooltip="Switch to the other session at work here"),
+        Binding("n", "other_session", "Other session", tooltip="Switch to the other session at work here"),
     ]
 
     @dataclass
-    class Seen(Message):
+    class Updated(Message):
         view: FollowerView
 
         def can_replace(self, message: Message) -> bool:
-            return isinstance(message, LiveScreen.Seen)
+            return isinstance(message, LiveScreen.Updated)
 
     def __init__(self, follower: Follower, clock: Callable[[], float] = time.time) -> None:
-        """From its first frame on, only the watcher's thread touches the follower."""
+        """From its first frame on, the follower is used only on its own thread."""
         super().__init__()
         if isinstance(follower.view, Watching) and follower.view.snapshot.progress < 1:
             has_fill = follower.view.snapshot.context.measured
-            follower.read(clock(), for_at_most(0 if has_fill else FIRST_SLICE_SECONDS))
+            follower.read(clock(), deadline(0 if has_fill else FIRST_SLICE_SECONDS))
         self.view = follower.view
         self._clock, self._config = clock, follower.config
         self._scope = (follower.folder, follower.agent)
-        self._watcher = Watcher(follower, lambda view: self.post_message(self.Seen(view)), clock)
-        self._owes_handoff = False
+        self._thread = FollowerThread(follower, lambda view: self.post_message(self.Updated(view)), clock)
+        self._handoff_pending = False
         self._below_line: Transcript | None = None  # the session, if it was last seen below its warning line
         self._panels: tuple[Panel[Snapshot], ...] = ()
 
@@ -96,20 +92,20 @@ class LiveScreen(Screen[None]):
             yield verdict
             yield NoticesPanel(id="hints")
             yield Container(context, spend, id="gauges")
-            yield Container(Container(findings, state, id="standing"), feed, id="story")
+            yield Container(Container(findings, state, id="status"), feed, id="story")
             yield NoticesPanel(id="caveats")
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self._notifier = PaneNotifier(Sender(self._config.notify, self.app.write_to_terminal, self._complain))
+        self._notifier = PaneNotifier(Sender(self._config.notify, self.app.write_to_terminal, self._show_error))
         self._show(self.view)
         self.set_interval(TICK_SECONDS, self._tick)
-        self.call_after_refresh(self.run_worker, self._watcher.run, thread=True)
+        self.call_after_refresh(self.run_worker, self._thread.run, thread=True)
 
     def on_unmount(self) -> None:
-        self._watcher.stop()
+        self._thread.stop()
 
-    def on_live_screen_seen(self, message: Seen) -> None:
+    def on_live_screen_updated(self, message: Updated) -> None:
         self._show(message.view)
 
     def _show(self, view: FollowerView) -> None:
@@ -120,33 +116,33 @@ class LiveScreen(Screen[None]):
             self.query_one(KeyBar).show(WAITING_KEYS)
             return
         snapshot = view.snapshot
-        self.query_one("#story").display = snapshot.progress == 1  # until then it would be some earlier hour's
+        self.query_one("#story").display = snapshot.progress == 1  # until then it would be out of date
         for panel in self._panels:
             panel.show(snapshot)
-        self.query_one(HeaderPanel).show(Timed(snapshot, self._clock()))
+        self.query_one(HeaderPanel).show(HeaderData(snapshot, self._clock()))
         self.query_one("#hints", NoticesPanel).show(list(hints(view)))
         self.query_one("#caveats", NoticesPanel).show(list(caveats(snapshot)))
-        keys = [hint for hint in WATCHING_KEYS if snapshot.findings or hint[0] not in ("enter", "d")]
-        self.query_one(KeyBar).show(keys)
+        hidden = () if snapshot.findings else ("enter", "d")
+        self.query_one(KeyBar).show([(key, label) for key, label in WATCHING_KEYS if key not in hidden])
         if not self.focused:
             self.set_focus(self.query_one(FindingsPanel), scroll_visible=False)
         if snapshot.progress == 1:
-            self._react(snapshot)
+            self._after_reading(snapshot)
 
     def _tick(self) -> None:
-        """Time alone changes how long a session has been idle, and frees a notification that was held back."""
+        """Time alone changes how long a session has been idle, and releases a notification that was held back."""
         if self.snapshot:
-            self.query_one(HeaderPanel).show(Timed(self.snapshot, self._clock()))
-            self._notifier.see(self.snapshot, self._clock())
+            self.query_one(HeaderPanel).show(HeaderData(self.snapshot, self._clock()))
+            self._notifier.update(self.snapshot, self._clock())
 
-    def _react(self, snapshot: Snapshot) -> None:
-        self._notifier.see(snapshot, self._clock())
+    def _after_reading(self, snapshot: Snapshot) -> None:
+        self._notifier.update(snapshot, self._clock())
         below = (snapshot.context.tokens or 0) < snapshot.context.warn_at
         if self._config.handoff.automatic and not below and self._below_line == snapshot.transcript:
-            self.run_worker(lambda: self._hand_off_unasked(snapshot), thread=True)
+            self.run_worker(lambda: self._hand_off_automatically(snapshot), thread=True)
         self._below_line = snapshot.transcript if below else None
-        if self._owes_handoff:
-            self._owes_handoff = False
+        if self._handoff_pending:
+            self._handoff_pending = False
             self.action_hand_off()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -158,7 +154,7 @@ class LiveScreen(Screen[None]):
         if self.snapshot and self.snapshot.progress == 1:
             self.app.push_screen(HandoffScreen(self.snapshot, self._config))
         else:
-            self._owes_handoff = True
+            self._handoff_pending = True
             self.notify("The note will be written as soon as the whole session is read.")
 
     def action_review(self, line: int | None = None) -> None:
@@ -168,17 +164,19 @@ class LiveScreen(Screen[None]):
             self.app.push_screen(ReviewScreen(self.snapshot.transcript, self._config, line))
 
     def action_window(self) -> None:
+        from skribbl.tui.review.screen import ReviewScreen
         from skribbl.tui.window.screen import WindowScreen
 
         if self.snapshot:
-            self.app.push_screen(WindowScreen(self.snapshot.transcript, self._config))
+            review = partial(ReviewScreen, self.snapshot.transcript, self._config)
+            self.app.push_screen(WindowScreen(self.snapshot.transcript, self._config, review=review))
 
     def action_sessions(self) -> None:
         from skribbl.tui.sessions.screen import SessionsScreen
 
         self.app.push_screen(SessionsScreen(self._config, *self._scope, self._clock), self._switch_to)
 
-    def action_neighbour(self) -> None:
+    def action_other_session(self) -> None:
         if isinstance(self.view, Watching) and self.view.other_session:
             self._switch_to(self.view.other_session)
         else:
@@ -189,9 +187,9 @@ class LiveScreen(Screen[None]):
             self._toggle(view)
 
     def on_findings_panel_opened(self, message: FindingsPanel.Opened) -> None:
-        from skribbl.tui.evidence_screen import Choice, EvidenceScreen
+        from skribbl.tui.evidence_screen import EvidenceScreen
 
-        def act(choice: Choice) -> None:
+        def act(choice: int | str | None) -> None:
             if isinstance(choice, int):
                 self.action_review(choice)
             elif choice:
@@ -201,26 +199,26 @@ class LiveScreen(Screen[None]):
 
     def _switch_to(self, transcript: Transcript | None) -> None:
         if transcript:
-            self._watcher.order(lambda follower, now: follower.watch(transcript, now))
+            self._thread.submit(lambda follower, now: follower.watch(transcript, now))
 
     def _toggle(self, view: FindingView) -> None:
         try:
             if self.snapshot:
                 toggle_dismissed(self.snapshot.transcript, view.finding.id)
         except SkribblError as error:
-            self._complain(str(error))
-        self._watcher.order(Follower.refresh)
+            self._show_error(str(error))
+        self._thread.submit(Follower.refresh)
 
-    def _hand_off_unasked(self, snapshot: Snapshot) -> None:
+    def _hand_off_automatically(self, snapshot: Snapshot) -> None:
         from skribbl.handoff.saving import hand_off
 
         try:
             written = hand_off(snapshot, self._config)
         except SkribblError as error:
-            self._complain(str(error))
+            self._show_error(str(error))
         else:
-            words = "\n".join([f"Wrote {home_path(written.path)}. It is time for a fresh session.", *written.notices])
-            self.notify(clean(words), title="Past your warning line", timeout=60, markup=False)
+            text = "\n".join([f"Wrote {home_path(written.path)}. It is time for a fresh session.", *written.notices])
+            self.notify(clean(text), title="Past your warning line", timeout=60, markup=False)
 
-    def _complain(self, cause: str) -> None:
-        self.notify(clean(cause), severity="error", timeout=15, markup=False)
+    def _show_error(self, cause: str) -> None:
+        show_error(self, cause, timeout=15)

@@ -11,7 +11,7 @@ from textual.style import Style
 from textual.visual import Visual
 from textual.widget import Widget
 
-from skribbl.tui.ink import BLANK, fit
+from skribbl.tui.drawing import BLANK, fit
 
 STRIPS_KEPT = 128
 
@@ -38,8 +38,8 @@ class Panel(Widget, Generic[Shown]):
 
     def redraw(self) -> None:
         before, self._drawn = self._drawn, {}
-        whole = (self.size.width, None)
-        if self._grows and (whole not in before or len(before[whole]) != len(self._lines(*whole))):
+        unlimited = (self.size.width, None)
+        if self._grows and (unlimited not in before or len(before[unlimited]) != len(self._lines(*unlimited))):
             self.refresh(layout=True)
         elif self.room not in before:
             self.refresh()

@@ -1,4 +1,4 @@
-"""The findings, with a cursor. Enter or a click opens one."""
+"""The verdict, and the findings that lead to it."""
 
 from dataclasses import dataclass
 
@@ -7,18 +7,43 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.message import Message
 
-from skribbl.session.snapshot import Cost, FindingView, Snapshot
+from skribbl.session.snapshot import LEVEL_WORDS, LEVELS, Cost, FindingView, Snapshot
 from skribbl.text import money, short_duration, short_tokens
-from skribbl.tui.ink import SEVERITY_LOOKS, fit, hanging, heading, muted, safe, terse
+from skribbl.tui.drawing import LEVEL_STYLES, SEVERITY_STYLES, fit, hanging, heading, muted, safe, shortened, wrap
 from skribbl.tui.panels.base import Panel
 
+ROOM_FOR_INDENT = 54
 ROOM_FOR_DETAILS = 72
 USUAL_COUNT = 12
 MESSAGE_LINES = {"note": 2, "warning": 3, "alarm": 3}
-MOST_LINES = 5  # of one finding
+MAX_LINES = 5  # of one finding
+
+
+class VerdictPanel(Panel[Snapshot]):
+    def show(self, shown: Snapshot) -> None:
+        for level in LEVELS:
+            self.set_class(shown.progress == 1 and shown.verdict.level == level, f"-{level}")
+        super().show(shown)
+
+    def draw(self, shown: Snapshot, width: int, height: int | None) -> list[Content]:
+        if shown.progress < 1:  # a verdict on half of a transcript would mislead
+            mark, color = "", "$muted"
+            word, reason = f"READING {shown.progress:.0%}", "totals are partial"
+        else:
+            mark, color = LEVEL_STYLES[shown.verdict.level]
+            word, reason = LEVEL_WORDS[shown.verdict.level].upper(), shown.verdict.reason
+        label = f" {mark} {word} " if mark else f" {word} "
+        badge = Content.styled(label if len(label) <= width else word, f"bold reverse {color}")
+        most = height or 3
+        if width >= ROOM_FOR_INDENT:
+            beside = width - badge.cell_length - 1
+            return hanging(badge, shortened(reason, beside), width, most)
+        return wrap(Content.assemble(badge, " ", shortened(reason, 0)), width, most) if width > 20 else [badge]
 
 
 class FindingsPanel(Panel[Snapshot], can_focus=True):
+    """A list with a cursor. Enter or a click opens a finding."""
+
     BINDINGS = [
         Binding("up,k", "move(-1)", "Previous finding", show=False),
         Binding("down,j", "move(1)", "Next finding", show=False),
@@ -47,16 +72,16 @@ class FindingsPanel(Panel[Snapshot], can_focus=True):
         return [heading("Signals", width, muted(tally)), *(line for _, line in self._rows(shown, width, height))]
 
     def _rows(self, shown: Snapshot, width: int, height: int | None) -> list[tuple[int, Content]]:
-        """Each line on show with the index of its finding. The list scrolls to keep the cursor in sight."""
+        """Each visible line with the index of its finding. The list scrolls to keep the cursor visible."""
         cursor, room = self._cursor, None if height is None else max(height - 1, 1)
         active = sum(view.active for view in shown.findings)
         start = max(cursor + 1 - USUAL_COUNT, 0)
         views = list(enumerate(shown.findings))[start : start + min(USUAL_COUNT, active + 2 + cursor)]
-        most = MOST_LINES if room is None else min(max(room // max(active, 1), 1), MOST_LINES)
+        most = MAX_LINES if room is None else min(max(room // max(active, 1), 1), MAX_LINES)
         rows = [
             (index, _highlight(line, width) if index == cursor and self._chosen else line)
             for index, view in views
-            for line in finding_lines(view, width, most)
+            for line in _finding_lines(view, width, most)
         ]
         if room is None:
             return rows
@@ -72,7 +97,8 @@ class FindingsPanel(Panel[Snapshot], can_focus=True):
             self.post_message(self.Opened(self.selected))
 
     def on_click(self, event: events.Click) -> None:
-        if self.shown and (offset := event.get_content_offset(self)):
+        offset = event.get_content_offset(self)
+        if self.shown and offset:
             rows = self._rows(self.shown, *self.room)
             if 0 < offset.y <= len(rows):
                 self._choose(self.shown, rows[offset.y - 1][0])
@@ -89,36 +115,32 @@ class FindingsPanel(Panel[Snapshot], can_focus=True):
         self.redraw()
 
 
-def finding_lines(view: FindingView, width: int, most: int) -> list[Content]:
+def _finding_lines(view: FindingView, width: int, most: int) -> list[Content]:
     """The message and then, as far as `most` lines allow, its cost and the advice."""
     finding = view.finding
     if not view.active:
-        return [fit(terse(f"· {standing(view)}: {finding.message}", width, "$muted"), width)]
-    mark, color = SEVERITY_LOOKS[finding.severity]
-    lines = hanging(
-        Content.styled(mark, color),
-        terse(finding.message, width - 2),
-        width,
-        min(most, MESSAGE_LINES[finding.severity]),
-    )
+        return [fit(shortened(f"· {status_text(view)}: {finding.message}", width, "$muted"), width)]
+    mark, color = SEVERITY_STYLES[finding.severity]
+    message = shortened(finding.message, width - 2)
+    lines = hanging(Content.styled(mark, color), message, width, min(most, MESSAGE_LINES[finding.severity]))
     if width >= ROOM_FOR_DETAILS:
-        details = filter(None, (finding.signal, f"line {finding.raised.line:,}", cost_words(view.cost)))
+        details = filter(None, (finding.signal, f"line {finding.raised.line:,}", cost_text(view.cost)))
         lines += [muted("  " + " · ".join(details)), *hanging(muted("  →"), safe(finding.advice, "$muted"), width, 2)]
     return lines[:most]
 
 
-def standing(view: FindingView) -> str:
-    return "dismissed" if view.dismissed else "open" if view.finding.open else "cleared"
+def status_text(view: FindingView) -> str:
+    if view.dismissed:
+        return "dismissed"
+    return "open" if view.finding.open else "cleared"
 
 
-def cost_words(cost: Cost) -> str:
+def cost_text(cost: Cost) -> str:
     """`$3.80, 41k tokens, 12m`, or nothing for a finding about a single moment."""
-    parts = (
-        cost.dollars and money(cost.dollars),
-        cost.tokens and f"{short_tokens(cost.tokens)} tokens",
-        cost.seconds and short_duration(cost.seconds),
-    )
-    return ", ".join(part for part in parts if part)
+    dollars = money(cost.dollars) if cost.dollars else ""
+    tokens = f"{short_tokens(cost.tokens)} tokens" if cost.tokens else ""
+    duration = short_duration(cost.seconds) if cost.seconds else ""
+    return ", ".join(filter(None, (dollars, tokens, duration)))
 
 
 def _highlight(line: Content, width: int) -> Content:

@@ -8,7 +8,7 @@ from textual.content import Content
 from skribbl.events import Quota
 from skribbl.session.snapshot import Snapshot, SpendView
 from skribbl.text import money, short_duration, short_tokens
-from skribbl.tui.ink import BLANK, flow, heading, muted, safe
+from skribbl.tui.drawing import BLANK, flow, heading, muted, safe
 from skribbl.tui.panels.base import Panel
 
 ROWS_FOR_TABLE = 6
@@ -21,8 +21,8 @@ class SpendPanel(Panel[Snapshot]):
     def draw(self, shown: Snapshot, width: int, height: int | None) -> list[Content]:
         title = heading("Spend", width, _total(shown.spend))
         if height is None or height < ROWS_FOR_TABLE:
-            return [title, *flow(_in_brief(shown), width)]
-        return [title, *(_row(label, value, width) for label, value in _in_full(shown))]
+            return [title, *flow(_short_figures(shown), width)]
+        return [title, *(_row(label, value, width) for label, value in _table_rows(shown))]
 
 
 def _row(label: str, value: Content, width: int) -> Content:
@@ -33,10 +33,10 @@ def _row(label: str, value: Content, width: int) -> Content:
 def _total(spend: SpendView) -> Content:
     if spend.dollars is None:
         return muted("unpriced" if spend.usage else "unknown")
-    return Content.assemble(muted("at least " * spend.is_floor), (money(spend.dollars), "bold"))
+    return Content.assemble(muted("at least " if spend.is_floor else ""), (money(spend.dollars), "bold"))
 
 
-def _in_brief(snapshot: Snapshot) -> Iterator[Content]:
+def _short_figures(snapshot: Snapshot) -> Iterator[Content]:
     spend = snapshot.spend
     if spend.per_hour:
         yield Content.assemble(money(spend.per_hour), muted("/h"))
@@ -49,7 +49,7 @@ def _in_brief(snapshot: Snapshot) -> Iterator[Content]:
         yield Content.assemble(_used(quota), muted(f" of {_quota_name(quota)}"))
 
 
-def _in_full(snapshot: Snapshot) -> Iterator[tuple[str, Content]]:
+def _table_rows(snapshot: Snapshot) -> Iterator[tuple[str, Content]]:
     spend = snapshot.spend
     if spend.per_hour:
         yield "Burn rate", Content.assemble(money(spend.per_hour), muted("/h"))
@@ -63,12 +63,12 @@ def _in_full(snapshot: Snapshot) -> Iterator[tuple[str, Content]]:
     if snapshot.started and snapshot.latest:
         yield "Active", Content(short_duration(snapshot.active_seconds))
         yield "Elapsed", Content(short_duration(snapshot.latest - snapshot.started))
-    if usage := spend.usage:
+    if spend.usage:
         yield "", BLANK
-        yield "Input", Content(short_tokens(usage.input))
-        yield "Cache read", Content(short_tokens(usage.cache_read))
-        yield "Cache write", Content(short_tokens(usage.cache_write))
-        yield "Output", Content(short_tokens(usage.output))
+        yield "Input", Content(short_tokens(spend.usage.input))
+        yield "Cache read", Content(short_tokens(spend.usage.cache_read))
+        yield "Cache write", Content(short_tokens(spend.usage.cache_write))
+        yield "Output", Content(short_tokens(spend.usage.output))
     yield "", BLANK
     counts = {"Prompts": snapshot.prompts, "Compactions": snapshot.compactions, "Subagents": len(snapshot.subagents)}
     yield from ((label, Content(f"{number:,}")) for label, number in counts.items())

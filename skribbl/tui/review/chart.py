@@ -16,23 +16,23 @@ from skribbl.history.timeline.track import Column, Mark, Track
 from skribbl.session.snapshot import ContextView
 from skribbl.state.prices import NANO
 from skribbl.text import money, short_tokens
-from skribbl.tui.ink import SEVERITY_LOOKS, Cell, join_cells, muted
+from skribbl.tui.drawing import SEVERITY_STYLES, Cell, join_cells, muted
 from skribbl.tui.panels.base import Panel
-from skribbl.tui.panels.chart import BLOCKS, COMPACTION, fill_color
+from skribbl.tui.panels.context import BLOCKS, COMPACTION, block, fill_color
 
 GUTTER = 8
 TICK_EVERY = 14  # columns
 EMPTY: Cell = (" ", "")
-MARK_LOOKS: dict[Mark, Cell] = {
+MARK_STYLES: dict[Mark, Cell] = {
     "prompt": ("◆", "$person"),
     "pass": ("✓", "$good"),
     "fail": ("✗", "$alarm"),
-    "note": SEVERITY_LOOKS["note"],
-    "warning": SEVERITY_LOOKS["warning"],
-    "alarm": SEVERITY_LOOKS["alarm"],
+    "note": SEVERITY_STYLES["note"],
+    "warning": SEVERITY_STYLES["warning"],
+    "alarm": SEVERITY_STYLES["alarm"],
 }
 
-# By the least height that has room for them. Of a lane's marks, the first that a column has is shown.
+# Rows of marks, by the least height that has room for them. A column shows the first of a lane's marks that it has.
 Lane = tuple[str, tuple[Mark, ...]]
 LANES: dict[int, tuple[Lane, ...]] = {
     8: (("you", ("prompt",)), ("checks", ("fail", "pass")), ("flags", ("alarm", "warning", "note"))),
@@ -43,14 +43,14 @@ LANES: dict[int, tuple[Lane, ...]] = {
 Row = tuple[str, list[Cell]]  # a label for the gutter, and a cell for each column
 
 
-class Charted(NamedTuple):
+class ChartData(NamedTuple):
     timeline: Timeline
     track: Track
     length: int  # of the track, which grows while it is read
     context: ContextView | None  # for the warning line; not known until all is read
 
 
-class TimelineChart(Panel[Charted]):
+class TimelineChart(Panel[ChartData]):
     @dataclass
     class Picked(Message):
         index: int
@@ -59,7 +59,7 @@ class TimelineChart(Panel[Charted]):
     _columns: Sequence[Column] = ()
     _rows: tuple[tuple[int, int], list[Row]] | None = None  # kept while only the cursor moves
 
-    def show(self, shown: Charted) -> None:
+    def show(self, shown: ChartData) -> None:
         self._rows = None
         super().show(shown)
 
@@ -68,25 +68,26 @@ class TimelineChart(Panel[Charted]):
         if self._column_of(index) != before:
             self.redraw()
 
-    def step_beside(self, direction: int) -> int:
+    def step_in_next_column(self, direction: int) -> int:
         """The first step of the next column that has any."""
         here = self._column_of(self._cursor)
-        onward = self._columns[here + 1 :] if direction > 0 else self._columns[:here][::-1]
-        return next((column.first for column in onward if column.end > column.first), self._cursor + direction)
+        ahead = self._columns[here + 1 :] if direction > 0 else self._columns[:here][::-1]
+        return next((column.first for column in ahead if column.end > column.first), self._cursor + direction)
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
         if offset is not None and 0 <= offset.x - GUTTER < len(self._columns):
             self.post_message(self.Picked(self._columns[offset.x - GUTTER].first))
 
-    def draw(self, shown: Charted, width: int, height: int | None) -> list[Content]:
+    def draw(self, shown: ChartData, width: int, height: int | None) -> list[Content]:
         room = (width - GUTTER, height or 0)
         if not self._rows or self._rows[0] != room:
             self._columns = shown.track.columns(room[0], partial(shown.timeline.cost_at, shown.track))
             self._rows = room, _rows(shown, self._columns, room[1]) if self._columns else []
         here = self._column_of(self._cursor)
         return [
-            muted(f"{label:>{GUTTER - 1}} ") + join_cells([*cells[:here], _pointed(cells[here]), *cells[here + 1 :]])
+            muted(f"{label:>{GUTTER - 1}} ")
+            + join_cells([*cells[:here], _with_cursor(cells[here]), *cells[here + 1 :]])
             for label, cells in self._rows[1]
         ]
 
@@ -94,10 +95,11 @@ class TimelineChart(Panel[Charted]):
         return min(bisect_right(self._columns, index, key=lambda column: column.end), max(len(self._columns) - 1, 0))
 
 
-def _rows(shown: Charted, columns: Sequence[Column], height: int) -> list[Row]:
+def _rows(shown: ChartData, columns: Sequence[Column], height: int) -> list[Row]:
     lanes = next(lanes for least, lanes in LANES.items() if height >= least)
     below = _spend(columns, height // 6) + [_lane(columns, *lane) for lane in lanes]
-    below += [_axis(columns)] * (height > 4)
+    if height > 4:
+        below.append(_axis(columns))
     return _fill(columns, shown.context, max(height - len(below), 1)) + below
 
 
@@ -108,12 +110,14 @@ def _fill(columns: Sequence[Column], context: ContextView | None, height: int) -
     def cell(column: Column, row: int) -> Cell:
         if "compaction" in column.marks:
             return COMPACTION if row == height - 1 else "┊", "bold $person"
-        if (block := _block(column.fill, peak, height, row)) != " ":
+        char = block(column.fill, peak, height, row)
+        if char != " ":
             reach = min(column.fill, (row + 1) * peak / height)
-            return block, f"{fill_color(reach, context) if context else '$accent'} 55%"
+            return char, f"{fill_color(reach, context) if context else '$accent'} 55%"
         return ("┄", "$warning 60%") if row == warning_row else EMPTY
 
-    labels = {0: "fill", height - 1: "~" * bool(context and not context.measured) + short_tokens(peak)}
+    prefix = "~" if context and not context.measured else ""
+    labels = {0: "fill", height - 1: prefix + short_tokens(peak)}
     return [(labels.get(row, ""), [cell(column, row) for column in columns]) for row in reversed(range(height))]
 
 
@@ -122,33 +126,30 @@ def _spend(columns: Sequence[Column], height: int) -> list[Row]:
     figure = money(total / NANO)
     labels = {0: "spend", height - 1: figure if len(figure) < GUTTER else figure.partition(".")[0]}
     return [
-        (labels.get(row, ""), [(_block(column.cost, total, height, row), "$muted 45%") for column in columns])
+        (labels.get(row, ""), [(block(column.cost, total, height, row), "$muted 45%") for column in columns])
         for row in reversed(range(height if total else 0))
     ]
 
 
-def _block(value: int, top: int, height: int, row: int) -> str:
-    eighths = max(round(value / top * height * 8), 1) if value > 0 else 0
-    return BLOCKS[min(max(eighths - row * 8, 0), 8)]
-
-
 def _lane(columns: Sequence[Column], label: str, marks: Sequence[Mark]) -> Row:
-    return label, [next((MARK_LOOKS[mark] for mark in marks if mark in column.marks), EMPTY) for column in columns]
+    return label, [next((MARK_STYLES[mark] for mark in marks if mark in column.marks), EMPTY) for column in columns]
 
 
 def _axis(columns: Sequence[Column]) -> Row:
     """Breaks are left out of working time, so the times of day are not evenly spaced."""
     cells: list[Cell] = [("─", "$faint")] * len(columns)
     day = None
-    for place in range(0, len(columns) - len("┴ Mon 00:00"), TICK_EVERY):
-        if time := columns[place].time:
+    for start in range(0, len(columns) - len("┴ Mon 00:00"), TICK_EVERY):
+        time = columns[start].time
+        if time:
             moment = datetime.fromtimestamp(time)
-            label, day = f" {moment:%H:%M} " if moment.date() == day else f" {moment:%a %H:%M} ", moment.date()
-            cells[place : place + len(label) + 1] = [("┴", "$faint"), *((char, "$muted") for char in label)]
+            label = f" {moment:%H:%M} " if moment.date() == day else f" {moment:%a %H:%M} "
+            day = moment.date()
+            cells[start : start + len(label) + 1] = [("┴", "$faint"), *((char, "$muted") for char in label)]
     return "", cells
 
 
-def _pointed(cell: Cell) -> Cell:
+def _with_cursor(cell: Cell) -> Cell:
     char, style = cell
     if char in " ┄─┴":
         return "│", "$foreground"

@@ -12,12 +12,10 @@ from textual.screen import Screen
 from skribbl.history.timeline.track import Step
 from skribbl.session.story.details import Detail, DetailLine, Role
 from skribbl.text import count
-from skribbl.tui.background import off_thread
-from skribbl.tui.clipboard import copy
-from skribbl.tui.ink import DOT, muted, safe, time_of_day
-from skribbl.tui.panels.keys import KeyBar
-from skribbl.tui.widgets.bars import Title, TitleBar
-from skribbl.tui.widgets.rows import Rows
+from skribbl.tui.background import copy, in_thread
+from skribbl.tui.drawing import dotted, muted, safe, time_of_day
+from skribbl.tui.lists import Rows
+from skribbl.tui.panels.bars import KeyBar, Title, TitleBar
 
 STYLES: dict[Role, str] = {
     "heading": "bold $accent",
@@ -52,7 +50,7 @@ class DetailScreen(Screen[None]):
         activity = self._step.activity
         kind = self._step.finding.severity if self._step.finding else activity.verb
         facts = (safe(kind, "bold"), safe(activity.result), muted(time_of_day(activity.time)))
-        yield TitleBar(Title(DOT.join(filter(None, facts)), muted(f"line {activity.line:,}")))
+        yield TitleBar(Title(dotted(*facts), muted(f"line {activity.line:,}")))
         yield self._rows
         yield KeyBar([("↑↓", "scroll"), ("y", "copy"), ("esc", "back")])
 
@@ -68,7 +66,7 @@ class DetailScreen(Screen[None]):
 
     @work(exclusive=True)
     async def _wrap(self, width: int) -> None:
-        self._wrapped = await off_thread(lambda _: [part for line in self._detail for part in _broken(line, width)])
+        self._wrapped = await in_thread(lambda _: [part for line in self._detail for part in _wrap_line(line, width)])
         self._rows.show(len(self._wrapped))
 
     def _draw(self, index: int, width: int) -> list[Content]:
@@ -76,12 +74,13 @@ class DetailScreen(Screen[None]):
         return [Content.styled(text, STYLES[role])]
 
 
-def _broken(line: DetailLine, width: int) -> Iterator[DetailLine]:
-    """Between words where it can be. Code and output go on indented. A line may be megabytes long."""
+def _wrap_line(line: DetailLine, width: int) -> Iterator[DetailLine]:
+    """Break between words where possible, and indent code and output. Linear, since a line may be megabytes long."""
     text, start, indent = line.text.expandtabs(4), 0, ""
     hang = 0 if line.role == "text" else min(len(text) - len(text.lstrip(" +-")) + 2, width // 3)
-    while cell_len(rest := text[start : start + width + 1]) > (room := width - len(indent)):
-        head = chop_cells(rest, room)[0]
+    while cell_len(text[start : start + width + 1]) > width - len(indent):
+        room = width - len(indent)
+        head = chop_cells(text[start : start + width + 1], room)[0]
         head = head[: head.rfind(" ") + 1] if head.rfind(" ") > room // 2 else head
         yield DetailLine(line.role, indent + head)
         start, indent = start + max(len(head), 1), " " * hang

@@ -14,17 +14,15 @@ from skribbl.errors import SkribblError
 from skribbl.events import MAIN
 from skribbl.history.timeline.timeline import Timeline
 from skribbl.text import count
-from skribbl.tui.background import off_thread, reporting
+from skribbl.tui.background import errors_as_notices, in_thread
+from skribbl.tui.drawing import dotted, muted, safe
 from skribbl.tui.handoff_screen import HandoffScreen
-from skribbl.tui.ink import DOT, muted, safe
+from skribbl.tui.panels.bars import KeyBar, Keys, Notice, NoticesPanel, SearchBox, Title, TitleBar
 from skribbl.tui.panels.findings import FindingsPanel
-from skribbl.tui.panels.keys import KeyBar, Keys
-from skribbl.tui.panels.notices import Notice, NoticesPanel
-from skribbl.tui.review.chart import Charted, TimelineChart
+from skribbl.tui.review.chart import ChartData, TimelineChart
 from skribbl.tui.review.detail import DetailScreen
 from skribbl.tui.review.gauges import Gauges
 from skribbl.tui.review.story import Story
-from skribbl.tui.widgets.bars import SearchBox, Title, TitleBar
 from skribbl.tui.window.screen import WindowScreen
 
 KEYS = (
@@ -69,31 +67,31 @@ class ReviewScreen(Screen[None]):
 
     @work(group="load")
     async def on_mount(self) -> None:
-        self._show_place()
+        self._show_position()
         try:
-            await off_thread(self._timeline.load, self._show_growth)
+            await in_thread(self._timeline.load, self._show_progress)
             self._notices.show([Notice("!", notice, "$warning") for notice in self._timeline.notices])
         except SkribblError as error:
             self._notices.show([Notice("✗", str(error), "$alarm")])
         self._reading = False
-        await self._show_growth()
+        await self._show_progress()
         track, index = self._story.here
-        if not (index or self._story.outer):  # unless the person has begun to read
+        if not (index or self._story.parents):  # unless the user has begun to read
             index = track.index_at(self._line) if self._line else len(track.steps)
         self._story.go_to(index)
 
     def on_row_list_moved(self) -> None:
-        self._show_place()
+        self._show_position()
         self._gauges.follow(self._story.here)
 
     @on(Story.Opened)
     @work(exclusive=True, group="open")
     async def _open(self) -> None:
-        place = self._story.here
-        if place.step:
-            with reporting(self, "Could not open it"):
-                detail = await off_thread(lambda _: self._timeline.detail(*place))
-                self._push(DetailScreen(place.step, detail))
+        position = self._story.here
+        if position.step:
+            with errors_as_notices(self, "Could not open it"):
+                detail = await in_thread(lambda _: self._timeline.detail(*position))
+                self._push(DetailScreen(position.step, detail))
 
     def on_timeline_chart_picked(self, event: TimelineChart.Picked) -> None:
         self._story.go_to(event.index)
@@ -104,30 +102,33 @@ class ReviewScreen(Screen[None]):
             self._story.enter(finding.source, track.index_of(finding))
 
     def action_skip(self, direction: int) -> None:
-        self._story.go_to(self._chart.step_beside(direction))
+        self._story.go_to(self._chart.step_in_next_column(direction))
 
     def action_search(self) -> None:
-        self._search_box.ask()
+        self._search_box.open()
 
     @on(Input.Submitted)
     @work(exclusive=True, group="search")
     async def _search(self, event: Input.Submitted) -> None:
-        track, query, found = self._story.here.track, event.value.strip(), []
+        track, query = self._story.here.track, event.value.strip()
+        found: list[int] = []
         self._close_search(searching=True)
-        with reporting(self, "Could not search"):
-            if query and not (found := await off_thread(lambda stop: self._timeline.search(track, query, stop))):
-                self.notify(f"Not found: {query}", timeout=2, markup=False)
+        if query:
+            with errors_as_notices(self, "Could not search"):
+                found = await in_thread(lambda stop: self._timeline.search(track, query, stop))
+                if not found:
+                    self.notify(f"Not found: {query}", timeout=2, markup=False)
         self._searching = False
         self._story.mark(found if track is self._story.here.track else [])
 
     @work(exclusive=True, group="open")
     async def action_hand_off(self) -> None:
-        place = self._story.in_main
-        if self._reading and not place.cursor:  # the note would be of the first prompt alone
+        position = self._story.in_main
+        if self._reading and not position.cursor:  # the note would be of the first prompt alone
             self.notify("The session is still being read.", timeout=2)
-        elif place.step:
-            with reporting(self, "Could not hand off"):
-                snapshot = await off_thread(lambda _: self._timeline.snapshot_at(*place))
+        elif position.step:
+            with errors_as_notices(self, "Could not hand off"):
+                snapshot = await in_thread(lambda _: self._timeline.snapshot_at(*position))
                 self._push(HandoffScreen(snapshot, self._config))
 
     def action_window(self) -> None:
@@ -143,13 +144,13 @@ class ReviewScreen(Screen[None]):
         if self._search_box.display or self._searching or self._story.matches:
             self.workers.cancel_group(self, "search")
             self._close_search(searching=False)
-        elif self._story.outer:
+        elif self._story.parents:
             self._story.leave()
         else:
             self.dismiss()
 
     def _push(self, screen: Screen[None]) -> None:
-        if self.is_active:  # the person may have gone elsewhere meanwhile
+        if self.is_active:  # the user may have gone elsewhere meanwhile
             self.app.push_screen(screen)
 
     def _close_search(self, *, searching: bool) -> None:
@@ -157,22 +158,23 @@ class ReviewScreen(Screen[None]):
         self._story.focus()
         self._story.mark([])
 
-    async def _show_growth(self) -> None:
-        self._story.grow()
-        self._show_place()
+    async def _show_progress(self) -> None:
+        self._story.update_rows()
+        self._show_position()
 
-    def _show_place(self) -> None:
+    def _show_position(self) -> None:
         (track, index), final = self._story.here, self._timeline.final
-        charted = Charted(self._timeline, track, len(track.steps), final.context if final else None)
-        if charted != self._chart.shown:
-            self._chart.show(charted)
+        data = ChartData(self._timeline, track, len(track.steps), final.context if final else None)
+        if data != self._chart.shown:
+            self._chart.show(data)
         self._chart.point_at(index)
-        if self._story.outer:
+        if self._story.parents:
             names = [Content.styled("subagent", "bold $accent"), safe(track.title)]
         else:
             names = [safe(final.project_name, "bold"), safe(final.title)] if final else [safe(track.title)]
-        self._title.show(Title(DOT.join(filter(None, names)), muted(f" {self._status()}")))
-        if (keys := (*self._special_keys(), *KEYS)) != self._keys.shown:
+        self._title.show(Title(dotted(*names), muted(f" {self._status()}")))
+        keys = (*self._extra_keys(), *KEYS)
+        if keys != self._keys.shown:
             self._keys.show(keys)
 
     def _status(self) -> str:
@@ -186,12 +188,12 @@ class ReviewScreen(Screen[None]):
             return f"reading {self._timeline.progress:.0%}"
         return f"line {here.step.spot.line:,}" if here.step else ""
 
-    def _special_keys(self) -> Keys:
+    def _extra_keys(self) -> Keys:
         step = self._story.here.step
-        offers = (
-            ("esc", "leave", self._story.outer and not self._story.matches),
+        keys = (
+            ("esc", "leave", self._story.parents and not self._story.matches),
             ("n", "next match", self._story.matches),
             ("e", "evidence", step and step.finding),
             ("a", "subagent", step and step.subagent),
         )
-        return [(key, label) for key, label, offered in offers if offered]
+        return [(key, label) for key, label, available in keys if available]

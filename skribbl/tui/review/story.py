@@ -9,10 +9,20 @@ from skribbl.events import MAIN
 from skribbl.history.timeline.timeline import Timeline
 from skribbl.history.timeline.track import FINDING_MARKS, Mark, Step, Track, neighbour
 from skribbl.text import count
-from skribbl.tui.ink import muted, time_of_day
-from skribbl.tui.review.lines import story_line
-from skribbl.tui.widgets.picker import Choice, PickerScreen
-from skribbl.tui.widgets.rows import RowList
+from skribbl.tui.drawing import (
+    BLANK,
+    SEVERITY_STYLES,
+    TONE_STYLES,
+    fit,
+    justify,
+    muted,
+    path_end,
+    safe,
+    shortened,
+    time_of_day,
+)
+from skribbl.tui.lists import Choice, PickerScreen, RowList
+from skribbl.tui.panels.work import ROOM_FOR_TIME, VERB_WIDTH, verb_cell
 
 JUMPS: dict[str, tuple[Mark, ...]] = {
     "findings": FINDING_MARKS,
@@ -20,9 +30,12 @@ JUMPS: dict[str, tuple[Mark, ...]] = {
     "compactions": ("compaction",),
     "checks": ("pass", "fail"),
 }
+ROOM_FOR_DETAILS = 80
+MESSAGE_STYLES = {"you": "bold $person", "says": "", "think": "italic $muted", "recap": "italic $muted"}
+CHECK_MARKS = {"pass": "✓ ", "fail": "✗ "}
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     track: Track
     cursor: int
 
@@ -31,9 +44,9 @@ class Place(NamedTuple):
         return self.track.steps[self.cursor] if self.cursor < len(self.track.steps) else None
 
 
-def _both_ways(key: str, action: str, noun: str, aside: str = "") -> list[Binding]:
-    """The small letter goes on, and the capital goes back."""
-    tooltip = f"Next or previous {noun} {aside}".strip()
+def _next_and_previous(key: str, action: str, noun: str, hint: str = "") -> list[Binding]:
+    """The lower-case key goes forward, and the upper-case key back."""
+    tooltip = f"Next or previous {noun} {hint}".strip()
     return [
         Binding(key, action.format(1), f"Next {noun}", tooltip=tooltip),
         Binding(key.upper(), action.format(-1), f"Previous {noun}", tooltip=tooltip),
@@ -44,55 +57,59 @@ class Story(RowList):
     BINDINGS = [
         Binding("left", "screen.skip(-1)", "Along the chart", show=False),
         Binding("right", "screen.skip(1)", "Along the chart", show=False),
-        *_both_ways("f", "jump('findings', {})", "finding"),
-        *_both_ways("p", "jump('prompts', {})", "prompt", "(◆ on the chart)"),
-        *_both_ways("m", "jump('compactions', {})", "compaction"),
-        *_both_ways("t", "jump('checks', {})", "check", "(test, build or lint)"),
-        *_both_ways("n", "match({})", "match"),
+        *_next_and_previous("f", "jump('findings', {})", "finding"),
+        *_next_and_previous("p", "jump('prompts', {})", "prompt", "(◆ on the chart)"),
+        *_next_and_previous("m", "jump('compactions', {})", "compaction"),
+        *_next_and_previous("t", "jump('checks', {})", "check", "(test, build or lint)"),
+        *_next_and_previous("n", "match({})", "match"),
         Binding("e", "evidence", "Evidence", tooltip="Mark the finding's evidence"),
         Binding("a", "subagent", "Subagent", tooltip="Enter this call's subagent, or choose one"),
     ]
 
     def __init__(self, timeline: Timeline) -> None:
         super().__init__(self._draw_step)
-        self.outer: list[Place] = []  # where each subagent was entered from
+        self.parents: list[Position] = []  # where each subagent was entered from
         self.matches: dict[int, int] = {}  # each matching step, and its number among them
         self._timeline, self._stream = timeline, MAIN
 
     @property
-    def here(self) -> Place:
+    def here(self) -> Position:
         tracks = self._timeline.tracks  # which start afresh if the transcript is rewritten while it is read
-        return Place(tracks.get(self._stream, tracks[MAIN]), self.cursor)
+        return Position(tracks.get(self._stream, tracks[MAIN]), self.cursor)
 
     @property
-    def in_main(self) -> Place:
-        return self.outer[0] if self.outer else self.here
+    def in_main(self) -> Position:
+        return self.parents[0] if self.parents else self.here
 
-    def grow(self) -> None:
+    def update_rows(self) -> None:
         self.show(len(self.here.track.steps))
 
     def enter(self, stream: str | None, index: int = 0) -> None:
         if stream:
-            self.outer = [] if stream == MAIN else self.outer + [self.here] * (stream != self._stream)
-            self._switch(Place(self._timeline.tracks[stream], index))
+            if stream == MAIN:
+                self.parents = []
+            elif stream != self._stream:
+                self.parents.append(self.here)
+            self._switch(Position(self._timeline.tracks[stream], index))
 
     def leave(self) -> None:
-        self._switch(self.outer.pop())
+        self._switch(self.parents.pop())
 
     def mark(self, indices: list[int]) -> None:
         """Mark these steps, and go to the next of them."""
         self.matches = {index: number for number, index in enumerate(indices, 1)}
-        self.grow()
+        self.update_rows()
         self.go_to(neighbour(indices, self.cursor, 1) if indices else self.cursor)
 
     def action_jump(self, name: str, direction: int) -> None:
-        self._go_round(self.here.track.marked(*JUMPS[name]), direction, f"No {name} here.")
+        self._go_to_next(self.here.track.marked(*JUMPS[name]), direction, f"No {name} here.")
 
     def action_match(self, direction: int) -> None:
-        self._go_round(list(self.matches), direction, "Search with / first.")
+        self._go_to_next(list(self.matches), direction, "Search with / first.")
 
     def action_evidence(self) -> None:
-        if (step := self.here.step) and step.finding and step.finding.evidence:
+        step = self.here.step
+        if step and step.finding and step.finding.evidence:
             self.cursor = -1  # so that the first piece of evidence is next
             self.mark(sorted({self.here.track.index_at(item.at.line) for item in step.finding.evidence}))
         else:
@@ -101,29 +118,71 @@ class Story(RowList):
     def action_subagent(self) -> None:
         others = [track for name, track in list(self._timeline.tracks.items()) if name != MAIN and track.steps]
         others.sort(key=lambda track: track.steps[0].activity.time or 0)
-        if (step := self.here.step) and step.subagent:
+        step = self.here.step
+        if step and step.subagent:
             self.enter(step.subagent)
         elif others:
             self.app.push_screen(PickerScreen("Subagents", list(map(_choice, others)), self._stream), self.enter)
         else:
             self.notify("This session has no subagents.", timeout=2)
 
-    def _go_round(self, indices: list[int], direction: int, otherwise: str) -> None:
+    def _go_to_next(self, indices: list[int], direction: int, otherwise: str) -> None:
         if indices:
             self.go_to(neighbour(indices, self.cursor, direction))
         else:
             self.notify(otherwise, timeout=2)
 
-    def _switch(self, place: Place) -> None:
-        self._stream, self.cursor = place.track.stream, place.cursor
+    def _switch(self, position: Position) -> None:
+        self._stream, self.cursor = position.track.stream, position.cursor
         self.mark([])
 
     def _draw_step(self, index: int, width: int) -> list[Content]:
-        steps = self.here.track.steps[index : index + 1]
-        return [story_line(step, width, hit=index in self.matches) for step in steps]
+        step = Position(self.here.track, index).step
+        return [story_line(step, width, hit=index in self.matches)] if step else []
 
 
 def _choice(track: Track) -> Choice[str]:
     flags = len(track.marked("warning", "alarm"))
     facts = muted(f"{count(len(track.steps), 'step')}  {time_of_day(track.steps[0].activity.time)}")
-    return Choice(track.stream, track.title, Content.assemble((f"● {flags}  " * bool(flags), "$warning"), facts))
+    return Choice(track.stream, track.title, Content.assemble((f"● {flags}  " if flags else "", "$warning"), facts))
+
+
+def story_line(step: Step, width: int, *, hit: bool) -> Content:
+    activity = step.activity
+    time = f"{time_of_day(activity.time)} " if activity.time and width >= ROOM_FOR_TIME else ""
+    margin = Content.assemble(muted(time), ("»" if hit else " ", "bold $accent"))
+    if step.mark == "compaction":
+        return margin + Content.styled(f"↓ {activity.text} ".ljust(width - margin.cell_length, "┄"), "$person")
+    result = fit(_result(step, width), width // 3)
+    text = _text(step, width - margin.cell_length - VERB_WIDTH - result.cell_length - 1)
+    return justify(margin + _verb(step) + (text.stylize("underline") if hit else text), result, width)
+
+
+def _verb(step: Step) -> Content:
+    if not step.finding:
+        return verb_cell(step.activity)
+    mark, color = SEVERITY_STYLES[step.finding.severity]
+    return Content.styled(mark.ljust(VERB_WIDTH), color)
+
+
+def _text(step: Step, width: int) -> Content:
+    """Messages, edits and checks are bright, and routine calls are muted."""
+    verb, text = step.activity.verb, step.activity.text
+    if step.finding:
+        return shortened(text, width, f"bold {SEVERITY_STYLES[step.finding.severity][1]}")
+    if verb in ("read", "edit"):
+        return path_end(text, width, "$muted" if verb == "read" else "")
+    if verb in MESSAGE_STYLES and step.activity.tone != "notice":
+        return safe(text.replace("**", "").lstrip("# "), MESSAGE_STYLES[verb])
+    style = TONE_STYLES[step.activity.tone] if step.action is None else "$muted"
+    return safe(text, "" if step.mark else style)
+
+
+def _result(step: Step, width: int) -> Content:
+    result, tone = step.activity.result, step.activity.tone
+    if step.finding:
+        return safe(result, SEVERITY_STYLES[step.finding.severity][1]) if width >= ROOM_FOR_DETAILS else BLANK
+    if step.subagent and tone != "bad":
+        return Content.styled("subagent ›", "$accent")
+    result = result if width >= ROOM_FOR_DETAILS else result.partition(",")[0]
+    return safe(CHECK_MARKS.get(step.mark or "", "") + result, TONE_STYLES[tone])

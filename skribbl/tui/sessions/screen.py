@@ -1,4 +1,4 @@
-"""The sessions of every agent. Those that are running update as they go, and ring when they worsen."""
+"""The sessions of every agent. Those that are running update as they go, and notify when they worsen."""
 
 import asyncio
 import time
@@ -22,22 +22,17 @@ from skribbl.config import Config
 from skribbl.history.sessions.browsing import ORDERS, Selection, Vigil
 from skribbl.history.sessions.session_list import SessionList, SessionRow
 from skribbl.session.snapshot import LEVEL_WORDS
-from skribbl.text import clean
 from skribbl.tui.app import SkribblApp
-from skribbl.tui.background import Stop, off_thread, reporting
-from skribbl.tui.ink import muted
-from skribbl.tui.notify.notifiers import ListNotifier
-from skribbl.tui.notify.sending import Sender
-from skribbl.tui.panels.keys import KeyBar
+from skribbl.tui.background import Stop, errors_as_notices, in_thread, show_error
+from skribbl.tui.drawing import muted
+from skribbl.tui.lists import Choice, PickerScreen, RowList
+from skribbl.tui.notifications import ListNotifier, Sender
+from skribbl.tui.panels.bars import KeyBar, SearchBox
 from skribbl.tui.review.screen import ReviewScreen
-from skribbl.tui.sessions.panels import AboutPanel, Overview, OverviewPanel
-from skribbl.tui.sessions.table import ROOM_FOR_COLUMNS, as_columns, as_two_lines
-from skribbl.tui.widgets.bars import SearchBox
-from skribbl.tui.widgets.picker import Choice, PickerScreen
-from skribbl.tui.widgets.rows import RowList
+from skribbl.tui.sessions.table import ROOM_FOR_COLUMNS, AboutPanel, Overview, OverviewPanel, as_columns, as_two_lines
 
 POLL_SECONDS = 2.0
-MOST_POLL_SECONDS = 10.0
+MAX_POLL_SECONDS = 10.0
 POLL_SHARE = 0.02  # of one core: a long history is looked through less often
 KEYS = (
     ("enter", "review"),
@@ -80,8 +75,8 @@ class SessionsScreen(Screen[Transcript]):
         self._selection = Selection()
         self._all: list[SessionRow] = []
         self._shown: list[SessionRow] = []
-        self._near: frozenset[Transcript] = frozenset()
-        self._near_only = True
+        self._local: frozenset[Transcript] = frozenset()
+        self._local_only = True
         self._progress: tuple[int, int] | None = (0, 0)  # None once the first reading is done
         self._drawn: object = None
         self._troubles: list[str] = []
@@ -90,14 +85,15 @@ class SessionsScreen(Screen[Transcript]):
 
     @property
     def _chosen(self) -> SessionRow | None:
-        return next(iter(self._shown[self._list.cursor :]), None)
+        return self._shown[self._list.cursor] if self._list.cursor < len(self._shown) else None
 
     def compose(self) -> ComposeResult:
         yield from (self._overview, self._list, self._about, self._search_box)
-        yield KeyBar([hint for hint in KEYS if hint[0] != "w" or self.check_action("watch", ())])
+        yield KeyBar([(key, label) for key, label in KEYS if key != "w" or self.check_action("watch", ())])
 
     def on_mount(self) -> None:
-        self._notifier = ListNotifier(Sender(self._config.notify, self.app.write_to_terminal, self._complain))
+        on_error = partial(show_error, self, title="Could not notify")
+        self._notifier = ListNotifier(Sender(self._config.notify, self.app.write_to_terminal, on_error))
         self._show([])
         self._poll()
 
@@ -129,7 +125,7 @@ class SessionsScreen(Screen[Transcript]):
             self.dismiss(self._chosen.transcript)
 
     def action_search(self) -> None:
-        self._search_box.ask()
+        self._search_box.open()
 
     def action_back(self) -> None:
         if self._search_box.display:
@@ -141,54 +137,43 @@ class SessionsScreen(Screen[Transcript]):
 
     def action_choose_project(self) -> None:
         names = {row.project: row.project_name for row in self._all if row.project}
-        twins = Counter(names.values())
-        labels = {project: project if twins[name] > 1 else name for project, name in names.items()}
-        choices: list[Choice[Any]] = self._tally("All projects", labels, lambda row: row.project)
-        if self._near:
-            choices.insert(0, Choice(self._folder, "This folder and its worktrees", muted(f"{len(self._near):,}")))
+        name_counts = Counter(names.values())
+        labels = {project: project if name_counts[name] > 1 else name for project, name in names.items()}
+        choices: list[Choice[Any]] = _counted_choices("All projects", labels, [row.project for row in self._all])
+        if self._local:
+            choices.insert(0, Choice(self._folder, "This folder and its worktrees", muted(f"{len(self._local):,}")))
 
         def choose(project: str | Path | None) -> None:
             if project is not None:
-                self._near_only = isinstance(project, Path)
-                self._select(project="" if self._near_only else project)
+                self._local_only = isinstance(project, Path)
+                self._select(project="" if self._local_only else project)
 
-        current = self._folder if self._near_only and self._near else self._selection.project
+        current = self._folder if self._local_only and self._local else self._selection.project
         self.app.push_screen(PickerScreen("Project", choices, current), choose)
 
     def action_choose_agent(self) -> None:
         agents = {row.agent: row.agent for row in self._all}
-        self._ask("agent", self._tally("All agents", agents, lambda row: row.agent, self._in_scope()))
+        self._choose("agent", _counted_choices("All agents", agents, [row.agent for row in self._in_scope()]))
 
     def action_choose_verdict(self) -> None:
         words = {str(level): word for level, word in LEVEL_WORDS.items()}
-        self._ask("verdict", self._tally("All verdicts", words, lambda row: row.verdict, self._in_scope()))
+        self._choose("verdict", _counted_choices("All verdicts", words, [row.verdict for row in self._in_scope()]))
 
     def action_choose_order(self) -> None:
-        self._ask("order", [Choice(order, f"By {order}") for order in ORDERS])
+        self._choose("order", [Choice(order, f"By {order}") for order in ORDERS])
 
-    def _ask(self, field: str, choices: Sequence[Choice[str]]) -> None:
+    def _choose(self, field: str, choices: Sequence[Choice[str]]) -> None:
         picker = PickerScreen(field.capitalize(), choices, getattr(self._selection, field))
         self.app.push_screen(picker, lambda value: None if value is None else self._select(**{field: value}))
-
-    def _tally(
-        self,
-        everything: str,
-        labels: dict[str, str],
-        value_of: Callable[[SessionRow], str | None],
-        rows: Sequence[SessionRow] | None = None,
-    ) -> list[Choice[str]]:
-        counts = Counter(map(value_of, self._all if rows is None else rows))
-        some = (Choice(value, label, muted(f"{counts[value]:,}")) for value, label in labels.items())
-        return [Choice("", everything, muted(f"{counts.total():,}")), *some]
 
     def _select(self, **changes: object) -> None:
         self._selection = replace(self._selection, **changes)
         self._list.go_to(0)
-        self._arrange()
+        self._filter_and_sort()
 
     def _in_scope(self) -> list[SessionRow]:
-        if self._near_only and self._near:
-            return [row for row in self._all if row.transcript in self._near]
+        if self._local_only and self._local:
+            return [row for row in self._all if row.transcript in self._local]
         return [row for row in self._all if self._selection.project in ("", row.project)]
 
     def _poll(self) -> None:
@@ -196,44 +181,48 @@ class SessionsScreen(Screen[Transcript]):
 
     async def _read(self) -> None:
         first, began = bool(self._progress), time.process_time()
-        with reporting(self, "Could not list the sessions"):
-            for folder in dict.fromkeys([self._folder if first else None, None]):  # what is in sight first
-                await off_thread(partial(self._refresh, folder), self._take_rows)
+        with errors_as_notices(self, "Could not list the sessions"):
+            if first and self._folder:  # its sessions are the ones on screen
+                await in_thread(partial(self._refresh, self._folder), self._load_rows)
+            await in_thread(partial(self._refresh, None), self._load_rows)
             self._progress = None
-            await self._take_rows()
-        self._near_only = self._near_only and bool(self._near)
+            await self._load_rows()
+        self._local_only = self._local_only and bool(self._local)
         pause = 0 if first else (time.process_time() - began) / POLL_SHARE
-        self.set_timer(min(max(pause, POLL_SECONDS), MOST_POLL_SECONDS), self._poll)
+        self.set_timer(min(max(pause, POLL_SECONDS), MAX_POLL_SECONDS), self._poll)
 
     def _refresh(self, folder: Path | None, stop: Stop) -> None:
-        def note(done: int, total: int) -> None:
-            self._progress = self._progress and (done, total)
+        def on_progress(done: int, total: int) -> None:
+            if self._progress:
+                self._progress = (done, total)
 
-        self._sessions.refresh(note, stop, folder)
+        self._sessions.refresh(on_progress, stop, folder)
 
-    async def _take_rows(self) -> None:
-        def look() -> tuple[list[SessionRow], list[SessionRow], list[str]]:
-            near = self._sessions.rows(self._folder) if self._folder else []
-            return self._sessions.rows(), near, self._sessions.troubles()
+    async def _load_rows(self) -> None:
+        def load() -> tuple[list[SessionRow], list[SessionRow], list[str]]:
+            local = self._sessions.rows(self._folder) if self._folder else []
+            return self._sessions.rows(), local, self._sessions.troubles()
 
-        self._all, near, self._troubles = await asyncio.to_thread(look)
-        self._near = frozenset(row.transcript for row in near)
-        # Until the first reading is done, a row may be what the cache remembers of yesterday.
-        for row in () if self._progress else self._vigil.worsened(self._all):
-            note = self._notifier.worsened(row)
-            self.notify(note.message, title=note.title, severity="warning", timeout=15, markup=False)
-        self._notifier.ring_if_due(self._clock())
-        self._arrange()
+        self._all, local, self._troubles = await asyncio.to_thread(load)
+        self._local = frozenset(row.transcript for row in local)
+        # Until the first reading is done, a row may be an outdated one from the cache.
+        if not self._progress:
+            for row in self._vigil.worsened(self._all):
+                notice = self._notifier.worsened(row)
+                self.notify(notice.message, title=notice.title, severity="warning", timeout=15, markup=False)
+        self._notifier.send_if_due(self._clock())
+        self._filter_and_sort()
 
-    @work(exclusive=True, group="arrange")
-    async def _arrange(self) -> None:
+    @work(exclusive=True, group="sort")
+    async def _filter_and_sort(self) -> None:
         self._show(await asyncio.to_thread(self._selection.apply, self._in_scope()))
 
     def _show(self, rows: list[SessionRow]) -> None:
-        """A cursor that the person has moved stays with its session when the order changes."""
+        """A cursor that the user has moved stays with its session when the order changes."""
         chosen = self._chosen.transcript if self._chosen and self._list.cursor else None
         self._shown, row_height = rows, 1 if self.size.width >= ROOM_FOR_COLUMNS else 2
-        if (drawn := (rows, row_height, self._clock() // 60)) != self._drawn:  # ages move by the minute
+        drawn = (rows, row_height, self._clock() // 60)  # ages change by the minute
+        if drawn != self._drawn:
             self._drawn = drawn
             self._list.show(len(rows), row_height)
         index = next((index for index, row in enumerate(rows) if row.transcript == chosen), 0)
@@ -241,12 +230,16 @@ class SessionsScreen(Screen[Transcript]):
             self.on_row_list_moved()
         else:
             self._list.go_to(index)
-        folder = self._folder if self._near_only and self._near else None
+        folder = self._folder if self._local_only and self._local else None
         overview = Overview(rows, len(self._all), folder, self._selection, self._progress, self._troubles)
         self._overview.show(overview)
 
     def _draw(self, index: int, width: int) -> list[Content]:
-        return (as_columns if self._list.row_height == 1 else as_two_lines)(self._shown[index], self._clock(), width)
+        draw_row = as_columns if self._list.row_height == 1 else as_two_lines
+        return draw_row(self._shown[index], self._clock(), width)
 
-    def _complain(self, cause: str) -> None:
-        self.notify(clean(cause), title="Could not notify", severity="error", markup=False)
+
+def _counted_choices(all_label: str, labels: dict[str, str], values: Sequence[str | None]) -> list[Choice[str]]:
+    counts = Counter(values)
+    choices = (Choice(value, label, muted(f"{counts[value]:,}")) for value, label in labels.items())
+    return [Choice("", all_label, muted(f"{len(values):,}")), *choices]

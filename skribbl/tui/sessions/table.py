@@ -1,28 +1,47 @@
-"""A session as a row: one line of columns where there is room, else two lines."""
+"""The table of sessions: its rows, the overview above them, and the chosen session's details below."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from textual.content import Content
 
+from skribbl.history.sessions.browsing import Selection
 from skribbl.history.sessions.session_list import SessionRow
 from skribbl.session.snapshot import LEVEL_WORDS
-from skribbl.text import money, short_duration, short_tokens
-from skribbl.tui.ink import BLANK, DOT, LEVEL_LOOKS, SEVERITY_LOOKS, fit, muted, safe, spread
+from skribbl.text import count, folder_name, money, short_duration, short_tokens
+from skribbl.tui.drawing import (
+    BLANK,
+    LEVEL_STYLES,
+    SEVERITY_STYLES,
+    dotted,
+    fit,
+    flow,
+    hanging,
+    justify,
+    muted,
+    safe,
+    shortened,
+    wrap,
+)
+from skribbl.tui.panels.base import Panel
 
 ROOM_FOR_COLUMNS = 110
 ROOM_FOR_FIGURES = 50
 GAP = "  "
 STATUS_STYLES = {"working": "bold $accent", "waiting": "bold $person", "idle": "$muted"}
+PADDING = 2
+VERDICT_WIDTH = 16
 
 
-def mark(row: SessionRow) -> Content:
-    return Content.styled(*LEVEL_LOOKS[row.verdict]) if row.verdict else muted("·")
+def _mark(row: SessionRow) -> Content:
+    return Content.styled(*LEVEL_STYLES[row.verdict]) if row.verdict else muted("·")
 
 
-def verdict(row: SessionRow) -> Content:
-    words = Content.styled(LEVEL_WORDS[row.verdict], LEVEL_LOOKS[row.verdict][1]) if row.verdict else muted("not read")
-    return Content.assemble(mark(row), " ", words)
+def _verdict(row: SessionRow) -> Content:
+    words = Content.styled(LEVEL_WORDS[row.verdict], LEVEL_STYLES[row.verdict][1]) if row.verdict else muted("not read")
+    return Content.assemble(_mark(row), " ", words)
 
 
 def _title(row: SessionRow) -> Content:
@@ -44,12 +63,13 @@ def _peak(row: SessionRow) -> Content:
 
 
 def _spend(row: SessionRow) -> Content:
-    return BLANK if row.dollars is None else Content(money(row.dollars) + "+" * row.dollars_floor)
+    plus = "+" if row.dollars_floor else ""
+    return BLANK if row.dollars is None else Content(money(row.dollars) + plus)
 
 
 def _findings(row: SessionRow) -> Content:
     found = row.findings
-    counts = ((found.alarms, SEVERITY_LOOKS["alarm"]), (found.warnings, SEVERITY_LOOKS["warning"])) if found else ()
+    counts = ((found.alarms, SEVERITY_STYLES["alarm"]), (found.warnings, SEVERITY_STYLES["warning"])) if found else ()
     return Content(" ").join(Content.styled(f"{sign} {number}", color) for number, (sign, color) in counts if number)
 
 
@@ -58,15 +78,15 @@ class Column(NamedTuple):
     width: int  # 0: what the others leave
     cell: Callable[[SessionRow, float], Content]
     right: bool = False
-    needs: int = 0  # the least width of the whole row at which it is shown
+    min_width: int = 0  # the least width of the whole row at which it is shown
 
 
 COLUMNS = (
-    Column("Verdict", 14, lambda row, _: verdict(row)),
+    Column("Verdict", 14, lambda row, _: _verdict(row)),
     Column("Project", 16, lambda row, _: safe(row.project_name, "$accent")),
     Column("Branch", 16, lambda row, _: safe(row.branch, "$muted")),
     Column("Title", 0, lambda row, _: _title(row)),
-    Column("Agent", 11, lambda row, _: muted(row.agent), needs=140),
+    Column("Agent", 11, lambda row, _: muted(row.agent), min_width=140),
     Column("Age", 8, _age, right=True),
     Column("Length", 7, lambda row, _: _length(row), right=True),
     Column("Peak", 4, lambda row, _: _peak(row), right=True),
@@ -75,7 +95,7 @@ COLUMNS = (
 )
 
 
-def headings(width: int) -> Content:
+def _headings(width: int) -> Content:
     return _columns(lambda column: muted(column.heading), width - 1)  # the list keeps a column for its scrollbar
 
 
@@ -84,12 +104,12 @@ def as_columns(row: SessionRow, now: float, width: int) -> list[Content]:
 
 
 def as_two_lines(row: SessionRow, now: float, width: int) -> list[Content]:
-    place = DOT.join(filter(None, (safe(row.project_name, "$accent"), safe(row.branch, "$muted"))))
+    project = dotted(safe(row.project_name, "$accent"), safe(row.branch, "$muted"))
     widths = ((_length, 8), (_peak, 6), (_spend, 9)) if width >= ROOM_FOR_FIGURES else ((_spend, 9),)
     figures = (_right(cell(row).stylize("$muted"), room) for cell, room in widths)
     return [
-        spread(Content.assemble(mark(row), " ", _title(row)), _findings(row) + _right(_age(row, now), 9), width),
-        spread(place.pad_left(2), Content().join(figures), width),
+        justify(Content.assemble(_mark(row), " ", _title(row)), _findings(row) + _right(_age(row, now), 9), width),
+        justify(project.pad_left(2), Content().join(figures), width),
     ]
 
 
@@ -98,7 +118,7 @@ def _right(text: Content, width: int) -> Content:
 
 
 def _columns(cell: Callable[[Column], Content], width: int) -> Content:
-    shown = [column for column in COLUMNS if width >= column.needs]
+    shown = [column for column in COLUMNS if width >= column.min_width]
     rest = width - sum(column.width + len(GAP) for column in shown) + len(GAP)
     cells = []
     for column in shown:
@@ -106,3 +126,72 @@ def _columns(cell: Callable[[Column], Content], width: int) -> Content:
         text = fit(cell(column), room)
         cells.append(_right(text, room) if column.right else text.pad_right(room - text.cell_length))
     return Content(GAP).join(cells)
+
+
+class Overview(NamedTuple):
+    rows: Sequence[SessionRow]  # those that are shown
+    total: int
+    folder: Path | None
+    selection: Selection
+    progress: tuple[int, int] | None
+    troubles: Sequence[str]
+
+
+class OverviewPanel(Panel[Overview]):
+    """The title with the filters in force, the progress of the index, and the columns' headings."""
+
+    def draw(self, shown: Overview, width: int, height: int | None) -> list[Content]:
+        running = sum(row.running for row in shown.rows)
+        number = f"{len(shown.rows):,} of {shown.total:,}" if len(shown.rows) != shown.total or not running else ""
+        tally = dotted(Content.styled(f"{running} running" if running else "", "$accent"), muted(number))
+        lines = [justify(dotted(*_filters(shown)), tally, width), _progress_bar(shown.progress, width)]
+        if shown.troubles:
+            more = f" (and {len(shown.troubles) - 1} more)" if len(shown.troubles) > 1 else ""
+            lines.append(safe(f"! {shown.troubles[0]}", "$warning").truncate(width - len(more), ellipsis=True) + more)
+        if not shown.rows:
+            return [*lines, BLANK, *wrap(muted(_why_empty(shown)), width)]
+        return [*lines, _headings(width)] if width + PADDING >= ROOM_FOR_COLUMNS else lines
+
+
+class AboutPanel(Panel[Sequence[SessionRow]]):
+    """The session under the cursor, if there is one: its verdict with the reason, and what the row has no room for."""
+
+    def draw(self, shown: Sequence[SessionRow], width: int, height: int | None) -> list[Content]:
+        if not shown:
+            return []
+        row = shown[0]
+        facts = (
+            row.agent,
+            row.model,
+            row.started and f"{datetime.fromtimestamp(row.started):%Y-%m-%d %H:%M}",
+            row.prompts and count(row.prompts, "prompt"),
+            row.compactions and count(row.compactions, "compaction"),
+            row.id,
+            row.project,
+        )
+        reason = shortened(row.reason or "", width - VERDICT_WIDTH)
+        lines = hanging(_verdict(row).stylize("bold") + " ", reason, width, 1 if width > 100 else 2)
+        return [*lines, *flow((safe(fact, "$muted") for fact in facts if fact), width)]
+
+
+def _filters(shown: Overview) -> Iterator[Content]:
+    selection = shown.selection
+    yield Content.styled("Sessions", "bold")
+    project = shown.folder.name if shown.folder else folder_name(selection.project)
+    yield safe(project, "$accent") if project else muted("all projects")
+    chosen = (selection.agent, *(word for level, word in LEVEL_WORDS.items() if level == selection.verdict))
+    yield from (safe(word, "$accent") for word in chosen if word)
+    yield muted("best match" if selection.is_by_match else f"by {selection.order}")
+
+
+def _progress_bar(progress: tuple[int, int] | None, width: int) -> Content:
+    done, total = progress or (0, 0)
+    label = f" reading {done:,} of {total:,}" if total else ""
+    filled = (width - len(label)) * done // max(total, 1)
+    return Content.assemble(("━" * filled, "$accent"), ("─" * (width - len(label) - filled), "$faint"), muted(label))
+
+
+def _why_empty(shown: Overview) -> str:
+    if shown.total:
+        return "No session matches. Press p, a or v to widen the filters."
+    return "Looking…" if shown.progress else "No sessions yet. `skribbl doctor` shows where skribbl looks."

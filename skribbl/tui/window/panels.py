@@ -8,7 +8,7 @@ from textual.content import Content
 
 from skribbl.history.window.breakdown import KINDS, STALE_TITLES, Breakdown, Item, Share
 from skribbl.text import short_tokens
-from skribbl.tui.ink import BLANK, Cell, flow, hanging, heading, join_cells, muted, path_end, safe, spread, wrap
+from skribbl.tui.drawing import BLANK, Cell, flow, hanging, heading, join_cells, justify, muted, path_end, safe, wrap
 from skribbl.tui.panels.base import Panel
 
 ITEM_KEYS = "1234567890"
@@ -24,7 +24,7 @@ STALE_WORDS = {
 }
 
 # A theme has few colours, so kinds are drawn in groups. Whatever is not listed is a tool.
-GROUP_LOOKS: dict[str, Cell] = {
+GROUP_STYLES: dict[str, Cell] = {
     "overhead": ("□", "$muted"),
     "messages": ("●", "$person"),
     "tools": ("■", "$accent"),
@@ -35,27 +35,29 @@ GROUPS: dict[str, str] = {
     **dict.fromkeys(("setup", "unseen"), "overhead"),
     **dict.fromkeys(("prompts", "replies", "summary"), "messages"),
     **dict.fromkeys(map(str, STALE_TITLES), "stale"),
+    "free": "free",
 }
 
 
 class MapPanel(Panel[Breakdown]):
-    """The window from its oldest token to the point of compaction, read like text."""
+    """The window from its oldest token to the point of compaction, left to right and top to bottom."""
 
     def draw(self, shown: Breakdown, width: int, height: int | None) -> list[Content]:
         limit = shown.context.limit
-        across, down = max((width + 1) // 2, 1), max((height or 0) - 1, 1)
-        each = max(limit.tokens if limit else 0, shown.total) / (across * down)
+        columns, height = max((width + 1) // 2, 1), max((height or 0) - 1, 1)
+        per_cell = max(limit.tokens if limit else 0, shown.total) / (columns * height)
         ends = list(accumulate((item.tokens for item in shown.items), initial=shown.preloaded))
         names = ["setup", *(item.stale or item.kind for item in shown.items), "unseen"]
 
-        def cell(place: int) -> Cell:
-            token = (place + 0.5) * each
-            sign, style = _looks(names[bisect_right(ends, token)]) if token < shown.total else GROUP_LOOKS["free"]
+        def cell(index: int) -> Cell:
+            token = (index + 0.5) * per_cell
+            name = names[bisect_right(ends, token)] if token < shown.total else "free"
+            sign, style = _group_style(name)
             return f"{sign} ", style
 
-        rows = [join_cells([cell(row * across + column) for column in range(across)]).rstrip() for row in range(down)]
-        key = Content("  ").join(Content.assemble(looks, muted(f" {name}")) for name, looks in GROUP_LOOKS.items())
-        scale = muted(f"oldest first, ~{short_tokens(each)} tokens each")
+        rows = [join_cells([cell(row * columns + x) for x in range(columns)]).rstrip() for row in range(height)]
+        key = Content("  ").join(Content.assemble(sign, muted(f" {name}")) for name, sign in GROUP_STYLES.items())
+        scale = muted(f"oldest first, ~{short_tokens(per_cell)} tokens each")
         return [*rows, flow([key, scale], width, Content(" " * max(width - len(key) - len(scale), 2)))[0]]
 
 
@@ -78,7 +80,7 @@ class HeaviestPanel(Panel[Breakdown]):
 
 
 class BasisPanel(Panel[Breakdown]):
-    """How the figures were come by."""
+    """How the figures were estimated."""
 
     def draw(self, shown: Breakdown, width: int, height: int | None) -> list[Content]:
         if not shown.total:
@@ -88,8 +90,8 @@ class BasisPanel(Panel[Breakdown]):
         return wrap(muted(f"This transcript reports no usage, so all is estimated {METHODS[shown.method]}."), width)
 
 
-def _looks(name: str) -> Cell:
-    return GROUP_LOOKS[GROUPS.get(name, "tools")]
+def _group_style(name: str) -> Cell:
+    return GROUP_STYLES[GROUPS.get(name, "tools")]
 
 
 def _shares(breakdown: Breakdown, shares: Sequence[Share], width: int) -> Iterator[Content]:
@@ -98,9 +100,9 @@ def _shares(breakdown: Breakdown, shares: Sequence[Share], width: int) -> Iterat
     longest = max(share.tokens for share in (*breakdown.parts, *breakdown.stale_parts))
     for share in shares:
         halves = max(round(share.tokens / longest * room * 2), 1)
-        drawn = Content.styled("━" * (halves // 2) + "╸" * (halves % 2), _looks(share.name)[1])
+        drawn = Content.styled("━" * (halves // 2) + "╸" * (halves % 2), _group_style(share.name)[1])
         left = Content(share.title.ljust(TITLE_WIDTH)) + drawn if room > 0 else Content(share.title)
-        yield spread(left, _figures(breakdown, share.tokens), width)
+        yield justify(left, _figures(breakdown, share.tokens), width)
         yield from _remedy(share, width)
 
 
@@ -120,4 +122,4 @@ def _item(breakdown: Breakdown, key: str, item: Item, width: int) -> Content:
     verb, _, path = item.label.partition(" ")
     is_file = item.kind in ("reads", "edits") and verb in ("read", "edit")
     label = muted(f"{verb} ") + path_end(path, width - right.cell_length - 8) if is_file else safe(item.label)
-    return spread(Content.assemble((key, "bold $accent"), " ", label), right, width)
+    return justify(Content.assemble((key, "bold $accent"), " ", label), right, width)

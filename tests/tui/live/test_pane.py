@@ -134,7 +134,7 @@ async def test_the_note_can_be_written_at_the_warning_line():
 async def test_a_note_asked_for_while_reading_waits_for_the_whole_session(monkeypatch):
     slowly = [True]
     monkeypatch.setattr("skribbl.tui.live.screen.FIRST_SLICE_SECONDS", 0)
-    monkeypatch.setattr("skribbl.tui.live.worker.for_at_most", lambda _: lambda: bool(slowly))
+    monkeypatch.setattr("skribbl.tui.live.worker.deadline", lambda _: lambda: bool(slowly))
     story = begun()
     for _ in range(400):
         story.says("Thinking it over.")
@@ -162,7 +162,7 @@ def test_a_crash_prints_no_text_of_the_transcript(monkeypatch, capfd):
         prompt = shown.title
         raise ValueError(len(prompt))
 
-    monkeypatch.setattr("skribbl.tui.panels.state.StatePanel.draw", crash)
+    monkeypatch.setattr("skribbl.tui.panels.work.StatePanel.draw", crash)
     app = pane_app(begun())
     app.run(headless=True)
     printed = capfd.readouterr().err

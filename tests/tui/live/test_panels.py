@@ -8,10 +8,9 @@ from skribbl.agents.base import Limit
 from skribbl.events import Quota
 from skribbl.session.snapshot import ContextView
 from skribbl.state.context import Point
-from skribbl.tui.ink import terse, wrap
-from skribbl.tui.live.notices import caveats
-from skribbl.tui.panels.chart import chart
-from skribbl.tui.panels.context import ContextPanel, bar
+from skribbl.tui.drawing import shortened, wrap
+from skribbl.tui.live.panels import caveats
+from skribbl.tui.panels.context import ContextPanel, bar, chart
 from skribbl.tui.panels.spend import SpendPanel
 from tests.story import Story
 
@@ -84,8 +83,8 @@ def test_quota_and_an_agent_s_gaps_are_shown():
 
 def test_names_are_shortened_only_for_want_of_room():
     text = "tests/test_cart.py::test_total in src/shop/checkout/views/cart.py uses std::vector"
-    assert terse(text, 100).plain == text
-    assert terse(text, 40).plain == "test_total in …/cart.py uses std::vector"
+    assert shortened(text, 100).plain == text
+    assert shortened(text, 40).plain == "test_total in …/cart.py uses std::vector"
 
 
 def test_wide_characters_are_wrapped_by_their_width():

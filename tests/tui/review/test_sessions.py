@@ -94,7 +94,7 @@ async def test_a_running_session_that_starts_to_loop_rises_and_rings_once(home, 
     story.save()
     other = Story(home / "blog", "22222222", start=time.time() - 60).user("Write the feed").says("Done.")
     other.save()
-    monkeypatch.setattr(screen, "MOST_POLL_SECONDS", 0.1)
+    monkeypatch.setattr(screen, "MAX_POLL_SECONDS", 0.1)
     monkeypatch.setattr("skribbl.tui.app.SkribblApp.write_to_terminal", lambda _, sequence: written.append(sequence))
     async with sessions(size=(144, 24), config=Config(notify=NotifyConfig(method))) as pilot:
         await listed(pilot, "Write the feed", "Fix the discount")

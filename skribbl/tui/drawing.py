@@ -16,12 +16,12 @@ from skribbl.state.feed import Tone
 from skribbl.text import clean
 
 # Each meaning has a mark as well as a colour.
-LEVEL_LOOKS: dict[Level, tuple[str, str]] = {
+LEVEL_STYLES: dict[Level, tuple[str, str]] = {
     "healthy": (LEVEL_MARKS["healthy"], "$good"),
     "look": (LEVEL_MARKS["look"], "$warning"),
     "handoff": (LEVEL_MARKS["handoff"], "$alarm"),
 }
-SEVERITY_LOOKS: dict[Severity, tuple[str, str]] = {
+SEVERITY_STYLES: dict[Severity, tuple[str, str]] = {
     "note": ("○", "$muted"),
     "warning": ("●", "$warning"),
     "alarm": ("▲", "$alarm"),
@@ -46,8 +46,8 @@ def safe(text: str, style: str = "") -> Content:
     return Content.styled(" ".join(redact(clean(text)).split()), style)
 
 
-def terse(text: str, width: int, style: str = "") -> Content:
-    """Safe text for little room: unless it fits this width, a test loses its file, and a long path its folders."""
+def shortened(text: str, width: int, style: str = "") -> Content:
+    """Like `safe`, but if the text does not fit, test ids drop their file and long paths their folders."""
     line = safe(text, style)
     if line.cell_length <= width:
         return line
@@ -64,9 +64,11 @@ def _short_name(word: str) -> str:
 
 
 def path_end(path: str, width: int, style: str = "") -> Content:
-    """Where a path is too long, its start gives way: the file's name says most."""
+    """A path that is too long is cut at its start, to keep the file's name."""
     line = safe(path, style)
-    return line if line.cell_length <= width or width < 2 else Content.styled("…", style) + line[1 - width :]
+    if line.cell_length <= width or width < 2:
+        return line
+    return Content.styled("…", style) + line[1 - width :]
 
 
 def muted(text: str) -> Content:
@@ -77,9 +79,9 @@ def fit(line: Content, width: int) -> Content:
     return line.truncate(width, ellipsis=True) if width > 0 else BLANK
 
 
-def spread(left: Content, right: Content, width: int) -> Content:
-    """One at each end of a line. The left gives way first."""
-    left = fit(left, width - right.cell_length - bool(right))
+def justify(left: Content, right: Content, width: int) -> Content:
+    """One at each end of a line. The left is cut first."""
+    left = fit(left, width - right.cell_length - 1 if right else width)
     return fit(Content.assemble(left, " " * (width - left.cell_length - right.cell_length), right), width)
 
 
@@ -116,6 +118,11 @@ def flow(items: Iterable[Content], width: int, separator: Content = DOT) -> list
         else:
             lines.append(fit(item, width))
     return lines
+
+
+def dotted(*items: Content) -> Content:
+    """`shop · main`, without the items that are empty."""
+    return DOT.join(filter(None, items))
 
 
 def join_cells(cells: Sequence[Cell]) -> Content:

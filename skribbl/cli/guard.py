@@ -1,3 +1,10 @@
+"""The commands that install the guard, and those that agents run.
+
+`hook` and `statusline` are here for `--help`. `__main__` dispatches a real call before click loads.
+"""
+
+import sys
+
 import click
 
 from skribbl.errors import SkribblError
@@ -41,7 +48,7 @@ def setup(agent: str, project: bool, remove: bool, dry_run: bool, yes: bool, sta
     click.echo(clean("\n  ".join([str(plan.path), *plan.changes])))
     if dry_run:
         return
-    if not (yes or _agrees()):
+    if not (yes or _confirmed()):
         raise SkribblError("nothing was changed; --yes makes the change without asking")
     if backup := carry_out(plan):
         click.echo(f"The file as it was: {backup}", err=True)
@@ -51,9 +58,62 @@ def setup(agent: str, project: bool, remove: bool, dry_run: bool, yes: bool, sta
     click.echo("The guard is removed." if remove else f"The guard is installed. {dialect.after_setup}", err=True)
 
 
-def _agrees() -> bool:
+def _confirmed() -> bool:
     try:
         return click.confirm("Make this change?", err=True)
     except click.Abort:
         click.echo(err=True)
         return False
+
+
+@click.command()
+@click.argument("agent")
+def hook(agent: str) -> None:
+    """Answer one of an agent's hooks.
+
+    `skribbl setup` installs this command. It reads the event as JSON on stdin and always exits 0; `skribbl doctor`
+    shows what went wrong.
+
+    \b
+    Example:
+      skribbl hook claude-code < event.json
+    """
+    from skribbl.guard.entry import run
+
+    run(["hook", agent])
+
+
+@click.command()
+def statusline() -> None:
+    """Print Claude Code's status line.
+
+    It shows the verdict, fill, spend and top finding, fitted to COLUMNS. `skribbl setup claude-code` installs it. To
+    add it to a status line of your own, hand it the same JSON on stdin.
+
+    \b
+    Example:
+      input=$(cat); my-status <<<"$input"; skribbl statusline <<<"$input"
+    """
+    from skribbl.guard.entry import run
+
+    run(["statusline"])
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.argument("command", nargs=-1, type=click.UNPROCESSED)
+def trim(command: tuple[str, ...]) -> None:
+    """Print a command's output without the noise.
+
+    It keeps the summary and each distinct failure, redacts secrets, and names a log that has everything. The exit
+    code is the command's. With no command, it trims stdin.
+
+    \b
+    Examples:
+      skribbl trim -- pytest -x
+      make 2>&1 | skribbl trim
+    """
+    from skribbl.trim.run import filter_trimmed, run_trimmed
+
+    if not command and sys.stdin.isatty():
+        raise click.UsageError("Give a command after --, or pipe its output in.")
+    sys.exit(run_trimmed(command) if command else filter_trimmed())
