@@ -14,6 +14,7 @@ ROOM_FOR_STATUS = 48
 ROOM_FOR_STATE_TIME = 72
 ROOM_FOR_TIME = 46
 VERB_WIDTH = 6
+USER_KINDS = ("prompt", "interrupt", "rewind")
 USUAL_HEIGHT = 6
 
 
@@ -45,7 +46,7 @@ class FeedPanel(Panel[Snapshot]):
 
 
 def verb_cell(activity: Activity) -> Content:
-    return Content.styled(activity.verb.ljust(VERB_WIDTH), "bold $person" if activity.verb == "you" else "$muted")
+    return Content.styled(activity.verb.ljust(VERB_WIDTH), "bold $person" if activity.kind in USER_KINDS else "$muted")
 
 
 @lru_cache(maxsize=128)
@@ -53,7 +54,7 @@ def _activity_line(activity: Activity, width: int) -> Content:
     tone = TONE_STYLES[activity.tone]
     time = f"{time_of_day(activity.time)}  " if activity.time and width >= ROOM_FOR_TIME else ""
     text_style = tone if activity.tone != "plain" and not activity.result else ""
-    if activity.verb == "says":
+    if activity.kind == "reply":
         text_style = "$muted"
     result = safe(activity.result.partition(",")[0] if width < ROOM_FOR_TIME else activity.result, tone)
     result = fit(result, width // 3)

@@ -31,7 +31,7 @@ JUMPS: dict[str, tuple[Mark, ...]] = {
     "checks": ("pass", "fail"),
 }
 ROOM_FOR_DETAILS = 80
-MESSAGE_STYLES = {"you": "bold $person", "says": "", "think": "italic $muted", "recap": "italic $muted"}
+MESSAGE_STYLES = {"prompt": "bold $person", "reply": "", "thinking": "italic $muted", "summary": "italic $muted"}
 CHECK_MARKS = {"pass": "✓ ", "fail": "✗ "}
 
 
@@ -167,13 +167,13 @@ def _verb(step: Step) -> Content:
 
 def _text(step: Step, width: int) -> Content:
     """Messages, edits and checks are bright, and routine calls are muted."""
-    verb, text = step.activity.verb, step.activity.text
+    kind, text = step.activity.kind, step.activity.text
     if step.finding:
         return shortened(text, width, f"bold {SEVERITY_STYLES[step.finding.severity][1]}")
-    if verb in ("read", "edit"):
-        return path_end(text, width, "$muted" if verb == "read" else "")
-    if verb in MESSAGE_STYLES and step.activity.tone != "notice":
-        return safe(text.replace("**", "").lstrip("# "), MESSAGE_STYLES[verb])
+    if kind in ("read", "edit"):
+        return path_end(text, width, "$muted" if kind == "read" else "")
+    if kind in MESSAGE_STYLES:
+        return safe(text.replace("**", "").lstrip("# "), MESSAGE_STYLES[kind])
     style = TONE_STYLES[step.activity.tone] if step.action is None else "$muted"
     return safe(text, "" if step.mark else style)
 
