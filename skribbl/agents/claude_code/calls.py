@@ -54,7 +54,12 @@ class ClaudeCalls(Struct):
 
     def add_progress(self, data: bytes) -> None:
         """Some releases keep a subagent's calls only inside the parent's progress rows."""
-        if paths := _edited_in_progress(data):
+        if b'"old_string"' not in data and b'"Write"' not in data:
+            return  # these rows are a fifth of some transcripts, so only those that may hold an edit are decoded
+        with suppress(LookupError, TypeError, ValueError):
+            message = msgspec.convert(msgspec.json.decode(data)["data"]["message"]["message"], ApiMessage)
+            uses = (block for block in message.blocks if block.name and isinstance(block.input, dict))
+            paths = [change.path for use in uses for change in tool_call("", use.name or "", use.input).changes]
             self.delegated = list(dict.fromkeys([*self.delegated, *paths]))[-DELEGATED_KEPT:]
 
     def _update_task(self, number: str, given: Given) -> Todos:
@@ -63,13 +68,3 @@ class ClaudeCalls(Struct):
         elif "status" in given:
             self.tasks[number] = todo(text_in(given, "subject") or self.tasks[number].text, text_in(given, "status"))
         return Todos(tuple(self.tasks.values()))
-
-
-def _edited_in_progress(data: bytes) -> list[str]:
-    """Progress rows are a fifth of some transcripts, so only those that may hold an edit are decoded."""
-    if b'"old_string"' in data or b'"Write"' in data:
-        with suppress(LookupError, TypeError, ValueError):
-            message = msgspec.convert(msgspec.json.decode(data)["data"]["message"]["message"], ApiMessage)
-            uses = (block for block in message.blocks if block.name and isinstance(block.input, dict))
-            return [change.path for use in uses for change in tool_call("", use.name or "", use.input).changes]
-    return []

@@ -26,8 +26,9 @@ COUNTED_AS = {
 }
 
 _PYTEST_COUNT = r"\d++ (?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|rerun|subtests \w++)"
+_FOUND = r"Found (?P<errors>[1-9]\d*+) errors?"
 
-_TESTS = (
+SUMMARIES = PatternTable(
     SummaryPattern("pytest", " in ", rf"=*+ ?(?>(?:{_PYTEST_COUNT}(?:, )?)+) in [\d.]++ ?s"),
     SummaryPattern("pytest", "no tests ran", r"=*+ ?no tests ran in ", result="empty"),
     SummaryPattern("pytest -qq", ".  ", r"(?:\S++ )?[.sx]++ ++\[100%\]$", result="pass", needs="[100%]"),
@@ -80,14 +81,7 @@ _TESTS = (
     SummaryPattern("Swift Testing", "Test run with", r"\S++ ++Test run with (?P<passed>\d++) tests? (?:in \d+ suites? )?passed"),
     SummaryPattern("Swift Testing, Xcode", "Test run with|** TEST FAILED", r"\S++ ++Test run with .* failed|\*\* TEST FAILED", result="fail"),
     SummaryPattern("Xcode, prove", "** TEST SUCCEEDED|Result: PASS", r"\*\* TEST SUCCEEDED|Result: PASS$", result="pass"),
-)  # fmt: skip
-
-# These runners print a line for each suite or each redraw, and then one for the whole.
-LAST_LINE_COUNTS = frozenset({"testthat", "XCTest", "Karma"})
-
-_FOUND = r"Found (?P<errors>[1-9]\d*+) errors?"
-
-_OTHER_CHECKS = (
+    # Type checkers, linters and builds
     SummaryPattern("mypy, tsc", "Found ", rf"{_FOUND}(?: in |\. Watching)", kind="types", result="fail"),
     SummaryPattern("mypy, tsc", "Success: no|Found 0 errors", r"Success: no issues found|Found 0 errors", kind="types", result="pass"),
     SummaryPattern("Pyright, svelte-check", "0 errors", r"0 errors, \d++ warnings?, \d|svelte-check found 0 errors", kind="types", result="pass"),
@@ -120,4 +114,5 @@ _OTHER_CHECKS = (
     SummaryPattern("R CMD check", " ERROR|✖", r"(?:Status: )?(?P<errors>\d++) (?:ERROR|errors? ✖)", needs="* checking|R CMD", kind="build", result="fail"),
 )  # fmt: skip
 
-SUMMARIES = PatternTable(*_TESTS, *_OTHER_CHECKS)
+# These runners print a line for each suite or each redraw, and then one for the whole.
+LAST_LINE_COUNTS = frozenset({"testthat", "XCTest", "Karma"})
