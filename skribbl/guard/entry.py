@@ -22,16 +22,13 @@ def run(argv: Sequence[str]) -> None:
 
 
 def _answer(argv: Sequence[str], payload: bytes) -> str:
-    from skribbl.guard.pattern_cache import cached_patterns
+    if argv[0] == "statusline":
+        from skribbl.guard.status_line import status_line
 
-    with cached_patterns():
-        if argv[0] == "statusline":
-            from skribbl.guard.status_line import status_line
+        return status_line(argv[1:], payload)
+    from skribbl.guard.answering import answer_hook
 
-            return status_line(argv[1:], payload)
-        from skribbl.guard.answering import answer_hook
-
-        return answer_hook(argv[1:], payload)
+    return answer_hook(argv[1:], payload)
 
 
 def _log(argv: Sequence[str], error: BaseException) -> None:

@@ -1,16 +1,20 @@
 """What every screen shares: themes, the stylesheet, help and the command palette."""
 
+import sys
 import traceback
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from rich.console import Console
 from rich.text import Text
+from rich.traceback import Traceback
 from textual.app import App, SystemCommand
 from textual.binding import ActiveBinding, Binding
 from textual.screen import Screen
 
 from skribbl.config import Config
+from skribbl.redact import redact
 from skribbl.text import clean
 from skribbl.tui.help_screen import HelpScreen
 from skribbl.tui.themes import DEFAULT_THEME, FALLBACK_COLORS, load_themes
@@ -30,6 +34,7 @@ class SkribblApp(App[None]):
     def __init__(self, config: Config, first_screen: Screen[Any]) -> None:
         """The app ends when its first screen is dismissed."""
         super().__init__()
+        _hide_locals_in_tracebacks(self.console)
         self.config = config
         self.animation_level = "none"
         self._first_screen = first_screen
@@ -65,12 +70,14 @@ class SkribblApp(App[None]):
         self.push_screen(HelpScreen([active.binding for active in self._own_bindings(self.screen)]))
 
     def write_to_terminal(self, sequence: str) -> None:
-        """Send an escape sequence between two frames. Textual has no public way to."""
-        if self._driver:
-            self._driver.write(sequence)
+        """Send an escape sequence. It goes to the stream that Textual draws on, whose lock keeps each write whole."""
+        terminal = sys.__stdout__ if sys.platform == "win32" else sys.__stderr__
+        if terminal and not self.is_headless:
+            terminal.buffer.write(sequence.encode())
+            terminal.buffer.flush()
 
     def _own_bindings(self, screen: Screen[Any]) -> list[ActiveBinding]:
-        """Those in force, less the ones that Textual gives every screen and scrolling widget."""
+        """The active bindings, without those that Textual gives every screen and scrolling widget."""
         return [
             active
             for active in screen.active_bindings.values()
@@ -82,6 +89,14 @@ class SkribblApp(App[None]):
             )
         ]
 
-    def _fatal_error(self) -> None:
-        """Textual's own crash report prints local variables, and those hold text from the transcript."""
-        self.panic(Text(clean(traceback.format_exc())))
+
+def _hide_locals_in_tracebacks(console: Console) -> None:
+    """Textual's crash report prints local variables, which hold text from the transcript. It has no option for that."""
+    render = console.render
+
+    def render_without_locals(renderable: Any, options: Any = None) -> Any:
+        if isinstance(renderable, Traceback):
+            renderable = Text(redact(clean(traceback.format_exc())))
+        return render(renderable, options)
+
+    console.render = render_without_locals  # type: ignore[method-assign]

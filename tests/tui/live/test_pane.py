@@ -160,7 +160,7 @@ async def test_help_and_the_palette_list_the_actions():
 def test_a_crash_prints_no_text_of_the_transcript(monkeypatch, capfd):
     def crash(self, shown, width, height):
         prompt = shown.title
-        raise ValueError(len(prompt))
+        raise ValueError(len(prompt), "ghp_" + "a1B2" * 9)
 
     monkeypatch.setattr("skribbl.tui.panels.work.StatePanel.draw", crash)
     app = pane_app(begun())
@@ -168,3 +168,5 @@ def test_a_crash_prints_no_text_of_the_transcript(monkeypatch, capfd):
     printed = capfd.readouterr().err
     assert (app.return_code, "ValueError" in printed) == (1, True)
     assert "Fix the discount" not in printed
+    assert "a1B2a1B2" not in printed
+    assert "─ locals ─" not in printed
