@@ -1,21 +1,20 @@
 """The optional config.toml: its keys, their defaults, and errors that say what is allowed."""
 
 import os
-import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, inspect
 
 from skribbl.errors import SkribblError, reason
 from skribbl.storage import config_dir
-from skribbl.text import clip
+from skribbl.text import clip, detect_encoding
 
-MOST = 10**9
-Tokens = Annotated[int, Meta(ge=1000, le=MOST)]
-Attempts = Annotated[int, Meta(ge=2, le=MOST)]
+MAX_NUMBER = 10**9
+Tokens = Annotated[int, Meta(ge=1000, le=MAX_NUMBER)]
+Attempts = Annotated[int, Meta(ge=2, le=MAX_NUMBER)]
 Dollars = Annotated[float, Meta(ge=0, le=1e6)]
 
 
@@ -26,19 +25,19 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True):
 class ContextConfig(Table, frozen=True):
     warn_at: Tokens | None = None  # by default 200k, or less on a small window
     limit: Tokens | None = None  # where sessions compact, if skribbl gets it wrong
-    long_minutes: Annotated[int, Meta(ge=0, le=MOST)] = 60  # 0: never nudge
+    long_minutes: Annotated[int, Meta(ge=0, le=MAX_NUMBER)] = 60  # 0: no notice about a long session
     tokenizer: str = ""  # a copy of the o200k_base vocabulary
 
 
 class HandoffConfig(Table, frozen=True):
-    max_lines: Annotated[int, Meta(ge=12, le=MOST)] = 40
-    max_chars: Annotated[int, Meta(ge=1500, le=MOST)] = 6000
+    max_lines: Annotated[int, Meta(ge=12, le=MAX_NUMBER)] = 40
+    max_chars: Annotated[int, Meta(ge=1500, le=MAX_NUMBER)] = 6000
     automatic: bool = False  # the pane writes the note when fill crosses the warning line
 
 
 class SignalConfig(Table, frozen=True):
     enabled: bool = True
-    threshold: Annotated[int, Meta(ge=1, le=MOST)] | None = None
+    threshold: Annotated[int, Meta(ge=1, le=MAX_NUMBER)] | None = None
 
 
 class GuardConfig(Table, frozen=True):
@@ -55,7 +54,7 @@ class NotifyConfig(Table, frozen=True):
     method: Literal["off", "bell", "terminal", "desktop"] = "bell"
     command: tuple[str, ...] = ()
     when_waiting: bool = False
-    min_seconds: Annotated[int, Meta(ge=0, le=MOST)] = 30
+    min_seconds: Annotated[int, Meta(ge=0, le=MAX_NUMBER)] = 30
 
 
 class PriceConfig(Table, frozen=True):
@@ -84,15 +83,15 @@ def config_path() -> Path:
 
 
 def read_config(signals: Collection[str], agents: Collection[str]) -> Config:
-    """The user's settings, given the names that may stand under [signals] and [roots]."""
+    """The user's settings, given the names that are allowed under [signals] and [roots]."""
     path = config_path()
-    if not os.path.lexists(path):  # a dangling link is a fault, and not a wish for the defaults
+    if not os.path.lexists(path):  # a dangling link is an error
         return Config()
     data = read_toml(path)
     try:
         config = msgspec.convert(data, Config)
     except msgspec.ValidationError as error:
-        raise SkribblError(f"{path}: {_fault(data, msgspec.inspect.type_info(Config), '') or error}") from None
+        raise SkribblError(f"{path}: {_first_error(data, inspect.type_info(Config), '') or error}") from None
     for table, allowed in (("signals", signals), ("roots", agents)):
         for name in getattr(config, table):
             if name not in allowed:
@@ -101,12 +100,12 @@ def read_config(signals: Collection[str], agents: Collection[str]) -> Config:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """A TOML file as editors and shells really save it: UTF-8 with or without a BOM, or UTF-16."""
+    """A TOML file in UTF-8, UTF-16 or UTF-32."""
     import tomllib
 
     try:
         raw = path.read_bytes()
-        return tomllib.loads(raw.decode("utf-16" if re.match(rb"\xff\xfe|\xfe\xff", raw) else "utf-8-sig"))
+        return tomllib.loads(raw.decode(detect_encoding(raw)))
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise SkribblError(f"{path}: line {line} is not {error.encoding.upper()}; save the file as UTF-8") from None
@@ -114,14 +113,13 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise SkribblError(f"{path}: {reason(error)}") from None
 
 
-def _fault(value: object, expected: msgspec.inspect.Type, key: str) -> str | None:
+def _first_error(value: object, expected: inspect.Type, key: str) -> str | None:
     """The first thing wrong with a value. msgspec names neither a table's keys nor what would be right."""
-    kinds = msgspec.inspect
-    if isinstance(expected, kinds.UnionType):
+    if isinstance(expected, inspect.UnionType):
         expected = expected.types[0]  # the other is None, which TOML cannot write
-    if isinstance(value, dict) and isinstance(expected, kinds.StructType | kinds.DictType):
+    if isinstance(value, dict) and isinstance(expected, inspect.StructType | inspect.DictType):
         prefix = f"{key}." if key else ""
-        if isinstance(expected, kinds.DictType):
+        if isinstance(expected, inspect.DictType):
             fields = dict.fromkeys(value, expected.value_type)
         else:
             fields = {field.name: field.type for field in expected.fields}
@@ -131,24 +129,24 @@ def _fault(value: object, expected: msgspec.inspect.Type, key: str) -> str | Non
                 return f"{prefix}{missing[0]} is missing"
         if unknown := [name for name in value if name not in fields]:
             return f"unknown key {prefix}{unknown[0]}; allowed: {', '.join(fields)}"
-        return next(filter(None, (_fault(value[name], fields[name], prefix + name) for name in value)), None)
-    fits, allowed = _judge(value, expected)
+        return next(filter(None, (_first_error(value[name], fields[name], prefix + name) for name in value)), None)
+    fits, allowed = _check_value(value, expected)
     return None if fits else f"{key} is {clip(repr(value), 80)}; allowed: {allowed}"
 
 
-def _judge(value: Any, expected: msgspec.inspect.Type) -> tuple[bool, str]:
-    kinds = msgspec.inspect
+def _check_value(value: Any, expected: inspect.Type) -> tuple[bool, str]:
+    """Whether the value is valid, and what would be."""
     match expected:
-        case kinds.LiteralType(values=values):
+        case inspect.LiteralType(values=values):
             return value in values, ", ".join(f'"{choice}"' for choice in values)
-        case kinds.IntType(ge=int(least)):
-            return type(value) is int and least <= value <= MOST, f"a whole number from {least} to {MOST}"
-        case kinds.FloatType(ge=least, le=most) if least is not None and most is not None:
+        case inspect.IntType(ge=int(least)):
+            return type(value) is int and least <= value <= MAX_NUMBER, f"a whole number from {least} to {MAX_NUMBER}"
+        case inspect.FloatType(ge=least, le=most) if least is not None and most is not None:
             return type(value) in (int, float) and least <= value <= most, f"a number from {least:.0f} to {most:.0f}"
-        case kinds.BoolType():
+        case inspect.BoolType():
             return isinstance(value, bool), "true, false"
-        case kinds.StrType():
+        case inspect.StrType():
             return isinstance(value, str), "text in quotes"
-        case kinds.VarTupleType():
+        case inspect.VarTupleType():
             return isinstance(value, list) and all(isinstance(item, str) for item in value), 'a list such as ["a", "b"]'
     return False, "a table"

@@ -1,16 +1,28 @@
-"""Making untrusted text inert, and short."""
+"""Decoding, cleaning, shortening and formatting text."""
 
+import json
 import re
 from hashlib import blake2b
 
 _ESCAPE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\x1b[ -/]*+[0-~]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 _ASCII_CONTROL = bytes([*range(9), *range(11, 32), 127])
+_ASCII_IN_UTF16 = re.compile(rb"(?:\0[\r\n -~]){2}")
+
+
+def detect_encoding(data: bytes) -> str:
+    """The codec of a transcript, a note or a TOML file: UTF-8, UTF-16 or UTF-32."""
+    encoding = json.detect_encoding(data)
+    if encoding in ("utf-8-sig", "utf-16", "utf-32"):  # it has a byte order mark
+        return encoding
+    # Without one, the library needs ASCII at the start: NUL padding or another script would mislead it.
+    found = _ASCII_IN_UTF16.search(data, 0, 4000)
+    return json.detect_encoding(data[found.start() // 2 * 2 : found.end()]) if found else "utf-8"
 
 
 def clean(text: str) -> str:
     """Drop terminal escapes, control and bidi characters. Of a line that was redrawn, keep the last state."""
-    if text.isascii():  # ten times faster than the pattern, and nearly all text takes this way
+    if text.isascii():  # ten times faster than the pattern, and nearly all text is ASCII
         if len(text.encode().translate(None, _ASCII_CONTROL)) == len(text):
             return text
     elif not _CONTROL.search(text):
@@ -54,7 +66,8 @@ def short_tokens(tokens: float) -> str:
     if tokens < 1000:
         return f"{tokens:.0f}"
     if tokens < 999_500:
-        return f"{tokens / 1000:.{1 if tokens < 9950 else 0}f}".removesuffix(".0") + "k"
+        decimals = 1 if tokens < 9950 else 0
+        return f"{tokens / 1000:.{decimals}f}".removesuffix(".0") + "k"
     return f"{tokens / 1e6:.1f}".removesuffix(".0") + "M"
 
 
@@ -69,14 +82,14 @@ def short_duration(seconds: float) -> str:
 
 
 def money(dollars: float | None) -> str:
-    """`$14.20`. What has no price is never shown as free."""
+    """`$14.20`. A missing price is never shown as free."""
     if dollars is None:
         return "unpriced"
     return "<$0.01" if 0 < dollars < 0.005 else f"${dollars:,.2f}"
 
 
 def one_line(text: str) -> str:
-    """Inert and on one line, with its other spacing kept."""
+    """Cleaned and on one line, with its other spacing kept."""
     return clean(text).replace("\n", " ").replace("\t", " ")
 
 

@@ -21,7 +21,7 @@ def test_no_file_and_an_empty_one_give_the_defaults():
     assert load_config() == load("") == Config()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 def test_a_file_as_windows_saves_it(encoding):
     assert load("theme = '夜'\r\n\r\n[context]\r\nwarn_at = 90_000\r\n".encode(encoding)).theme == "夜"
 

@@ -13,15 +13,10 @@ from msgspec import Struct
 
 from skribbl.errors import SkribblError
 from skribbl.storage import write_atomic
+from skribbl.text import detect_encoding
 
 MAX_BYTES = 64 << 20
-BOMS = (  # UTF-32's little-endian mark begins with UTF-16's
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+BOM = "\ufeff"
 
 
 class ChangedMeanwhileError(SkribblError):
@@ -34,7 +29,7 @@ class NotesFile(Struct, frozen=True):
     path: Path  # with symlinks resolved
     raw: bytes | None  # None if there was no file
     text: str = ""
-    bom: bytes = b""
+    bom: str = ""
     encoding: str = "utf-8"
 
     @property
@@ -43,10 +38,10 @@ class NotesFile(Struct, frozen=True):
 
     def write(self, text: str) -> None:
         """Replace the file in one step, keeping its mode, owner and attributes, unless it changed since it was read."""
-        # The mode is asked too, because root may write anything.
+        # The mode is checked too, because root may write anything.
         if self.raw is not None and not (os.access(self.path, os.W_OK) and self.path.stat().st_mode & 0o222):
             raise PermissionError(errno.EACCES, "the file is read-only")
-        data = self.bom + text.encode(self.encoding, "surrogateescape" if self.encoding == "utf-8" else "replace")
+        data = (self.bom + text).encode(self.encoding, "surrogateescape" if self.encoding == "utf-8" else "replace")
         write_atomic(self.path, data, 0o666 if self.raw is None else 0o600, finish=self._finish)
 
     def delete(self) -> None:
@@ -74,12 +69,14 @@ def read_notes(path: Path) -> NotesFile:
     raw = _read_bytes(path)
     if not raw:
         return NotesFile(path, raw)
-    bom, encoding = next((pair for pair in BOMS if raw.startswith(pair[0])), (b"", _unmarked_encoding(raw)))
+    encoding = detect_encoding(raw).removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):  # name the byte order, so that it is kept on writing
+        encoding += "-le" if raw.startswith(codecs.BOM_UTF16_LE) else "-be"
     try:
-        text = raw.removeprefix(bom).decode(encoding, "surrogateescape" if encoding == "utf-8" else "strict")
+        text = raw.decode(encoding, "surrogateescape" if encoding == "utf-8" else "strict")
     except UnicodeDecodeError:
         raise SkribblError(f"{path}: is damaged {encoding.upper()}; nothing was written") from None
-    return NotesFile(path, raw, text, bom, encoding)
+    return NotesFile(path, raw, text.removeprefix(BOM), BOM if text.startswith(BOM) else "", encoding)
 
 
 def _read_bytes(path: Path) -> bytes | None:
@@ -93,11 +90,3 @@ def _read_bytes(path: Path) -> bytes | None:
     if found.st_size > MAX_BYTES:
         raise SkribblError(f"{path}: is over {MAX_BYTES >> 20} MB, too large for a file of notes")
     return path.read_bytes()
-
-
-def _unmarked_encoding(raw: bytes) -> str:
-    """UTF-16 without a mark shows in the zero byte of each ASCII character, always on the same side."""
-    even, odd = raw[0:4000:2].count(0), raw[1:4000:2].count(0)
-    if len(raw) % 2 or abs(even - odd) * 4 <= len(raw[:4000]):
-        return "utf-8"
-    return "utf-16-be" if even > odd else "utf-16-le"

@@ -14,7 +14,12 @@ from skribbl.text import digest
 BUSY_SECONDS = 2.0
 SETTLING_NS = 1_000_000_000
 GROUP_SPAN = 1 << 20  # an offset is a group's position times this, plus a record's position in the group
-_HARMLESS = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE, sqlite3.SQLITE_TRANSACTION)
+_ALLOWED_ACTIONS = (
+    sqlite3.SQLITE_SELECT,
+    sqlite3.SQLITE_FUNCTION,
+    sqlite3.SQLITE_RECURSIVE,
+    sqlite3.SQLITE_TRANSACTION,
+)
 Answer = TypeVar("Answer")
 
 
@@ -26,9 +31,9 @@ class Database(NamedTuple):
         """Run some queries on one snapshot. The connection is short, since a reader holds up the writer's cleanup."""
         try:
             before = self.stamp()
-            if not any(self._beside(suffix).exists() for suffix in ("-wal", "-journal")):
+            if not any(self._with_suffix(suffix).exists() for suffix in ("-wal", "-journal")):
                 # No client has it open. Even a read-only connection would leave -wal and -shm files behind; an
-                # immutable one does not, and its answer holds if no client came in the meantime.
+                # immutable one does not, and its result is valid if no client wrote meanwhile.
                 with suppress(sqlite3.Error):
                     answer = self._ask(question, "immutable=1")
                     if self.stamp() == before:
@@ -41,7 +46,7 @@ class Database(NamedTuple):
         """A commit changes only the write-ahead log, so that is part of the stamp."""
         main = Stamp.of(self.path)
         with suppress(OSError):
-            log = Stamp.of(self._beside("-wal"))
+            log = Stamp.of(self._with_suffix("-wal"))
             return Stamp(main.inode, main.size + log.size, max(main.modified, log.modified))
         return main
 
@@ -62,9 +67,9 @@ class Database(NamedTuple):
     def _authorise(self, action: int, table: str | None, _column: object, _schema: object, view: str | None) -> int:
         readable = action == sqlite3.SQLITE_READ and (table in self.tables or table == "sqlite_master")
         # A view under a table's name could compute for ever.
-        return sqlite3.SQLITE_OK if (readable or action in _HARMLESS) and view is None else sqlite3.SQLITE_DENY
+        return sqlite3.SQLITE_OK if (readable or action in _ALLOWED_ACTIONS) and view is None else sqlite3.SQLITE_DENY
 
-    def _beside(self, suffix: str) -> Path:
+    def _with_suffix(self, suffix: str) -> Path:
         return Path(f"{self.path.resolve()}{suffix}")
 
 

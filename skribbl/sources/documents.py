@@ -6,7 +6,7 @@ from typing import Any
 
 from skribbl.errors import SkribblError
 from skribbl.sources.base import Cursor, Record, RewrittenError, Stamp
-from skribbl.sources.decoding import open_utf8
+from skribbl.sources.decoding import check_expansion, open_utf8
 from skribbl.sources.repair import parse_object
 from skribbl.text import digest
 
@@ -60,6 +60,7 @@ def read_document(path: Path) -> dict[str, Any] | None:
     """The JSON object that a file holds, or None if it is not one (yet)."""
     with open_utf8(path) as file:
         data = file.read(MAX_DOCUMENT + 1)
+        check_expansion(len(data), path.stat().st_size)
     if len(data) > MAX_DOCUMENT:
         raise SkribblError(f"{path}: a single JSON document may have at most {MAX_DOCUMENT >> 20} MiB")
     return parse_object(data)

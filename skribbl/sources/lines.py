@@ -1,12 +1,11 @@
 """Records from a JSONL file that may still be growing."""
 
 from collections.abc import Generator, Iterator
-from io import BufferedReader
+from io import SEEK_END, BufferedReader
 from pathlib import Path
-from typing import IO, cast
 
 from skribbl.sources.base import Cursor, Record, RewrittenError, Stamp
-from skribbl.sources.decoding import BLOCK, open_utf8
+from skribbl.sources.decoding import BLOCK, check_expansion, open_utf8
 from skribbl.sources.repair import salvage
 from skribbl.text import digest
 
@@ -30,7 +29,7 @@ class LineSource:
                 yield from _records(file, cursor)
                 cursor.finished = True
             finally:
-                cursor.mark = _mark(file, cursor.offset) if file.seekable() else None
+                cursor.mark = _mark(file, cursor.offset)
 
     def progress(self, cursor: Cursor) -> float:
         if cursor.finished:
@@ -38,32 +37,26 @@ class LineSource:
         return min(cursor.offset / max(cursor.stamp.size, 1), 0.99) if cursor.stamp else 0.0
 
     def skip_to_tail(self, size: int) -> Cursor | None:
-        """A cursor at the first line of the last `size` bytes, or None if the file is short or packed."""
+        """A cursor at the first line of the last `size` bytes, or None if the file is short or compressed."""
         with open_utf8(self.path) as file:
-            start = self.path.stat().st_size - size
-            if start <= 0 or not file.seekable():
+            if not isinstance(file, BufferedReader):
+                return None
+            start = file.seek(0, SEEK_END) - size
+            if start <= 0:
                 return None
             file.seek(start)
             return Cursor(offset=start + len(file.readline(size)))
 
 
-def _seek(file: IO[bytes], cursor: Cursor, stamp: Stamp) -> None:
+def _seek(file: BufferedReader, cursor: Cursor, stamp: Stamp) -> None:
     before = cursor.stamp if cursor.offset else None
-    if before and before.inode != stamp.inode:
+    if before and (before.inode != stamp.inode or _mark(file, cursor.offset) != cursor.mark):
         raise RewrittenError
-    if file.seekable():
-        if before and _mark(file, cursor.offset) != cursor.mark:
-            raise RewrittenError
-        file.seek(cursor.offset)
-        return
-    if before and before != stamp:
-        raise RewrittenError
-    for start in range(0, cursor.offset, BLOCK):
-        file.read(min(BLOCK, cursor.offset - start))
+    file.seek(cursor.offset)
 
 
-def _mark(file: IO[bytes], offset: int) -> int:
-    """A digest of how the part that was read begins and ends: a file may be cut and regrow between two looks."""
+def _mark(file: BufferedReader, offset: int) -> int:
+    """A digest of how the part that was read begins and ends: a file may be cut and regrow between two reads."""
     length = min(offset, MARK_LENGTH)
     file.seek(0)
     head = file.read(length)
@@ -71,9 +64,11 @@ def _mark(file: IO[bytes], offset: int) -> int:
     return digest(head + file.read(length))
 
 
-def _records(file: IO[bytes], cursor: Cursor) -> Iterator[Record]:
+def _records(file: BufferedReader, cursor: Cursor) -> Iterator[Record]:
     blanks = 0
     while data := file.readline(BLOCK if cursor.skipping else MAX_LINE):
+        if cursor.stamp:
+            check_expansion(cursor.offset + len(data), cursor.stamp.size)
         ended = data.endswith(b"\n")
         too_long = not ended and len(data) == MAX_LINE
         if not (ended or too_long or cursor.skipping or _is_whole(data)):
@@ -81,18 +76,19 @@ def _records(file: IO[bytes], cursor: Cursor) -> Iterator[Record]:
         record = Record(cursor.line + 1, cursor.offset, b"" if too_long else data)
         wanted = not cursor.skipping and (too_long or not data.isspace())
         cursor.offset += len(data)
-        cursor.line += ended
+        if ended:
+            cursor.line += 1
         cursor.skipping = (cursor.skipping or too_long) and not ended
         blanks = 0 if wanted or cursor.skipping else blanks + 1
         if wanted:
             yield record
         elif blanks > BLANKS_ONE_BY_ONE:
-            _skip_blank_lines(cast(BufferedReader, file), cursor)
+            _skip_blank_lines(file, cursor)
 
 
 def _skip_blank_lines(file: BufferedReader, cursor: Cursor) -> None:
     """One by one, millions of them would take minutes, in which no caller could stop the reading."""
-    ahead = file.peek()
+    ahead = file.peek(BLOCK)
     skipped = file.read(ahead.rfind(b"\n", 0, len(ahead) - len(ahead.lstrip())) + 1)
     cursor.offset, cursor.line = cursor.offset + len(skipped), cursor.line + skipped.count(b"\n")
 

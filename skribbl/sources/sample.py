@@ -1,4 +1,4 @@
-"""A first look at a file, to tell which agent wrote it."""
+"""The start of a file, from which to tell which agent wrote it."""
 
 from contextlib import closing
 from functools import cached_property
@@ -12,7 +12,7 @@ from skribbl.sources.documents import read_document
 from skribbl.sources.lines import LineSource
 from skribbl.sources.repair import parse_object, salvage
 
-SAMPLE_LINES = 200  # files open with bookkeeping rows, at times dozens
+SAMPLE_LINES = 200  # a file may begin with dozens of metadata rows
 SAMPLE_BYTES = 4 << 20
 
 

@@ -1,7 +1,7 @@
-"""File events as a hint that it is worth looking now.
+"""File events as a hint that a transcript may have changed.
 
-They are never the truth: macOS says nothing of appends to a file that is held open, and network and Docker mounts
-say nothing at all. So whoever waits here also gives a timeout, and looks either way.
+They are unreliable: macOS reports no appends to a file that is held open, and network and Docker mounts report
+nothing at all. So callers also give a timeout, and check the files either way.
 """
 
 import threading
@@ -26,7 +26,7 @@ CHANGES: list[type[events.FileSystemEvent]] = [
 
 class Waker(events.FileSystemEventHandler):
     def __init__(self) -> None:
-        self._woken, self._arrived = threading.Event(), threading.Event()
+        self._woken, self._new_file = threading.Event(), threading.Event()
         self._watches: dict[tuple[Path, int], ObservedWatch | None] = {}
         self._gone: set[Path] = set()  # a new folder may get the inode of the one that it replaces
         self._observer = Observer()
@@ -45,16 +45,16 @@ class Waker(events.FileSystemEventHandler):
                     self._observer.unschedule(watch)
         for key in wanted - self._watches.keys():
             self._watches[key] = None
-            with suppress(OSError):  # the system has no watches left, and the timeout must do
+            with suppress(OSError):  # the system has no watches left, and the timeout has to be enough
                 self._watches[key] = self._observer.schedule(self, str(key[0]), event_filter=CHANGES)
 
     def wait(self, timeout: float) -> bool:
         """Return at the next change or after `timeout` seconds, and say whether a new file has appeared."""
         self._woken.wait(timeout)
         self._woken.clear()
-        if arrived := self._arrived.is_set():
-            self._arrived.clear()
-        return arrived
+        if new_file := self._new_file.is_set():
+            self._new_file.clear()
+        return new_file
 
     def wake(self) -> None:
         self._woken.set()
@@ -69,5 +69,5 @@ class Waker(events.FileSystemEventHandler):
         if isinstance(event, events.DirDeletedEvent):
             self._gone.add(Path(name))
         if event.event_type in ("created", "moved"):
-            self._arrived.set()
+            self._new_file.set()
         self.wake()

@@ -97,11 +97,23 @@ def test_a_packed_file_can_be_read_in_pieces(tail, pack):
     assert tail.read() == [(2, B), (3, C)]
 
 
+def test_a_line_separator_in_utf_16_does_not_end_the_line(tail):
+    line = '{"a": "1\u20282"}\n'
+    assert tail.after(line.encode("utf-16")) == [(1, line.encode())]
+
+
 @pytest.mark.parametrize("pack", PACKERS)
-def test_a_damaged_archive_and_a_bomb_are_refused(tail, pack, monkeypatch):
+def test_a_compressed_file_has_no_shortcut_to_its_tail(tail, pack):
+    tail.path.write_bytes(pack(A + B + C))
+    assert tail.source.skip_to_tail(12) is None
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("pack", PACKERS)
+def test_a_damaged_archive_and_a_bomb_are_refused(tail, pack, encoding, monkeypatch):
     with pytest.raises(SkribblError, match="cannot be unpacked"):
         tail.after(pack(A + B)[:-6])
     monkeypatch.setattr(decoding, "MIN_UNPACKED_LIMIT", 1000)
-    tail.path.write_bytes(pack(b"x" * 1_000_000))
+    tail.path.write_bytes(pack(("x" * 1_000_000).encode(encoding)))
     with pytest.raises(SkribblError, match="times its size"):
         Tail(tail.path).read()

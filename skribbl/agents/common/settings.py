@@ -6,6 +6,8 @@ A file that is missing or broken holds no settings: that is for its agent to rep
 from pathlib import Path
 from typing import Any
 
+from skribbl import config
+from skribbl.errors import SkribblError
 from skribbl.sources.repair import parse_object
 
 
@@ -17,9 +19,7 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    import tomllib  # which the hooks of agents without such a file need not wait for
-
     try:
-        return tomllib.loads(path.read_text("utf-8-sig")) if path.is_file() else {}
-    except (OSError, ValueError, RecursionError):
+        return config.read_toml(path) if path.is_file() else {}
+    except (OSError, SkribblError):
         return {}
