@@ -1,8 +1,6 @@
 """Where skribbl keeps its own files, and how any file is written safely."""
 
 import os
-import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -39,7 +37,7 @@ def current_dir() -> Path:
 
 
 def make_private_dir(folder: Path) -> Path:
-    """Create the folder and any missing parents, for the owner's eyes only: they hold text from transcripts."""
+    """Create the folder and any missing parents, readable only by the owner: they hold text from transcripts."""
     if not folder.is_dir():
         make_private_dir(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
@@ -52,7 +50,7 @@ def write_atomic(
     """Replace the file in one step, so that a crash or a full disk leaves the old content whole.
 
     A cache may pass `durable=False` to skip waiting for the disk. `finish` gets the complete draft just before it
-    takes the file's place, and can call the write off by raising.
+    takes the file's place, and can cancel the write by raising.
     """
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
@@ -70,7 +68,7 @@ def write_atomic(
 
 
 def remove_drafts(path: Path) -> None:
-    """Clear away what a killed `write_atomic` left. Only for the holder of the folder's lock."""
+    """Delete what a killed `write_atomic` left. Only for the holder of the folder's lock."""
     for draft in path.parent.glob(f".*.{'[0-9a-f]' * 8}.tmp"):
         if draft.name.rsplit(".", 2)[0] == f".{path.name}":
             with suppress(OSError):
@@ -78,7 +76,7 @@ def remove_drafts(path: Path) -> None:
 
 
 def write_cache(path: Path, data: bytes) -> bool:
-    """Keep something that can be rebuilt. A cache that cannot be written costs time and nothing else."""
+    """Returns whether it was written. Failure is no error, since a cache can be rebuilt."""
     try:
         make_private_dir(path.parent)
         write_atomic(path, data, durable=False)
@@ -87,37 +85,20 @@ def write_cache(path: Path, data: bytes) -> bool:
     return True
 
 
-def seal(data: bytes) -> bytes:
-    """With a checksum, for a cache whose damage nothing else would notice."""
-    return crc32(data).to_bytes(4) + data
-
-
-def unseal(sealed: object) -> bytes:
-    """What was sealed, or nothing if it is damaged."""
-    return data if isinstance(sealed, bytes) and crc32(data := sealed[4:]).to_bytes(4) == sealed[:4] else b""
-
-
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Keep other skribbl processes out. The lock is on the folder, so it leaves no file and ends with its holder.
+def locked(folder: Path, lock_file: Path | None = None) -> Iterator[None]:
+    """Keep other skribbl processes from changing this folder. The lock file is in the cache, never in a project.
 
-    Where folders cannot be locked (Windows, some network shares), nobody is kept out.
+    Where it cannot be made or locked, the work goes ahead without it.
     """
+    import filelock  # slow to import, and most commands take no lock
+
+    lock_file = lock_file or cache_dir() / "locks" / f"{crc32(os.fsencode(folder)):08x}"
     with ExitStack() as stack:
-        if sys.platform != "win32":
-            with suppress(OSError):
-                descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-                stack.callback(os.close, descriptor)
-                _wait_for_lock(descriptor, folder)
+        with suppress(OSError, NotImplementedError):
+            make_private_dir(lock_file.parent)
+            try:
+                stack.enter_context(filelock.FileLock(lock_file, LOCK_SECONDS))
+            except filelock.Timeout:
+                raise SkribblError(f"{folder}: another program holds a lock on it; nothing was written") from None
         yield
-
-
-def _wait_for_lock(descriptor: int, folder: Path) -> None:
-    import fcntl
-
-    deadline = time.monotonic() + LOCK_SECONDS
-    while time.monotonic() < deadline:
-        with suppress(BlockingIOError):
-            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        time.sleep(0.01)
-    raise SkribblError(f"{folder}: another program holds a lock on it; nothing was written")

@@ -42,7 +42,7 @@ def remembering(transcript: Transcript) -> Iterator[Memory]:
     if not folder.exists():
         _forget_old_sessions(folder.parent)
     path = make_private_dir(folder) / "memory"
-    with locked(folder):
+    with locked(folder, folder / "lock"):
         try:
             memory = msgspec.msgpack.decode(path.read_bytes(), type=Memory)
         except (OSError, ValueError, RecursionError):

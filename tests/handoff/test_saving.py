@@ -50,6 +50,10 @@ def test_a_new_file_holds_exactly_the_printed_block(project, notes):
         ("\ufeff", "メモ\n", "utf-32-le"),
         ("", "mine\r\n", "utf-16-le"),
         ("", "mine\r\n", "utf-16-be"),
+        ("\ufeff", "メモ\n", "utf-32-be"),
+        ("", "メモ: mine\n", "utf-16-le"),
+        ("", "メモ: mine\n", "utf-16-be"),
+        ("", "\0\0\0\0mine\0\n", "utf-8"),
         ("", "Größe – 5 €\r\n", "cp1252"),
         ("", "表示のメモ\n", "shift-jis"),
     ],
@@ -171,7 +175,6 @@ def test_a_file_that_keeps_changing_is_left_to_its_writer(project, notes, monkey
     assert set(notes.read_text()) == {"x"}
 
 
-@posix_only
 def test_writers_at_once_lose_no_note(project, notes):
     notes.write_text("mine\n")
     snapshots = [work(project, f"s{number}").snapshot() for number in range(6)]
@@ -182,7 +185,12 @@ def test_writers_at_once_lose_no_note(project, notes):
     assert notes.read_text().startswith("mine\n")
 
 
-@posix_only
+def test_a_note_is_written_where_no_lock_file_can_be_made(project, notes):
+    storage.cache_dir().parent.mkdir(parents=True, exist_ok=True)
+    storage.cache_dir().touch()
+    assert write_note(project).text == notes.read_text()
+
+
 def test_a_lock_that_is_never_released_is_an_error(project, monkeypatch):
     with storage.locked(project):
         monkeypatch.setattr(storage, "LOCK_SECONDS", 0.05)

@@ -1,6 +1,7 @@
 """The index is only a cache: whatever happens to it, the answers stay right."""
 
 import json
+import multiprocessing
 import os
 import sqlite3
 import subprocess
@@ -223,7 +224,8 @@ def test_other_processes_give_the_same_rows(monkeypatch, tmp_path):
     history(5)
     (alone := SessionList(Config())).refresh()
     index_path().unlink()
-    (tmp_path / "msgspec.py").write_text("raise SystemExit")  # the user's project is no place to import from
+    for module in ("msgspec", "multiprocessing"):  # the user's project is no place to import from
+        (tmp_path / f"{module}.py").write_text("raise SystemExit")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(index, "PARALLEL_BYTES", 0)
     monkeypatch.setattr(entries.Task, "run", None)  # in this process only
@@ -232,10 +234,14 @@ def test_other_processes_give_the_same_rows(monkeypatch, tmp_path):
     assert together.rows() == alone.rows()
 
 
-def test_where_no_process_starts_this_one_reads(monkeypatch, parallel):
+def test_where_no_process_starts_this_one_reads(parallel):
     history()
-    monkeypatch.setattr(sys, "executable", "no-such-python")
-    assert replies() == 6
+    multiprocessing.set_executable("no-such-python")
+    try:
+        assert replies() == 6
+    finally:
+        multiprocessing.set_executable(sys.executable)
+    assert "PYTHONSAFEPATH" not in os.environ
 
 
 def crash_on_one(transcript, config, state):

@@ -46,7 +46,10 @@ class Entry(Struct, frozen=True):
     skipped: int = 0
 
 
-class Survey(NamedTuple):
+Result = tuple[Entry, bytes]  # with the state from which reading goes on
+
+
+class FileStatus(NamedTuple):
     stamp: int
     size: int
     settled: bool
@@ -63,25 +66,25 @@ class Task(NamedTuple):
     config: Config
     state: bytes
 
-    def run(self) -> tuple[Entry, bytes]:
-        """The entry and its state. Whatever goes wrong with one transcript must not hide the others."""
+    def run(self) -> Result:
+        """Whatever goes wrong with one transcript must not hide the others."""
         try:
             return self._read()
         except Exception as error:
-            return self._replace(state=b"").run() if self.state else self.failed(error)
+            return Task(self.fold, self.listing, self.config, b"").run() if self.state else self.failed(error)
 
-    def failed(self, error: Exception) -> tuple[Entry, bytes]:
+    def failed(self, error: Exception) -> Result:
         transcript = self.listing.transcript
         files = (transcript.location,)
-        stamp, size, _ = survey(self.listing, files)
+        stamp, size, _ = _file_status(self.listing, files)
         return Entry(transcript, files, stamp, size, troubles=(trouble_with(transcript, error),)), b""
 
-    def _read(self) -> tuple[Entry, bytes]:
+    def _read(self) -> Result:
         transcript = self.listing.transcript
         paths = sorted(_part_files(transcript))
         parts = frozenset(map(digest, paths))
         files = (*paths, *map(str, self.fold.companions(transcript) if self.fold.companions else ()))
-        stamp, size, _ = survey(self.listing, files)  # before reading, so that what comes meanwhile is not missed
+        stamp, size, _ = _file_status(self.listing, files)  # before reading, so that what comes meanwhile is not missed
         earlier = msgspec.msgpack.decode(self.state, type=_State) if self.state else None
         # What a file added cannot be taken out again once the file is gone.
         folded = self.fold.read(transcript, self.config, earlier.folded if earlier and earlier.parts <= parts else b"")
@@ -91,14 +94,14 @@ class Task(NamedTuple):
 
 def unread_bytes(listing: Listing, entry: Entry | None) -> int:
     """Roughly how much there is to read. 0 if, and only if, the entry is up to date."""
-    found = survey(listing, entry.files if entry else [listing.transcript.location])
+    found = _file_status(listing, entry.files if entry else [listing.transcript.location])
     if entry and found.stamp == entry.stamp and (found.settled or not _has_new_files(entry)):
         return 0
     grown = found.size - entry.size if entry and found.size >= entry.size else found.size
     return max(grown, 1)
 
 
-def survey(listing: Listing, files: Iterable[str]) -> Survey:
+def _file_status(listing: Listing, files: Iterable[str]) -> FileStatus:
     """Settling changes the stamp too, so that each session gets one last search for new files."""
     transcript, now = listing.transcript, time.time()
     if transcript.key:
@@ -107,14 +110,14 @@ def survey(listing: Listing, files: Iterable[str]) -> Survey:
     size, changed = 0, listing.modified
     for name in files:
         with suppress(OSError):
-            status = os.stat(name)  # noqa: PTH116 - thrice as fast, for thousands of files at each refresh
+            status = os.stat(name)  # noqa: PTH116 - three times as fast, for thousands of files at each refresh
             marks.append((name, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
             size, changed = size + status.st_size, max(changed, status.st_ctime)
     settled = now - changed > SETTLED_SECONDS
     if transcript.key and not settled:
         with suppress(OSError):
             marks.append(Database(transcript.path, frozenset()).settled_stamp() or now)
-    return Survey(digest(f"{settled} {marks}"), size, settled)
+    return FileStatus(digest(f"{settled} {marks}"), size, settled)
 
 
 def _has_new_files(entry: Entry) -> bool:

@@ -10,7 +10,7 @@ import msgspec
 
 from skribbl.agents.base import Listing, Transcript
 from skribbl.config import Config
-from skribbl.history.index.entries import Entry, Fold, Task, unread_bytes
+from skribbl.history.index.entries import Entry, Fold, Result, Task, unread_bytes
 from skribbl.history.index.store import Store
 from skribbl.session.version import analysis_version
 from skribbl.text import count, digest
@@ -51,7 +51,7 @@ class Index(Generic[Summary]):
             work = sum(sizes.values()) + len(stale) * SESSION_BYTES
             with closing(_run(tasks, work, stop or (lambda: False))) as results:
                 for done, (entry, state) in enumerate(results, 1):
-                    self._take(entry)
+                    self._add(entry)
                     with suppress(UnicodeError):  # a file name that is not text can only be read afresh each time
                         store.put(str(entry.transcript), msgspec.msgpack.encode(entry), state)
                     report(done, len(stale))
@@ -70,11 +70,11 @@ class Index(Generic[Summary]):
         store.forget(name for name in unlisted if not any(map(os.path.exists, (name, name.rpartition("#")[0]))))
         for data in store.entries():
             entry = msgspec.msgpack.decode(data, type=Entry)
-            if not entry.troubles:  # which may have passed, so each process tries once more
-                self._take(entry)
+            if not entry.troubles:  # the cause may be gone, so each process tries again
+                self._add(entry)
         return store
 
-    def _take(self, entry: Entry) -> None:
+    def _add(self, entry: Entry) -> None:
         self._entries[entry.transcript] = msgspec.structs.replace(entry, summary=b"")
         if entry.summary:
             self.summaries[entry.transcript] = self._decode(entry.summary)
@@ -82,7 +82,7 @@ class Index(Generic[Summary]):
             self.summaries.pop(entry.transcript, None)
 
 
-def _run(tasks: Iterator[Task], work: int, stop: Stop) -> Generator[tuple[Entry, bytes]]:
+def _run(tasks: Iterator[Task], work: int, stop: Stop) -> Generator[Result]:
     if work >= PARALLEL_BYTES:
         from skribbl.history.index.workers import run_in_parallel
 

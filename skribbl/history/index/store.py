@@ -1,4 +1,4 @@
-"""The index's SQLite file. It is only a cache, so no fault of its own ever reaches the caller."""
+"""The index's SQLite file. It is only a cache, so its errors never reach the caller."""
 
 import os
 import sqlite3
@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
-from skribbl.storage import cache_dir, make_private_dir, seal, unseal
+from skribbl.storage import cache_dir, make_private_dir
 
 BUSY_SECONDS = 5.0
 SCHEMA = """
@@ -35,16 +36,16 @@ class Store:
 
     def entries(self) -> list[bytes]:
         rows = self._run("SELECT entry FROM entries WHERE kind = ? AND version = ?", self._kind, self._version)
-        return [entry for (sealed,) in rows if (entry := unseal(sealed))]
+        return [entry for (stored,) in rows if (entry := _verified(stored))]
 
     def state(self, session: str) -> bytes:
         query = "SELECT state FROM entries WHERE kind = ? AND session = ? AND version = ?"
         rows = self._run(query, self._kind, os.fsencode(session), self._version)
-        return unseal(rows[0][0]) if rows else b""
+        return _verified(rows[0][0]) if rows else b""
 
     def put(self, session: str, entry: bytes, state: bytes) -> None:
-        """They are sealed, as SQLite notices damage to its own structure but not to a value."""
-        row = self._kind, os.fsencode(session), self._version, seal(entry), seal(state)
+        """Each gets a checksum, since SQLite notices damage to its own structure but not to a value."""
+        row = self._kind, os.fsencode(session), self._version, _with_checksum(entry), _with_checksum(state)
         self._run("REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", *row)
 
     def sessions(self) -> set[str]:
@@ -57,13 +58,13 @@ class Store:
             self._run("DELETE FROM entries WHERE session = ?", os.fsencode(session))
 
     def close(self) -> None:
-        """Let go of the file until it is next needed."""
+        """Close the file until it is next needed."""
         if self._connection and not self._in_memory:
             self._connection.close()
             self._connection = None
 
     def _run(self, statement: str, *values: object) -> Sequence[Any]:
-        """After a fault the file is opened afresh, or made anew. After a second one, memory takes its place."""
+        """After an error the file is reopened, or recreated. After a second one, an in-memory database is used."""
         for _ in range(2):
             try:
                 self._connection = self._connection or _connect(_private_file(index_path()))
@@ -77,6 +78,15 @@ class Store:
                     _remove(index_path())
         self._connection, self._in_memory = _connect(":memory:"), True
         return self._connection.execute(statement, values).fetchall()
+
+
+def _with_checksum(data: bytes) -> bytes:
+    return crc32(data).to_bytes(4) + data
+
+
+def _verified(stored: object) -> bytes:
+    """The data without its checksum, or nothing if it is damaged."""
+    return stored[4:] if isinstance(stored, bytes) and stored == _with_checksum(stored[4:]) else b""
 
 
 def _connect(place: Path | str) -> sqlite3.Connection:

@@ -1,112 +1,76 @@
-"""Reading many sessions at once, in other processes.
-
-These are plain child processes on pipes. `multiprocessing` would either fork, which is unsafe beside threads, or
-spawn, which fails once Textual has replaced stderr. A child ends by itself when its pipe closes, however its parent
-died, and a child that crashes loses one transcript only.
-"""
+"""Reading many sessions at once. Each worker is a pool of one process, so that a crash loses one transcript only."""
 
 import gc
+import multiprocessing
 import os
-import pickle
-import subprocess
+import signal
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
-from itertools import islice
+from concurrent import futures
+from contextlib import redirect_stderr
 
-from skribbl.history.index.entries import Entry, Task
+from skribbl.history.index.entries import Result, Task
 
 MAX_WORKERS = 8
 POLL_SECONDS = 0.05
-READY = b"skribbl\n"
-
-Result = tuple[Entry, bytes]
 
 
 def run_in_parallel(tasks: Iterator[Task], stop: Callable[[], bool]) -> Generator[Result]:
     """The result of each task as it ends. Tasks are taken only as they are needed."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    size, crew = min(cores, MAX_WORKERS), _Crew()
-    threads = ThreadPoolExecutor(size)
-    running: set[Future[Result]] = set()
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    idle = _start_workers(min(cores or 1, MAX_WORKERS))
+    running: dict[futures.Future[Result], tuple[futures.Executor, Task]] = {}
     try:
         while not stop():
-            running |= {threads.submit(crew.run, task) for task in islice(tasks, 2 * size - len(running))}
+            while idle and (task := next(tasks, None)):
+                worker = idle.pop()
+                running[worker.submit(_run, task)] = worker, task
             if not running:
                 return
-            done, running = wait(running, POLL_SECONDS, FIRST_COMPLETED)
-            yield from (future.result() for future in done)
+            for future in futures.wait(running, POLL_SECONDS, futures.FIRST_COMPLETED).done:
+                worker, task = running.pop(future)
+                if future.exception():
+                    idle += _start_workers(1)
+                    yield task.failed(ChildProcessError("the process that read it ended suddenly"))
+                else:
+                    idle.append(worker)
+                    yield future.result()
     finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        crew.dismiss()
-        threads.shutdown()
-        crew.bury()
+        for worker in idle + [worker for worker, _ in running.values()]:
+            worker.shutdown()
 
 
-class _Crew:
-    """One child process for each thread that asks."""
-
-    def __init__(self) -> None:
-        self._children: list[subprocess.Popen[bytes]] = []
-        self._own = threading.local()
-        self._lock = threading.Lock()
-        self._dismissed = False
-
-    def run(self, task: Task) -> Result:
-        child = self._own.child = getattr(self._own, "child", None) or self._start()
-        if not (child and child.stdin and child.stdout):
-            return task.failed(InterruptedError()) if self._dismissed else task.run()
-        try:
-            pickle.dump(task, child.stdin)
-            child.stdin.flush()
-            result: Result = pickle.load(child.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            self._own.child = None
-            return task.failed(ChildProcessError("the process that read it ended suddenly"))
-        return result
-
-    def dismiss(self) -> None:
-        with self._lock:
-            self._dismissed = True
-        for child in self._children:
-            child.kill()
-
-    def bury(self) -> None:
-        for child in self._children:
-            with suppress(OSError), child:  # closes its pipes, and waits
-                pass
-
-    def _start(self) -> subprocess.Popen[bytes] | None:
-        """None where no process can be started. -P keeps the files of the user's folder from being imported."""
-        with self._lock:
-            if self._dismissed:
-                return None
-            try:
-                child = subprocess.Popen(
-                    [sys.executable, "-P", "-m", __name__],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.DEVNULL,
-                    env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-                )
-            except OSError:
-                return None
-            self._children.append(child)
-        return child if child.stdout and child.stdout.readline() == READY else None
+def _start_workers(count: int) -> list[futures.Executor]:
+    """Processes are spawned, since forking is unsafe beside threads. Where none can start, one thread does the work."""
+    was_set = "PYTHONSAFEPATH" in os.environ
+    os.environ["PYTHONSAFEPATH"] = "1"  # or a new process would import modules from the user's project
+    try:
+        with redirect_stderr(sys.__stderr__):  # multiprocessing needs a real file, and Textual replaces it
+            spawn = multiprocessing.get_context("spawn")
+            workers: list[futures.Executor] = [futures.ProcessPoolExecutor(1, spawn, _prepare) for _ in range(count)]
+        for started in [worker.submit(os.getpid) for worker in workers]:
+            started.result()
+    except (OSError, NotImplementedError, futures.BrokenExecutor):
+        return [futures.ThreadPoolExecutor(1)]
+    finally:
+        if not was_set:
+            del os.environ["PYTHONSAFEPATH"]
+    return workers
 
 
-def _serve() -> None:
-    tasks, results = sys.stdin.buffer, sys.stdout.buffer
-    sys.stdout = sys.stderr
-    gc.set_threshold(100_000)  # folding makes no cycles to speak of, and looking for them is slow
-    results.write(READY)
-    with suppress(EOFError):
-        while True:
-            results.flush()
-            pickle.dump(pickle.load(tasks).run(), results)
+def _prepare() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+    gc.set_threshold(100_000)  # reading makes few reference cycles, and looking for them is slow
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-if __name__ == "__main__":
-    _serve()
+def _exit_with_parent() -> None:
+    """A pool's process would wait for ever for a parent that was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        signal.raise_signal(signal.SIGTERM)
+
+
+def _run(task: Task) -> Result:
+    return task.run()
