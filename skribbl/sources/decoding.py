@@ -45,7 +45,7 @@ def check_expansion(unpacked_size: int, file_size: int) -> None:
         raise OSError(f"it grows to more than {MAX_EXPANSION} times its size")
 
 
-def _as_utf8(file: io.BufferedReader, path: Path) -> io.BufferedReader:
+def _as_utf8(file: "io.BufferedReader[Any]", path: Path) -> io.BufferedReader:
     """No agent writes UTF-16 or UTF-32, so such a file is a saved copy, and can be converted whole."""
     encoding = detect_encoding(file.peek(8)[:8])
     if encoding.startswith("utf-8"):
