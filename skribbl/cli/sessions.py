@@ -69,8 +69,7 @@ def sessions(
       skribbl sessions --all --search "discount rounding"
       skribbl sessions --all --sort spend -n 10 --json
     """
-    from skribbl.history.sessions.browsing import in_order
-    from skribbl.history.sessions.search import search_rows
+    from skribbl.history.sessions.browsing import in_order, search_rows
     from skribbl.history.sessions.session_list import SessionList
 
     folder = None if everywhere or project else current_dir()
@@ -130,7 +129,7 @@ def _cells(row: "SessionRow") -> list[str]:
 
 
 def _row_data(row: "SessionRow") -> dict[str, object]:
-    from skribbl.history.report.data import moment
+    from skribbl.history.report.data import utc_time
 
     return {
         "agent": row.agent,
@@ -140,8 +139,8 @@ def _row_data(row: "SessionRow") -> dict[str, object]:
         "project": row.project,
         "branch": row.branch,
         "model": row.model,
-        "started": moment(row.started),
-        "modified": moment(row.modified),
+        "started": utc_time(row.started),
+        "modified": utc_time(row.modified),
         "active_seconds": None if row.active_seconds is None else round(row.active_seconds),
         "status": row.status,
         "running": row.running,

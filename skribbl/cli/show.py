@@ -51,6 +51,7 @@ def show(session: str | None, agent: str | None, lines: tuple[int, int] | None, 
     if lines and lines[0] > story.last_line:
         raise SkribblError(f"{transcript}: has no line {lines[0]}; its last is {story.last_line}")
     steps = story.between(*lines) if lines else story.steps
+    print_notices(stories[MAIN].notices)
     if not steps:
         print_notices(["no message or tool call to show"])
     render = full_lines if lines and not compact else compact_lines

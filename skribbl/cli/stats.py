@@ -38,7 +38,7 @@ def stats(agent: str | None, as_json: bool) -> None:
     with progress_bar() as on_progress:
         session_list.refresh(on_progress)
     print_notices(session_list.troubles())
-    courses = session_list.courses()
+    courses = session_list.series()
     models = history_stats(courses)
     if as_json:
         print_json({"sessions": len(courses), "models": models})

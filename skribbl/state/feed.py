@@ -9,13 +9,14 @@ from skribbl.state.steps import Step, StepKind, StepResult
 from skribbl.text import clip
 
 WIDTH = 200
-_LEADING_CD = re.compile(r"^cd \S+ && ")  # it would hide the command in a narrow pane
+LEADING_CD = re.compile(r"^cd \S+ && ")  # it would hide the command where there is little room
 
 Tone = Literal["plain", "good", "bad", "person", "notice"]
 
 # Other kinds are their own verb, in a plain tone.
-LOOKS: dict[str, tuple[str, Tone]] = {
+VERBS_AND_TONES: dict[str, tuple[str, Tone]] = {
     "prompt": ("you", "person"),
+    "brief": ("you", "person"),
     "reply": ("says", "plain"),
     "thinking": ("think", "plain"),
     "summary": ("recap", "plain"),
@@ -42,10 +43,10 @@ class Activity(Struct, frozen=True, array_like=True, gc=False):
 
 
 def activity_of(step: Step, time: float | None) -> Activity:
-    verb, tone = LOOKS.get(step.kind, (step.kind, "plain"))
+    verb, tone = VERBS_AND_TONES.get(step.kind, (step.kind, "plain"))
     text, result = step.text, ""
     if step.kind == "shell":
-        text = _LEADING_CD.sub("", text)
+        text = LEADING_CD.sub("", text)
     elif step.tool and step.kind not in ("read", "edit", step.tool):
         text = f"{step.tool} {text}"
     if step.result:

@@ -11,7 +11,7 @@ from skribbl.parse.output.errors import find_failures
 from skribbl.redact import redact
 from skribbl.state.actions import Action
 
-MessageKind = Literal["prompt", "reply", "thinking", "summary", "instructions", "injected"]
+MessageKind = Literal["prompt", "brief", "reply", "thinking", "summary", "instructions", "injected"]
 StepKind = MessageKind | ToolKind | Literal["compaction", "interrupt", "rewind", "api_error"]
 
 
@@ -48,7 +48,8 @@ class Step(Struct):
 def event_step(event: events.Event) -> Step | None:
     match event:
         case events.Prompt():
-            return Step(event.line, "prompt", event.text, event.question)
+            kind: StepKind = "prompt" if event.stream in ("", events.MAIN) else "brief"
+            return Step(event.line, kind, event.text, event.question)
         case events.Reply():
             return Step(event.line, "thinking" if event.thinking else "reply", event.text)
         case events.Summary():
@@ -75,6 +76,8 @@ def action_step(action: Action) -> Step:
     step = call_step(action.call)
     step.text = action.path or step.text
     step.changes = action.changes or step.changes  # an edit that failed is only in the call
+    if action.path:
+        step.changes = tuple(replace(c, path=action.path) if c.path == action.call.target else c for c in step.changes)
     step.result = StepResult(action.at.line, action.status, action.verdict, action.output)
     if action.command and action.outcome:
         step.result.summary = action.outcome.summary

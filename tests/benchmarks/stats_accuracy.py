@@ -3,7 +3,7 @@
 python -m tests.benchmarks.stats_accuracy
 """
 
-from skribbl.history.stats.course import STEP
+from skribbl.history.stats.series import BUCKET_TOKENS
 from tests.history.test_stats import NO_LINE, made_up, suggestion
 
 HISTORIES = 100
@@ -15,5 +15,9 @@ if __name__ == "__main__":
         for sessions in (12, 40):
             found = [suggestion(made_up(seed, sessions=sessions, **recipe)) for seed in range(HISTORIES)]
             lines = [one.warn_at for one in found if one]
-            near = f", {sum(abs(line - LINE) <= STEP for line in lines)} within 10k of it" if kind in KINDS else ""
+            near = (
+                f", {sum(abs(line - LINE) <= BUCKET_TOKENS for line in lines)} within 10k of it"
+                if kind in KINDS
+                else ""
+            )
             print(f"{kind}, {sessions} sessions: {len(lines)} of {HISTORIES} got a line{near}")

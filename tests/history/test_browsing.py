@@ -1,7 +1,7 @@
 import pytest
 
 from skribbl.agents.base import Transcript
-from skribbl.history.sessions.browsing import Selection, Vigil
+from skribbl.history.sessions.browsing import Selection, WorseningTracker
 from skribbl.history.sessions.session_list import SessionRow
 from skribbl.history.sessions.summaries import FindingCounts
 
@@ -45,7 +45,7 @@ def test_selections(selection, expected):
 
 
 def test_only_a_running_session_that_gets_worse_is_news():
-    vigil = Vigil()
+    vigil = WorseningTracker()
     standings = [(None, 0), ("look", 0), ("look", 0), ("look", 1), ("handoff", 1), ("healthy", 0), ("look", 1)]
     news = [vigil.worsened([row("live", *standing, running=True), row("past", *standing)]) for standing in standings]
     assert [[found.id for found in rows] for rows in news] == [[], [], [], ["live"], ["live"], [], ["live"]]

@@ -81,7 +81,7 @@ def test_a_resumed_analysis_equals_a_fresh_one():
     (resumed := SessionList(Config())).refresh()
     index_path().unlink()
     (fresh := SessionList(Config())).refresh()
-    assert (resumed.rows(), resumed.courses()) == (fresh.rows(), fresh.courses())
+    assert (resumed.rows(), resumed.series()) == (fresh.rows(), fresh.series())
     assert fresh.rows()[0].findings.open
 
 

@@ -6,8 +6,7 @@ import pytest
 
 from skribbl.agents.base import Transcript
 from skribbl.config import Config, ContextConfig
-from skribbl.history.sessions.browsing import by_attention
-from skribbl.history.sessions.search import search_rows
+from skribbl.history.sessions.browsing import by_attention, search_rows
 from skribbl.history.sessions.session_list import SessionList, SessionRow
 from skribbl.session import sidecar
 from tests.agents.steps import Prompt, Run, Say

@@ -7,8 +7,8 @@ import pytest
 from skribbl.config import Config
 from skribbl.history.sessions.session_list import SessionList
 from skribbl.history.stats.by_model import history_stats
-from skribbl.history.stats.course import COMPACTED, FINDING, REPEAT, SLIP, STEP, Course
 from skribbl.history.stats.rates import rate_of
+from skribbl.history.stats.series import BUCKET_TOKENS, COMPACTED, FINDING, REPEAT, SLIP, CallSeries
 from tests.story import Story
 
 
@@ -21,7 +21,7 @@ def made_up(seed, chance, sessions=40, burst=0.0, mark=SLIP):
         for tokens in fills:
             troubled = random.random() < (burst if troubled and burst else chance(tokens, peak))
             marks.append(mark * troubled)
-        history.append({"model": Course(bytes(tokens // STEP for tokens in fills), bytes(marks))})
+        history.append({"model": CallSeries(bytes(tokens // BUCKET_TOKENS for tokens in fills), bytes(marks))})
     return history
 
 
@@ -34,7 +34,7 @@ def suggestion(history):
 def test_a_planted_line_is_found(line, mark, measure, seed):
     found = suggestion(made_up(seed, lambda tokens, _: 0.12 if tokens >= line else 0.03, mark=mark))
     assert found.measure == measure
-    assert abs(found.warn_at - line) <= STEP
+    assert abs(found.warn_at - line) <= BUCKET_TOKENS
     assert 2.5 < found.ratio < 6.5
     assert found.below.high < found.above.low
 
@@ -74,10 +74,10 @@ def test_an_interval_is_near_wilsons_for_like_sessions_and_wide_for_unlike_ones(
     assert (rate_of([(1, 10), (2, 10)]).low, rate_of([(0, 0)]).rate) == (None, None)
 
 
-def courses():
+def series():
     sessions = SessionList(Config())
     sessions.refresh()
-    return sessions.courses()
+    return sessions.series()
 
 
 def test_each_call_is_collected_with_its_fill_model_and_marks():
@@ -85,10 +85,10 @@ def test_each_call_is_collected_with_its_fill_model_and_marks():
     story.fill(120_000).read().read().compact()
     story.model = "claude-sonnet-5-6"
     story.passes().save()
-    [found] = courses()
+    [found] = series()
     assert found == {
-        "claude-opus-5-6": Course(bytes([5, 12, 12]), bytes([SLIP, 0, REPEAT])),
-        "claude-sonnet-5-6": Course(bytes([2]), bytes([COMPACTED])),
+        "claude-opus-5-6": CallSeries(bytes([5, 12, 12]), bytes([SLIP, 0, REPEAT])),
+        "claude-sonnet-5-6": CallSeries(bytes([2]), bytes([COMPACTED])),
     }
 
 
@@ -97,6 +97,6 @@ def test_a_finding_counts_once_at_the_call_that_raised_it():
     for _ in range(5):
         story.edit().fails()
     [finding] = story.findings("error-loop")
-    [found] = courses()
-    flagged = [at for at, marks in enumerate(found[story.model].marks) if marks & FINDING]
+    [found] = series()
+    flagged = [at for at, marks in enumerate(found[story.model].flags) if marks & FINDING]
     assert flagged == [(finding.raised.line - 3) // 2]  # each call takes two lines, after the prompt's

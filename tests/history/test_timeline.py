@@ -20,11 +20,11 @@ SECRET = "ghp_" + "a1B2" * 9
 
 
 @pytest.fixture
-def close_waypoints(monkeypatch):
+def frequent_saves(monkeypatch):
     """So that a short story is saved, thinned and run up to as a long one is."""
     monkeypatch.setattr(replay, "MIN_GAP", 3)
     monkeypatch.setattr(replay, "MAX_SPREAD", 4)
-    monkeypatch.setattr(timeline, "RUN_UP", 2)
+    monkeypatch.setattr(timeline, "STEPS_BEFORE_SAVE", 2)
 
 
 def loaded(transcript):
@@ -44,7 +44,7 @@ def assert_states_are_those_of_a_fresh_reading(transcript):
     found, track = loaded(transcript)
     indices = range(len(track.steps) - 1)
     for index in (*indices[::-3], *indices[1::4]):
-        session = read_session(transcript, Config(), track.steps[index].spot.line)
+        session = read_session(transcript, Config(), track.steps[index].address.line)
         assert found.snapshot_at(track, index) == take_snapshot(session, session.main.state.clock.latest or 0)
 
 
@@ -68,12 +68,12 @@ def test_a_finding_is_a_step_when_it_is_raised_and_when_it_worsens():
     steps = [step for step in track.steps if step.finding and step.finding.signal == "error-loop" and step.finding.rank]
     [finding] = story.findings("error-loop")
     assert [step.mark for step in steps] == ["warning", "alarm"]
-    assert steps[0].spot.line == finding.raised.line
+    assert steps[0].address.line == finding.raised.line
     assert track.steps[track.index_of(finding)] is steps[1]
 
 
 @pytest.mark.parametrize("writer", WRITERS)
-def test_every_agents_steps_can_be_replayed_opened_and_searched(writer, home, tmp_path, close_waypoints):
+def test_every_agents_steps_can_be_replayed_opened_and_searched(writer, home, tmp_path, frequent_saves):
     transcript = transcript_of(WRITERS[writer](STORY, home, tmp_path))
     assert_states_are_those_of_a_fresh_reading(transcript)
     found, track = loaded(transcript)
@@ -81,7 +81,7 @@ def test_every_agents_steps_can_be_replayed_opened_and_searched(writer, home, tm
     assert ("added", "+ ## Totals and rounding") in found.detail(track, index)
 
 
-def test_states_count_subagents_as_far_as_they_had_come(close_waypoints):
+def test_states_count_subagents_as_far_as_they_had_come(frequent_saves):
     story = delegate(
         looping(), "scout", "Find the callers.", lambda scout: scout.read("a.py").edit("a.py").says("Two.")
     )
@@ -89,7 +89,7 @@ def test_states_count_subagents_as_far_as_they_had_come(close_waypoints):
     assert_states_are_those_of_a_fresh_reading(story.says("Done.").transcript())
 
 
-def test_a_step_back_replays_only_a_few_events(close_waypoints, monkeypatch):
+def test_a_step_back_replays_only_a_few_events(frequent_saves, monkeypatch):
     story = Story().user("Read it all.")
     for number in range(100):
         story.read(f"file_{number}.py")
@@ -151,11 +151,11 @@ def test_jumps_go_round():
     assert [neighbour([2, 5], index, -1) for index in (2, 5, 9)] == [5, 2, 5]
 
 
-def test_a_transcript_may_grow_but_a_rewritten_or_missing_one_is_an_error(close_waypoints):
+def test_a_transcript_may_grow_but_a_rewritten_or_missing_one_is_an_error(frequent_saves):
     story = looping()
     found, track = loaded(story.transcript())
     path = story.says("More.").save()
-    assert found.snapshot_at(track, 10).line == track.steps[10].spot.line
+    assert found.snapshot_at(track, 10).line == track.steps[10].address.line
     Story().user("Something else.").save()
     with pytest.raises(SkribblError, match="was rewritten"):
         found.detail(track, 10)

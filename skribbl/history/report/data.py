@@ -8,11 +8,10 @@ from msgspec import Struct
 
 from skribbl.agents.base import Transcript
 from skribbl.config import Config
-from skribbl.errors import SkribblError
 from skribbl.events import MAIN
 from skribbl.history.report.work import Work, WorkCounter
 from skribbl.redact import redact
-from skribbl.session.session import Session
+from skribbl.session.session import read_session
 from skribbl.session.snapshot import FindingView, Level, Snapshot, TokenCounts
 from skribbl.session.take_snapshot import take_snapshot
 from skribbl.signals.base import SEVERITIES, Severity
@@ -109,60 +108,56 @@ class Report(Struct):
 
 
 def read_report(transcript: Transcript, config: Config, now: float) -> Report:
-    session = Session(transcript, config, counter := WorkCounter())
-    session.catch_up()
-    if MAIN in session.troubles:
-        raise SkribblError(session.troubles[MAIN])
-    snapshot = take_snapshot(session, now)
-    data = _snapshot_data(snapshot) | {"work": msgspec.to_builtins(counter.work)}
+    counter = WorkCounter()
+    snapshot = take_snapshot(read_session(transcript, config, observer=counter), now)
+    report = _report(snapshot, counter.work)
     if not snapshot.context.measured:
         from skribbl.history.window.breakdown import measure_window
 
-        data["context"]["estimated_tokens"] = measure_window(transcript, config).total or None
-    return msgspec.convert(data, Report)
+        report.context.estimated_tokens = measure_window(transcript, config).total or None
+    return msgspec.convert(_redacted(msgspec.to_builtins(report)), Report)
 
 
-def moment(seconds: float | None) -> datetime | None:
+def utc_time(seconds: float | None) -> datetime | None:
     return datetime.fromtimestamp(int(seconds), UTC) if seconds else None
 
 
-def _snapshot_data(snapshot: Snapshot) -> dict[str, Any]:
-    """The fields of a report that a snapshot alone can tell, redacted."""
+def _report(snapshot: Snapshot, work: Work) -> Report:
     spend = snapshot.spend
     findings = sorted(snapshot.findings, key=lambda view: (view.finding.source != MAIN, view.finding.raised.line))
-    loops = sum(view.finding.signal in LOOP_SIGNALS and view.finding.rank > 0 for view in findings)
-    data = {
-        "agent": snapshot.transcript.agent,
-        "session_id": snapshot.session_id,
-        "transcript": str(snapshot.transcript),
-        "title": snapshot.title,
-        "project": snapshot.project,
-        "branch": snapshot.branch,
-        "model": snapshot.model,
-        "started": moment(snapshot.started),
-        "ended": moment(snapshot.latest),
-        "active_seconds": round(snapshot.active_seconds),
-        "verdict": snapshot.verdict.level,
-        "reason": snapshot.verdict.reason,
-        "context": _context(snapshot),
-        "usage": spend.usage,
-        "cost_usd": _rounded(spend.dollars),
-        "cost_is_floor": spend.is_floor,
-        "unpriced_models": spend.unpriced,
-        "prompts": snapshot.prompts,
-        "replies": spend.replies if spend.usage else None,
-        "compactions": snapshot.compactions,
-        "subagents": len(snapshot.subagents),
-        "loops": Loops(loops, None if spend.dollars is None else _rounded(spend.in_loops)),
-        "last_check": _last_check(snapshot),
-        "state": [StateItem(line.mark, line.text, line.status, line.at.line) for line in snapshot.state],
-        "gaps": snapshot.gaps,
-        "troubles": snapshot.troubles,
-        "skipped_lines": snapshot.skipped,
-        "first_skipped_lines": snapshot.skipped_lines,
-        "findings": [_finding(view) for view in findings],
-    }
-    return {name: _redacted(msgspec.to_builtins(value)) for name, value in data.items()}
+    loops = sum(1 for view in findings if view.finding.signal in LOOP_SIGNALS and view.finding.rank > 0)
+    return Report(
+        agent=snapshot.transcript.agent,
+        session_id=snapshot.session_id,
+        transcript=str(snapshot.transcript),
+        title=snapshot.title,
+        project=snapshot.project,
+        branch=snapshot.branch,
+        model=snapshot.model,
+        started=utc_time(snapshot.started),
+        ended=utc_time(snapshot.latest),
+        active_seconds=round(snapshot.active_seconds),
+        verdict=snapshot.verdict.level,
+        reason=snapshot.verdict.reason,
+        context=_context(snapshot),
+        usage=spend.usage,
+        cost_usd=_rounded(spend.dollars),
+        cost_is_floor=spend.is_floor,
+        unpriced_models=spend.unpriced,
+        prompts=snapshot.prompts,
+        replies=spend.replies if spend.usage else None,
+        compactions=snapshot.compactions,
+        subagents=len(snapshot.subagents),
+        loops=Loops(loops, None if spend.dollars is None else _rounded(spend.in_loops)),
+        last_check=_last_check(snapshot),
+        state=[StateItem(line.mark, line.text, line.status, line.at.line) for line in snapshot.state],
+        gaps=snapshot.gaps,
+        troubles=snapshot.troubles,
+        skipped_lines=snapshot.skipped,
+        first_skipped_lines=snapshot.skipped_lines,
+        findings=[_finding(view) for view in findings],
+        work=work,
+    )
 
 
 def _context(snapshot: Snapshot) -> ContextData:
@@ -179,7 +174,7 @@ def _context(snapshot: Snapshot) -> ContextData:
 
 
 def _last_check(snapshot: Snapshot) -> LastCheck | None:
-    """One command can run several checks. If any of them failed, that is the one to tell of."""
+    """One command can run several checks. If any of them failed, that one is reported."""
     ledger = snapshot.ledger
     latest = [run for run in ledger.runs if run.at == ledger.runs[-1].at]
     if not latest:

@@ -1,4 +1,4 @@
-"""Reports in words, arranged so that they can be set as terminal text or as Markdown."""
+"""Reports in words, arranged so that they can be printed as terminal text or as Markdown."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +16,7 @@ STATE_MARKS = {"done": "✓", "broken": "✗", "unsure": "?"}
 CHECK_WORDS = {"pass": "passed", "fail": "failed", "pending": "still running", "unknown": "result unknown"}
 
 
-class Item(NamedTuple):
+class Bullet(NamedTuple):
     mark: str
     text: str
     details: Sequence[str] = ()
@@ -24,7 +24,7 @@ class Item(NamedTuple):
 
 class Section(NamedTuple):
     title: str
-    items: list[Item]
+    items: list[Bullet]
 
 
 class Outline(NamedTuple):
@@ -38,11 +38,11 @@ def outline(reports: Sequence[Report]) -> Outline:
     if len(reports) > 1:
         return _comparison(reports)
     report = reports[0]
-    table = [[label, _joined(figure(report), remark(report) if remark else "")] for label, figure, remark in MEASURES]
+    table = [[label, _joined(figure(report), remark(report) if remark else "")] for label, figure, remark in ROWS]
     sections = [
         Section("Findings", [_finding(finding) for finding in report.findings]),
-        Section("State", [Item(STATE_MARKS[one.mark], _joined(one.text, one.status)) for one in report.state]),
-        Section("Limits of this report", [Item("·", text) for text in _caveats(report)]),
+        Section("State", [Bullet(STATE_MARKS[one.mark], _joined(one.text, one.status)) for one in report.state]),
+        Section("Limits of this report", [Bullet("·", text) for text in _caveats(report)]),
     ]
     title = report.title or f"Session {report.session_id}"
     return Outline(title, [], [row for row in table if row[1]], [section for section in sections if section.items])
@@ -50,14 +50,14 @@ def outline(reports: Sequence[Report]) -> Outline:
 
 def _comparison(reports: Sequence[Report]) -> Outline:
     names = [str(number) for number in range(1, len(reports) + 1)]
-    table = [[label, *(figure(report) for report in reports)] for label, figure, _ in MEASURES]
+    table = [[label, *(figure(report) for report in reports)] for label, figure, _ in ROWS]
     sections = [
         Section(
             f"Session {name}: {clip(report.title or report.session_id, 70)}",
             [
-                Item(LEVEL_MARKS[report.verdict], _joined(LEVEL_WORDS[report.verdict], report.reason)),
+                Bullet(LEVEL_MARKS[report.verdict], _joined(LEVEL_WORDS[report.verdict], report.reason)),
                 *(_finding(finding, brief=True) for finding in report.findings),
-                *(Item("·", text) for text in _caveats(report)),
+                *(Bullet("·", text) for text in _caveats(report)),
             ],
         )
         for name, report in zip(names, reports, strict=True)
@@ -66,10 +66,12 @@ def _comparison(reports: Sequence[Report]) -> Outline:
     return Outline(f"{len(reports)} sessions side by side", heads, table, sections)
 
 
-def _finding(finding: FindingData, *, brief: bool = False) -> Item:
-    standing = "dismissed" if finding.dismissed else "open" if finding.open else "cleared"
+def _finding(finding: FindingData, *, brief: bool = False) -> Bullet:
+    status = "open" if finding.open else "cleared"
+    if finding.dismissed:
+        status = "dismissed"
     place = f"line {finding.line}" + ("" if finding.source == MAIN else f" of subagent {finding.source}")
-    details = [f"{finding.signal}: {finding.severity}, {standing}, {place}"]
+    details = [f"{finding.signal}: {finding.severity}, {status}, {place}"]
     if not brief:
         details += (f"line {line}: {text}" for line, text in zip(finding.evidence, finding.excerpts, strict=True))
         cost = finding.cost
@@ -78,8 +80,11 @@ def _finding(finding: FindingData, *, brief: bool = False) -> Item:
             f"{short_tokens(cost.tokens)} tokens" if cost.tokens else "",
             money(cost.cost_usd) if cost.cost_usd else "",
         ]
-        details += [f"Took {', '.join(filter(None, took))}."] * any(took) + [finding.advice] * bool(finding.advice)
-    return Item(SEVERITY_MARKS[finding.severity], finding.message, details)
+        if any(took):
+            details.append(f"Took {', '.join(filter(None, took))}.")
+        if finding.advice:
+            details.append(finding.advice)
+    return Bullet(SEVERITY_MARKS[finding.severity], finding.message, details)
 
 
 def _caveats(report: Report) -> Iterator[str]:
@@ -104,13 +109,18 @@ def _joined(*parts: str) -> str:
 
 def _context(report: Report) -> str:
     context = report.context
-    known = context.tokens if context.tokens is not None else context.estimated_tokens
-    fill = UNKNOWN if known is None else "~" * (context.tokens is None) + short_tokens(known)
-    return f"{fill} of {'~' * context.limit_guessed}{short_tokens(context.limit)}" if context.limit else fill
+    fill = UNKNOWN
+    if context.tokens is not None:
+        fill = short_tokens(context.tokens)
+    elif context.estimated_tokens is not None:
+        fill = f"~{short_tokens(context.estimated_tokens)}"
+    about = "~" if context.limit_guessed else ""
+    return f"{fill} of {about}{short_tokens(context.limit)}" if context.limit else fill
 
 
 def _token_kinds(report: Report) -> str:
-    if not (usage := report.usage):
+    usage = report.usage
+    if not usage:
         return ""
     kinds = {"input": usage.input, "cache read": usage.cache_read, "cache write": usage.cache_write}
     return ", ".join(f"{short_tokens(tokens)} {kind}" for kind, tokens in (kinds | {"output": usage.output}).items())
@@ -136,7 +146,9 @@ def _of_calls(number: int, report: Report) -> str:
 
 def _last_check(report: Report) -> str:
     check = report.last_check
-    return CHECK_WORDS[check.status] + ", edited since" * check.edited_since if check else "none run"
+    if not check:
+        return "none run"
+    return CHECK_WORDS[check.status] + (", edited since" if check.edited_since else "")
 
 
 def _check_remark(report: Report) -> str:
@@ -152,10 +164,10 @@ def _findings(report: Report) -> str:
     return ", ".join(count(counts[name], name) for name in reversed(SEVERITIES) if counts[name]) or "none"
 
 
-Wording = Callable[[Report], str]
+Cell = Callable[[Report], str]
 
-# A label, a figure short enough to stand beside others, and what a report on one session adds to it.
-MEASURES: tuple[tuple[str, Wording, Wording | None], ...] = (
+# A label, a figure short enough for a comparison, and what a report on one session adds to it.
+ROWS: tuple[tuple[str, Cell, Cell | None], ...] = (
     ("Verdict", lambda r: f"{LEVEL_MARKS[r.verdict]} {LEVEL_WORDS[r.verdict]}", lambda r: r.reason),
     ("Session", lambda r: r.session_id, None),
     ("Project", lambda r: folder_name(r.project), lambda r: r.branch),

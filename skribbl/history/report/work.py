@@ -31,17 +31,23 @@ class WorkCounter:
     def see(self, part: Part, record: Record, event: Event, entries: Sequence[Entry], stream: Stream) -> None:
         work, ledger = self.work, stream.state.ledger
         actions = [entry for entry in entries if isinstance(entry, Action)]
-        work.tool_calls += isinstance(event, ToolCall)
+        if isinstance(event, ToolCall):
+            work.tool_calls += 1
         for action in actions:
             work.edits += len(action.changes)
-            work.slips += action.slip
-            work.repeated_calls += action.repeated
-        if actions:  # the ledger already stands after the last of them
+            if action.slip:
+                work.slips += 1
+            if action.repeated:
+                work.repeated_calls += 1
+        if actions:  # the ledger has already taken in the last of them
             problem = ledger.problem_shown_by(actions[-1])
-            work.revisited_errors += bool(problem and problem.id != problem.last.line)
+            if problem and problem.id != problem.last.line:
+                work.revisited_errors += 1
             outcomes = {run.status for run in ledger.runs_in(actions[-1])} - {"pending"}
-            work.checks += bool(outcomes)
-            work.failed_checks += "fail" in outcomes
+            if outcomes:
+                work.checks += 1
+            if "fail" in outcomes:
+                work.failed_checks += 1
 
     def restart(self) -> None:
         self.work = Work()

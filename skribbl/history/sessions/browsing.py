@@ -1,43 +1,48 @@
-"""Narrowing and ordering a list of sessions, and noticing when a running one gets worse."""
+"""Filtering, searching and sorting a list of sessions, and noticing when a running one gets worse."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 
 from msgspec import Struct
 
 from skribbl.agents.base import Transcript
-from skribbl.history.sessions.search import search_rows
 from skribbl.history.sessions.session_list import SessionRow
 from skribbl.session.snapshot import LEVELS
 
 ATTENTION = "attention"
+LETTERS_PER_TYPO = 4
+MOST_TYPOS = 2
+_WORD = re.compile(r"[^\W_]{3,}")
 
-# Each order but that of attention, by what is largest first.
-MEASURES: dict[str, Callable[[SessionRow], tuple[float, ...]]] = {
+# The largest comes first.
+SORT_KEYS: dict[str, Callable[[SessionRow], tuple[float, ...]]] = {
     "newest": lambda row: (row.modified,),
     "spend": lambda row: (row.dollars or 0,),
     "peak fill": lambda row: (row.peak or 0,),
     "length": lambda row: (row.active_seconds or 0,),
     "findings": lambda row: (row.findings.alarms, row.findings.warnings, row.findings.notes) if row.findings else (),
 }
-ORDERS = (ATTENTION, *MEASURES)
+ORDERS = (ATTENTION, *SORT_KEYS)
 
 
 def in_order(rows: Iterable[SessionRow], order: str) -> list[SessionRow]:
-    return by_attention(rows) if order == ATTENTION else sorted(rows, key=MEASURES[order], reverse=True)
+    return by_attention(rows) if order == ATTENTION else sorted(rows, key=SORT_KEYS[order], reverse=True)
 
 
 def by_attention(rows: Iterable[SessionRow]) -> list[SessionRow]:
     """Running sessions first: the worst verdict, then those that wait for the person. The rest follow, newest first."""
 
-    def need(row: SessionRow) -> tuple[float, ...]:
-        urgency = (1, LEVELS.index(row.verdict or "healthy"), row.status == "waiting") if row.running else (0, 0, 0)
-        return *urgency, row.modified
+    def urgency(row: SessionRow) -> tuple[bool, int, bool, float]:
+        if row.running:
+            return True, LEVELS.index(row.verdict or "healthy"), row.status == "waiting", row.modified
+        return False, 0, False, row.modified
 
-    return sorted(rows, key=need, reverse=True)
+    return sorted(rows, key=urgency, reverse=True)
 
 
 class Selection(Struct, frozen=True):
-    """What is left empty lets every session through."""
+    """An empty filter matches every session."""
 
     project: str = ""
     agent: str = ""
@@ -56,15 +61,15 @@ class Selection(Struct, frozen=True):
             for row in rows
             if self.project in ("", row.project) and self.agent in ("", row.agent) and self.verdict in ("", row.verdict)
         )
-        kept = search_rows(kept, self.query) if self.query.strip() else kept
+        kept = search_rows(kept, self.query)
         return kept if self.order == ATTENTION else in_order(kept, self.order)
 
 
-class Vigil:
-    """Remembers how each session stood. The first sight of one is never news."""
+class WorseningTracker:
+    """Remembers each session's verdict and open findings. One that is seen for the first time has not worsened."""
 
     def __init__(self) -> None:
-        self._standings: dict[Transcript, tuple[int, int]] = {}
+        self._last_seen: dict[Transcript, tuple[int, int]] = {}
 
     def worsened(self, rows: Sequence[SessionRow]) -> list[SessionRow]:
         """The running sessions whose verdict fell, or that have more open findings, since the last call."""
@@ -72,7 +77,39 @@ class Vigil:
         for row in rows:
             if row.verdict and row.findings:
                 now = LEVELS.index(row.verdict), row.findings.open
-                if row.running and now > self._standings.get(row.transcript, now):
+                if row.running and now > self._last_seen.get(row.transcript, now):
                     found.append(row)
-                self._standings[row.transcript] = now
+                self._last_seen[row.transcript] = now
         return found
+
+
+def search_rows(rows: Iterable[SessionRow], query: str) -> list[SessionRow]:
+    """The rows that have every word of the query, or nearly, best first. Rows that match equally keep their order."""
+    words = query.casefold().split()
+    scored = []
+    for row in rows:
+        scores = list(takewhile(bool, (_score(word, row) for word in words)))
+        if len(scores) == len(words):
+            scored.append((sum(scores), row))
+    return [row for _, row in sorted(scored, key=lambda pair: -pair[0])]
+
+
+def _score(word: str, row: SessionRow) -> int:
+    """An exact word beats a mistyped one, and the heading beats the rest. 0 if the word is in neither."""
+    heading = f"{row.title}\n{row.project_name}\n{row.branch}".casefold()
+    if word in heading or (len(word) >= LETTERS_PER_TYPO and row.id.startswith(word)):
+        return 4
+    text = row.text.casefold()
+    if word in text:
+        return 3
+    if _has_similar(word, heading):
+        return 2
+    return 1 if _has_similar(word, text) else 0
+
+
+def _has_similar(word: str, text: str) -> bool:
+    from rapidfuzz.distance import OSA  # counts two swapped letters as one typo
+    from rapidfuzz.process import extractOne
+
+    typos = min(len(word) // LETTERS_PER_TYPO, MOST_TYPOS)
+    return bool(typos and extractOne(word, _WORD.findall(text), scorer=OSA.distance, score_cutoff=typos))

@@ -9,21 +9,20 @@ from pathlib import Path
 from msgspec import structs
 
 from skribbl.agents.base import Listing, Transcript
-from skribbl.agents.locator import SessionLocator
+from skribbl.agents.locator import SessionLocator, project_folders
 from skribbl.agents.reader import MALFORMED
 from skribbl.agents.registry import agent_named
 from skribbl.config import Config
 from skribbl.history.index.index import Index, Progress, Stop
-from skribbl.history.sessions.summaries import ANALYSIS, Analysis, Status, Summary
-from skribbl.history.sessions.worktrees import worktrees
-from skribbl.history.stats.course import Course
+from skribbl.history.sessions.summaries import ANALYSIS, Analysis, SessionSummary, Status
+from skribbl.history.stats.series import CallSeries
 from skribbl.text import folder_name
 
 MAY_RUN_SECONDS = 86400  # a session that was silent for longer is not asked whether a client has it open
 
 
-class SessionRow(Summary, frozen=True, kw_only=True):
-    """A session in a list: its summary, and what holds just now. `verdict` is None until it has been analysed."""
+class SessionRow(SessionSummary, frozen=True, kw_only=True):
+    """A session in a list: its summary, and its present status. `verdict` is None until it has been analysed."""
 
     transcript: Transcript
     id: str
@@ -60,33 +59,35 @@ class SessionList:
         with self._refreshing:
             self._locator.troubles.clear()
             listings = self._locator.everywhere()
-            others = {one.transcript for one in listings} != {one.transcript for one in self._listings}
+            list_changed = {one.transcript for one in listings} != {one.transcript for one in self._listings}
             recent = self._clock() - MAY_RUN_SECONDS
             self._open = {one.transcript: _is_open(one) for one in listings if one.modified > recent}
-            self._listings, self._near = listings, {} if others else self._near
-            return self._index.update(self._of(folder), on_progress, stop) or others
+            self._listings = listings
+            if list_changed:
+                self._near = {}
+            return self._index.update(self._listings_in(folder), on_progress, stop) or list_changed
 
     def rows(self, folder: Path | None = None) -> list[SessionRow]:
         """Newest first. A folder's sessions include those of the other worktrees of its repository."""
         now = self._clock()
-        return [self._row(listing, now) for listing in self._of(folder)]
+        return [self._row(listing, now) for listing in self._listings_in(folder)]
 
-    def courses(self) -> list[dict[str, Course]]:
-        """Of each session that was analysed, by model."""
+    def series(self) -> list[dict[str, CallSeries]]:
+        """The tool calls of each session that was analysed, by model."""
         analyses = (self._index.summaries.get(listing.transcript) for listing in self._listings)
-        return [analysis.courses for analysis in analyses if analysis]
+        return [analysis.series for analysis in analyses if analysis]
 
     def troubles(self, folder: Path | None = None) -> list[str]:
         """What could not be searched or read, a line each."""
         roots = (f"{root}: {why}" for root, why in list(self._locator.troubles.items()))
-        return [*roots, *self._index.troubles(self._of(folder))]
+        return [*roots, *self._index.troubles(self._listings_in(folder))]
 
-    def _of(self, folder: Path | None) -> list[Listing]:
+    def _listings_in(self, folder: Path | None) -> list[Listing]:
         if folder is None:
             return self._listings
         near = self._near  # which a refresh may replace meanwhile
         if folder not in near:
-            places = dict.fromkeys([folder, *worktrees(folder)])
+            places = dict.fromkeys([folder, *_worktrees(folder)])
             near[folder] = {listing.transcript for place in places for listing in self._locator.near(place)}
         return [listing for listing in self._listings if listing.transcript in near[folder]]
 
@@ -95,7 +96,7 @@ class SessionList:
         analysis, is_open = self._index.summaries.get(transcript), self._open.get(transcript)
         status = analysis.status(now, listing.modified) if analysis and is_open is not False else "idle"
         return SessionRow(
-            *structs.astuple(analysis.summary if analysis else Summary()),
+            *structs.astuple(analysis.summary if analysis else SessionSummary()),
             transcript=transcript,
             id=listing.id,
             agent=transcript.agent,
@@ -108,4 +109,23 @@ class SessionList:
 def _is_open(listing: Listing) -> bool | None:
     with suppress(OSError, *MALFORMED):
         return agent_named(listing.transcript.agent).is_running(listing)
+    return None
+
+
+def _worktrees(folder: Path) -> list[Path]:
+    """The top of each checkout of the repository that this folder is in, or none outside a repository."""
+    top = list(project_folders(folder))[-1][0]
+    git = top / ".git"
+    if not git.exists():
+        return []
+    own = _pointed_to(git) or git
+    common = _pointed_to(own / "commondir") or own
+    links = [common, *filter(None, map(_pointed_to, sorted(common.glob("worktrees/*/gitdir"))))]
+    return list(dict.fromkeys([top, *(link.parent for link in links if link.name == ".git")]))
+
+
+def _pointed_to(file: Path) -> Path | None:
+    with suppress(OSError, ValueError):
+        if file.is_file():
+            return (file.parent / file.read_text("utf-8").removeprefix("gitdir:").strip()).resolve()
     return None

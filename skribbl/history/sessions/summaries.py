@@ -1,4 +1,4 @@
-"""A session read with every signal, and boiled down to what lists and statistics need."""
+"""A session read with every signal, and reduced to what lists and statistics need."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from skribbl.agents.base import Part, Transcript
 from skribbl.config import Config
 from skribbl.events import MAIN, Event, Inherited, Prompt
 from skribbl.history.index.entries import Fold, Folded
-from skribbl.history.stats.course import Call, Course, courses
+from skribbl.history.stats.series import CallSample, CallSeries, series_by_model
 from skribbl.redact import redact
 from skribbl.session import sidecar
 from skribbl.session.session import Saved, Session
@@ -38,7 +38,7 @@ class FindingCounts(Struct, frozen=True):
     open: int = 0  # warnings and alarms that are neither cleared nor dismissed
 
 
-class Summary(Struct, frozen=True):
+class SessionSummary(Struct, frozen=True):
     """Its text is redacted. The defaults stand for a session that was not read yet."""
 
     project: str = ""  # the folder
@@ -63,20 +63,23 @@ class Summary(Struct, frozen=True):
 
 
 class Analysis(Struct, frozen=True):
-    summary: Summary
-    courses: dict[str, Course]
-    statuses: tuple[Status, Status]  # at its last event, and after a short silence
+    summary: SessionSummary
+    series: dict[str, CallSeries]
+    last_status: Status
+    status_after_silence: Status
 
     def status(self, now: float, modified: float) -> Status:
         silence = now - (self.summary.latest or modified)  # some agents record no times
-        return "idle" if silence > IDLE_SECONDS else self.statuses[silence > REPLY_SETTLES_SECONDS]
+        if silence > IDLE_SECONDS:
+            return "idle"
+        return self.status_after_silence if silence > REPLY_SETTLES_SECONDS else self.last_status
 
 
 class Collector(Struct):
-    """Keeps what a session itself lets go of. Subagents are left out: their work is of another kind."""
+    """Collects the main agent's prompts and calls, which a session does not keep. Subagents' work is different."""
 
     prompts: list[str] = []
-    calls: list[Call] = []
+    calls: list[CallSample] = []
 
     def see(self, part: Part, record: Record, event: Event, entries: Sequence[Entry], stream: Stream) -> None:
         if stream.name != MAIN:
@@ -84,12 +87,12 @@ class Collector(Struct):
         if isinstance(event, Inherited):
             self.calls = []  # they are counted in the session that made them
         elif isinstance(event, Prompt):
-            self.prompts.append(clip(redact(event.text[: 2 * PROMPT_WIDTH]), PROMPT_WIDTH))
+            self.prompts.append(clip(redact(event.text), PROMPT_WIDTH))
             if len(self.prompts) > MAX_PROMPTS:
                 del self.prompts[MAX_PROMPTS // 2]
         elif entries and stream.state.context.measured:
             ran = (entry for entry in entries if isinstance(entry, Action) and entry.ran and not entry.waits)
-            self.calls += (Call.of(action, stream.state.context) for action in ran)
+            self.calls += (CallSample.of(action, stream.state.context) for action in ran)
 
     def restart(self) -> None:
         self.prompts, self.calls = [], []
@@ -104,7 +107,10 @@ def analyse(transcript: Transcript, config: Config, state: bytes) -> Folded:
         later = take_snapshot(session, snapshot.latest + REPLY_SETTLES_SECONDS + 1)
     flagged = [found.raised.line for found in session.main.state.findings.values() if found.rank]
     analysis = Analysis(
-        _summary(snapshot, collector.prompts), courses(collector.calls, flagged), (snapshot.status, later.status)
+        _summarise(snapshot, collector.prompts),
+        series_by_model(collector.calls, flagged),
+        snapshot.status,
+        later.status,
     )
     unread = MAIN in session.troubles and not snapshot.line
     return Folded(
@@ -115,11 +121,11 @@ def analyse(transcript: Transcript, config: Config, state: bytes) -> Folded:
     )
 
 
-def _summary(snapshot: Snapshot, prompts: list[str]) -> Summary:
+def _summarise(snapshot: Snapshot, prompts: list[str]) -> SessionSummary:
     context, severities = snapshot.context, Counter(view.finding.severity for view in snapshot.findings)
-    still_open = sum(view.active and view.finding.rank > 0 for view in snapshot.findings)
+    still_open = sum(1 for view in snapshot.findings if view.active and view.finding.rank > 0)
     files = redact("\n".join(dict.fromkeys([*snapshot.ledger.touched_files, *snapshot.subagent_files])))
-    return Summary(
+    return SessionSummary(
         project=redact(snapshot.project),
         branch=redact(snapshot.branch),
         title=redact(snapshot.title),

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from skribbl.history.stats.course import ALL_STEPS, FINDING, REPEAT, SLIP, STEP, Course
 from skribbl.history.stats.rates import Rate, rate_of
+from skribbl.history.stats.series import ALL_BUCKETS, BUCKET_TOKENS, FINDING, REPEAT, SLIP, CallSeries
 from skribbl.history.stats.turning_point import (
     FEWEST_CALLS,
     FEWEST_SESSIONS,
     LOWEST_LINE,
-    TurningPoint,
-    candidate_steps,
+    candidate_buckets,
     find_turning_point,
 )
 from skribbl.redact import redact
@@ -21,7 +20,7 @@ from skribbl.text import short_tokens
 MEASURES = {"slips": SLIP, "repeats": REPEAT, "findings": FINDING}
 ALPHA = 0.05  # the chance of any false line, shared among all models and measures
 MOST_BANDS = 10
-BAND_STEPS = (2, 4, 5, 10, 20, 50)
+BAND_WIDTHS = (2, 4, 5, 10, 20, 50)
 
 Rates = dict[str, Rate]  # by measure
 
@@ -53,28 +52,28 @@ class ModelStats(Struct, frozen=True):
     conclusion: str
 
 
-def history_stats(sessions: Iterable[dict[str, Course]]) -> list[ModelStats]:
-    """From each session's courses. The model with the most calls comes first."""
-    by_model: dict[str, list[Course]] = defaultdict(list)
+def history_stats(sessions: Iterable[dict[str, CallSeries]]) -> list[ModelStats]:
+    """From each session's calls, by model. The model with the most calls comes first."""
+    by_model: dict[str, list[CallSeries]] = defaultdict(list)
     for session in sessions:
-        for model, course in session.items():
-            by_model[model].append(course)
-    # A file that was copied is no second witness.
-    by_model = {model: list(dict.fromkeys(courses)) for model, courses in by_model.items()}
-    candidates = {model: candidate_steps(courses) for model, courses in by_model.items()}
-    tests = len(MEASURES) * sum(map(bool, candidates.values()))
-    stats = [_model_stats(model, courses, candidates[model], tests) for model, courses in by_model.items()]
+        for model, series in session.items():
+            by_model[model].append(series)
+    # A copied transcript counts once.
+    by_model = {model: list(dict.fromkeys(all_series)) for model, all_series in by_model.items()}
+    candidates = {model: candidate_buckets(all_series) for model, all_series in by_model.items()}
+    tests = len(MEASURES) * sum(1 for buckets in candidates.values() if buckets)
+    stats = [_model_stats(model, all_series, candidates[model], tests) for model, all_series in by_model.items()]
     return sorted(stats, key=lambda one: (-one.calls, one.model))
 
 
-def _model_stats(model: str, courses: list[Course], candidates: list[int], tests: int) -> ModelStats:
-    suggestion = _suggestion(courses, candidates, tests) if candidates else None
-    compacted = [course for course in courses if course.count(0, compacted=True)[1]]
+def _model_stats(model: str, all_series: list[CallSeries], candidates: list[int], tests: int) -> ModelStats:
+    suggestion = _suggestion(all_series, candidates, tests) if candidates else None
+    compacted = [series for series in all_series if series.count(0, compacted=True)[1]]
     return ModelStats(
         model=redact(model) or "unknown model",
-        sessions=len(courses),
-        calls=sum(len(course.steps) for course in courses),
-        bands=_bands(courses),
+        sessions=len(all_series),
+        calls=sum(len(series.buckets) for series in all_series),
+        bands=_bands(all_series),
         before_compaction=_rates(compacted, compacted=False),
         after_compaction=_rates(compacted, compacted=True),
         suggestion=suggestion,
@@ -82,34 +81,35 @@ def _model_stats(model: str, courses: list[Course], candidates: list[int], tests
     )
 
 
-def _rates(courses: list[Course], steps: range = ALL_STEPS, compacted: bool | None = None) -> Rates:
+def _rates(all_series: list[CallSeries], buckets: range = ALL_BUCKETS, compacted: bool | None = None) -> Rates:
     return {
-        name: rate_of([course.count(mark, steps, compacted=compacted) for course in courses])
-        for name, mark in MEASURES.items()
+        name: rate_of([series.count(flag, buckets, compacted=compacted) for series in all_series])
+        for name, flag in MEASURES.items()
     }
 
 
-def _bands(courses: list[Course]) -> list[Band]:
-    seen = {step for course in courses for step in course.steps}
-    width = next(width for width in BAND_STEPS if max(seen) < width * MOST_BANDS)
+def _bands(all_series: list[CallSeries]) -> list[Band]:
+    seen = {bucket for series in all_series for bucket in series.buckets}
+    width = next(width for width in BAND_WIDTHS if max(seen) < width * MOST_BANDS)
     return [
-        Band(start * STEP, (start + width) * STEP, _rates(courses, range(start, start + width)))
-        for start in sorted({step - step % width for step in seen})
+        Band(start * BUCKET_TOKENS, (start + width) * BUCKET_TOKENS, _rates(all_series, range(start, start + width)))
+        for start in sorted({bucket - bucket % width for bucket in seen})
     ]
 
 
-def _suggestion(courses: list[Course], candidates: list[int], tests: int) -> Suggestion | None:
-    """Where several measures turn, the earliest line is the one to be warned at."""
-    points: dict[str, TurningPoint] = {
-        name: point
-        for name, mark in MEASURES.items()
-        if (point := find_turning_point(courses, mark, candidates, ALPHA / tests))
-    }
+def _suggestion(all_series: list[CallSeries], candidates: list[int], tests: int) -> Suggestion | None:
+    """If several measures rise, the lowest line is suggested."""
+    found = {name: find_turning_point(all_series, flag, candidates, ALPHA / tests) for name, flag in MEASURES.items()}
+    points = {name: point for name, point in found.items() if point}
     if not points:
         return None
-    measure, point = min(points.items(), key=lambda item: item[1].step)
-    below, above = (_rates(courses, steps)[measure] for steps in (ALL_STEPS[: point.step], ALL_STEPS[point.step :]))
-    return Suggestion(point.step * STEP, measure, point.ratio, point.sessions, point.p_value * tests, below, above)
+    measure, point = min(points.items(), key=lambda item: item[1].bucket)
+    below, above = (
+        _rates(all_series, buckets)[measure] for buckets in (ALL_BUCKETS[: point.bucket], ALL_BUCKETS[point.bucket :])
+    )
+    return Suggestion(
+        point.bucket * BUCKET_TOKENS, measure, point.ratio, point.sessions, point.p_value * tests, below, above
+    )
 
 
 def _conclusion(suggestion: Suggestion | None, candidates: list[int]) -> str:
@@ -120,7 +120,7 @@ def _conclusion(suggestion: Suggestion | None, candidates: list[int]) -> str:
             f"crossed it, {suggestion.measure} {rise} past it (p ≤ {max(suggestion.p_value, 0.001):.3f})."
         )
     if candidates:
-        lowest, highest = (short_tokens(step * STEP) for step in (candidates[0], candidates[-1]))
+        lowest, highest = (short_tokens(bucket * BUCKET_TOKENS) for bucket in (candidates[0], candidates[-1]))
         where = f"at {lowest}" if lowest == highest else f"between {lowest} and {highest}"
         return f"The data does not support a warning line: no rise {where} is both large and beyond chance."
     return (

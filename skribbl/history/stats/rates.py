@@ -30,8 +30,8 @@ def rate_of(counts: Sequence[tuple[int, int]]) -> Rate:
     if rate is None or sessions < FEWEST_SESSIONS:
         return Rate(events, calls, sessions, rate, None, None)
     variance = sum((own - rate * size) ** 2 for own, size in counts) / calls**2 * sessions / (sessions - 1)
-    worth = min(calls, rate * (1 - rate) / variance) if variance else calls
-    spread = _student(sessions - 1) ** 2 / worth
+    effective_calls = min(calls, rate * (1 - rate) / variance) if variance else calls
+    spread = _student(sessions - 1) ** 2 / effective_calls
     middle, half = rate + spread / 2, sqrt(spread * rate * (1 - rate) + spread**2 / 4)
     return Rate(events, calls, sessions, rate, max(middle - half, 0) / (1 + spread), (middle + half) / (1 + spread))
 

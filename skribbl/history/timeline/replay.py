@@ -1,4 +1,4 @@
-"""A session as it stood at any place, read on from the closest of a few saved states."""
+"""A session's state at any line, replayed from the closest of a few saved states."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ MAX_RECENT = 6  # states near where the cursor has lately been
 Position = dict[str, int]  # by part, the last line that is read
 
 
-class Waypoint(NamedTuple):
+class SavedState(NamedTuple):
     position: Position
     state: bytes
 
@@ -32,8 +32,8 @@ class Waypoint(NamedTuple):
 class Replay:
     def __init__(self, transcript: Transcript, config: Config) -> None:
         self._transcript, self._config = transcript, config
-        self._spread: list[Waypoint] = []
-        self._recent = deque[Waypoint](maxlen=MAX_RECENT)
+        self._spread: list[SavedState] = []
+        self._recent = deque[SavedState](maxlen=MAX_RECENT)
         self._saved_at, self._gap = 0, MIN_GAP
         self._lock = Lock()
 
@@ -45,29 +45,29 @@ class Replay:
     def save(self, session: Session) -> None:
         """Keep a state from the first reading. When there are too many, every other one is dropped."""
         self._saved_at = session.readers[MAIN].cursor.line
-        self._spread.append(_waypoint(session))
+        self._spread.append(_saved_state(session))
         if len(self._spread) > MAX_SPREAD:
             self._spread, self._gap = self._spread[::2], self._gap * 2
 
-    def to(self, target: Position, part: str, run_up: Position) -> tuple[Session, list[tuple[Event, list[Entry]]]]:
+    def to(self, target: Position, part: str, save_at: Position) -> tuple[Session, list[tuple[Event, list[Entry]]]]:
         """The session at the target, and the events of the last record that `part` gave.
 
         If `run_up` is far from every saved state, the state there is saved on the way.
         """
         before = target | {part: target[part] - 1}
-        with self._lock, reading(self._transcript):
-            usable = (point for point in (*self._spread, *self._recent) if _is_within(point.position, before))
-            start = max(usable, key=lambda point: sum(point.position.values()), default=None)
+        with self._lock, rereading(self._transcript):
+            usable = (saved for saved in (*self._spread, *self._recent) if _is_within(saved.position, before))
+            start = max(usable, key=lambda saved: sum(saved.position.values()), default=None)
             session = self._restore(start)
-            if _is_within(run_up, before) and _lines_to(session, run_up) >= MIN_GAP:
-                _advance(session, run_up)
-                self._recent.append(_waypoint(session))
+            if _is_within(save_at, before) and _lines_to(session, save_at) >= MIN_GAP:
+                _advance(session, save_at)
+                self._recent.append(_saved_state(session))
             events = _advance(session, target).get(part)
         if not events or events[0][0].line != target[part]:
             raise _changed(self._transcript)
         return session, events
 
-    def _restore(self, start: Waypoint | None) -> Session:
+    def _restore(self, start: SavedState | None) -> Session:
         saved = msgspec.msgpack.decode(start.state, type=Saved) if start else None
         session = Session(self._transcript, self._config, saved=saved)
         for part in session.agent.parts(self._transcript):
@@ -77,8 +77,8 @@ class Replay:
 
 
 @contextmanager
-def reading(transcript: Transcript) -> Iterator[None]:
-    """Turns the failures of reading a transcript once more into errors for people."""
+def rereading(transcript: Transcript) -> Iterator[None]:
+    """Turns the failures of reading a transcript once more into errors that name the cause."""
     try:
         yield
     except RewrittenError:
@@ -104,9 +104,9 @@ def _advance(session: Session, target: Position) -> dict[str, list[tuple[Event, 
     return last
 
 
-def _waypoint(session: Session) -> Waypoint:
+def _saved_state(session: Session) -> SavedState:
     position = {name: reader.cursor.line for name, reader in session.readers.items()}
-    return Waypoint(position, msgspec.msgpack.encode(session.saved()))
+    return SavedState(position, msgspec.msgpack.encode(session.saved()))
 
 
 def _is_within(position: Position, limit: Position) -> bool:

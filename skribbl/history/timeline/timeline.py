@@ -10,30 +10,29 @@ from skribbl.agents.reader import Reader
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN, Event, JobEnded, ToolCall, ToolResult, Usage
-from skribbl.history.timeline.replay import Position, Replay, reading
-from skribbl.history.timeline.track import Mark, Spot, Step, Track
+from skribbl.history.timeline.replay import Position, Replay, rereading
+from skribbl.history.timeline.track import EventAddress, Mark, TimelineStep, Track
 from skribbl.redact import redact
 from skribbl.session.session import Session
 from skribbl.session.snapshot import Snapshot
 from skribbl.session.story.details import BLANK, Detail, DetailLine, detail_lines, step_detail
+from skribbl.session.story.reader import missing_notices
 from skribbl.session.story.subagents import SubagentMatcher
 from skribbl.session.stream import Stream
 from skribbl.session.take_snapshot import take_snapshot
 from skribbl.signals.base import Finding
 from skribbl.sources.base import Record
-from skribbl.state import steps
 from skribbl.state.actions import Action
 from skribbl.state.context import context_text
 from skribbl.state.feed import Activity, activity_of
 from skribbl.state.ledger import Entry
-from skribbl.state.steps import action_step, event_step, redacted
-from skribbl.text import count
+from skribbl.state.steps import Step, action_step, event_step, redacted
 
-RUN_UP = 80  # steps; a state is saved this far before the cursor, so that stepping back is as quick as stepping on
+STEPS_BEFORE_SAVE = 80  # a state is saved this far before the cursor, so that going back is as quick as going on
 
 
 class Timeline:
-    """An observer. `load` fills it on one thread; others may look at its tracks and ask for states meanwhile."""
+    """A session observer. `load` fills it on one thread; others may look at its tracks and ask for states meanwhile."""
 
     def __init__(self, transcript: Transcript, config: Config) -> None:
         self.transcript = transcript
@@ -44,13 +43,13 @@ class Timeline:
         self.tracks = {MAIN: Track(MAIN)}
         self.final: Snapshot | None = None  # once all is read
         self._matcher = SubagentMatcher()
-        self._delegations: list[tuple[str, Step]] = []  # each with its call id
+        self._delegations: list[tuple[str, TimelineStep]] = []  # each with its call id
         self._replay = Replay(self.transcript, self._session.config)
-        self._spot = Spot("", 0, 0)
+        self._address = EventAddress("", 0, 0)
         self._findings: dict[str, dict[str, Finding]] = {}  # by stream, as last seen
         self._reached: dict[str, list[tuple[float, int]]] = {}  # by part: each time, and its last line
-        self._side_charges: dict[str, tuple[float, int]] = {}  # time and cost of subagents' replies
-        self._side_spend: list[tuple[float, int]] = []
+        self._subagent_charges: dict[str, tuple[float, int]] = {}  # time and cost of subagents' replies
+        self._subagent_spend: list[tuple[float, int]] = []
 
     @property
     def progress(self) -> float:
@@ -59,15 +58,16 @@ class Timeline:
     @property
     def notices(self) -> list[str]:
         """What a reader should know is missing from the story."""
-        skipped = self.final.skipped if self.final else 0
-        notices = [*self._session.troubles.values(), skipped and f"{count(skipped, 'damaged line')} skipped."]
-        return [notice for notice in (*notices, not self.tracks[MAIN].steps and "Nothing has happened yet.") if notice]
+        notices = missing_notices(self._session)
+        if not self.tracks[MAIN].steps:
+            notices.append("Nothing has happened yet.")
+        return notices
 
     def load(self, stop: Callable[[], bool] = lambda: False) -> None:
         """Read the transcript. `stop` is asked after each record."""
 
         def pause() -> bool:
-            return stop() or (self._spot.part == MAIN and self._spot.line >= self._replay.next_line)
+            return stop() or (self._address.part == MAIN and self._address.line >= self._replay.next_line)
 
         session = self._session
         session.catch_up(pause)
@@ -77,47 +77,49 @@ class Timeline:
         if MAIN in session.troubles and not self.tracks[MAIN].steps:
             raise SkribblError(session.troubles[MAIN])
         subagents = self._matcher.streams_by_call()
-        for call_id, row in self._delegations:
-            row.subagent = subagents.get(call_id, "")
+        for call_id, step in self._delegations:
+            step.subagent = subagents.get(call_id, "")
         for name, track in self.tracks.items():
-            for last in track.steps[-1:]:  # some agents report a reply's usage after it
-                last.cost = session.streams[name].state.clock.cost
-        charges = sorted(self._side_charges.values())
-        self._side_spend = list(accumulate(charges, lambda total, charge: (charge[0], total[1] + charge[1])))
+            if track.steps:  # some agents report a reply's usage after it
+                track.steps[-1].cost = session.streams[name].state.clock.cost
+        charges = sorted(self._subagent_charges.values())
+        self._subagent_spend = list(accumulate(charges, lambda total, charge: (charge[0], total[1] + charge[1])))
         self.final = _snapshot(session) if session.caught_up else None
 
     def see(self, part: Part, record: Record, event: Event, entries: Sequence[Entry], stream: Stream) -> None:
-        same_record = (self._spot.part, self._spot.line) == (part.name, record.line)
-        self._spot = Spot(part.name, record.line, self._spot.event + 1 if same_record else 0)
-        self._note_time(self._spot, event.time or 0)
+        same_record = (self._address.part, self._address.line) == (part.name, record.line)
+        self._address = EventAddress(part.name, record.line, self._address.event + 1 if same_record else 0)
+        self._note_time(self._address, event.time or 0)
         self._matcher.add(event, entries)
         if isinstance(event, Usage) and stream.name != MAIN:
-            self._side_charges[event.id] = (event.time or 0, stream.state.clock.last_reply[2])
+            self._subagent_charges[event.id] = (event.time or 0, stream.state.clock.last_reply[2])
         step = event_step(event)
         if step and step.kind not in ("instructions", "injected"):
-            self._add_row(stream, activity_of(step, event.time), _mark(step))
+            self._add_step(stream, activity_of(step, event.time), _mark(step))
         for number, entry in enumerate(entries):
             if isinstance(entry, Action):
                 step = action_step(entry)
-                row = self._add_row(stream, activity_of(step, entry.at.time), _mark(step))
-                row.action = number
+                added = self._add_step(stream, activity_of(step, entry.at.time), _mark(step))
+                added.action = number
                 if step.kind == "delegate":
-                    self._delegations.append((entry.call.id, row))
+                    self._delegations.append((entry.call.id, added))
         if entries:
             self._add_new_findings(stream)
 
-    def cost_at(self, track: Track, step: Step) -> int:
+    def cost_at(self, track: Track, step: TimelineStep) -> int:
         """Nanodollars spent by this step. The main stream also pays for its subagents."""
-        paid = bisect_right(self._side_spend, step.activity.time or 0, key=lambda charge: charge[0])
-        return step.cost + (self._side_spend[paid - 1][1] if paid and track.stream == MAIN else 0)
+        if track.stream != MAIN:
+            return step.cost
+        return step.cost + _value_at(self._subagent_spend, step.activity.time)
 
     def snapshot_at(self, track: Track, index: int) -> Snapshot:
         """The state just after a step. In a subagent's track, it is the subagent's own."""
         if self.final and track.stream == MAIN and index >= len(track.steps) - 1:
             return self.final
         session, _ = self._replay_to(track, index)
-        session.last_line = track.steps[index].spot.line
-        session.streams = session.streams if track.stream == MAIN else {MAIN: session.streams[track.stream]}
+        session.last_line = track.steps[index].address.line
+        if track.stream != MAIN:
+            session.streams = {MAIN: session.streams[track.stream]}
         return _snapshot(session)
 
     def detail(self, track: Track, index: int) -> Detail:
@@ -125,35 +127,40 @@ class Timeline:
         step = track.steps[index]
         if step.finding:
             return _finding_detail(step.finding)
-        event, entries = self._replay_to(track, index)[1][step.spot.event]
+        event, entries = self._replay_to(track, index)[1][step.address.event]
         entry = None if step.action is None else entries[step.action]
         whole = action_step(entry) if isinstance(entry, Action) else event_step(event)
         return step_detail(redacted(whole)) if whole else []
 
     def search(self, track: Track, query: str, stop: Callable[[], bool] = lambda: False) -> list[int]:
         """The steps whose description, or whose full text, output or diff, holds these words in any case."""
-        query, hits = query.casefold(), set[Spot]()
-        names = {step.spot.part for step in track.steps}
-        with reading(self.transcript):
+        query, hits = query.casefold(), set[EventAddress]()
+        names = {step.address.part for step in track.steps}
+        with rereading(self.transcript):
             for part in self._session.agent.parts(self.transcript):
                 if part.name in names:
                     hits.update(_matches(part, query, stop))
         return [
             index
             for index, step in enumerate(track.steps)
-            if (step.spot in hits and not step.finding) or query in _description(step.activity).casefold()
+            if (step.address in hits and not step.finding)
+            or query in f"{step.activity.text} {step.activity.result}".casefold()
         ]
 
-    def _add_row(self, stream: Stream, activity: Activity, mark: Mark | None, finding: Finding | None = None) -> Step:
+    def _add_step(
+        self, stream: Stream, activity: Activity, mark: Mark | None, finding: Finding | None = None
+    ) -> TimelineStep:
         state = stream.state
-        row = Step(self._spot, activity, state.clock.active, state.context.tokens, state.clock.cost, mark, finding)
+        added = TimelineStep(
+            self._address, activity, state.clock.active, state.context.tokens, state.clock.cost, mark, finding
+        )
         if stream.name not in self.tracks:
             self.tracks[stream.name] = Track(stream.name)
-        self.tracks[stream.name].add(row)
-        return row
+        self.tracks[stream.name].add(added)
+        return added
 
     def _add_new_findings(self, stream: Stream) -> None:
-        """A finding gets a row when it is raised, and again when it becomes more severe."""
+        """A finding gets a step when it is raised, and again when it becomes more severe."""
         known, findings = self._findings.get(stream.name, {}), stream.state.findings
         if findings == known:
             return
@@ -161,27 +168,26 @@ class Timeline:
         for key, finding in findings.items():
             if key not in known or finding.rank > known[key].rank:
                 time = stream.state.clock.latest
-                activity = Activity(self._spot.line, time, "finding", "", finding.message, finding.signal)
-                self._add_row(stream, activity, finding.severity, finding)
+                activity = Activity(self._address.line, time, "finding", "", finding.message, finding.signal)
+                self._add_step(stream, activity, finding.severity, finding)
 
-    def _note_time(self, spot: Spot, time: float) -> None:
-        reached = self._reached.setdefault(spot.part, [])
+    def _note_time(self, address: EventAddress, time: float) -> None:
+        reached = self._reached.setdefault(address.part, [])
         if reached and time <= reached[-1][0]:
-            reached[-1] = (reached[-1][0], spot.line)
+            reached[-1] = (reached[-1][0], address.line)
         else:
-            reached.append((time, spot.line))
+            reached.append((time, address.line))
 
     def _replay_to(self, track: Track, index: int) -> tuple[Session, list[tuple[Event, list[Entry]]]]:
-        run_up = self._position(track, max(index - RUN_UP, 0))
-        return self._replay.to(self._position(track, index), track.steps[index].spot.part, run_up)
+        save_at = self._position(track, max(index - STEPS_BEFORE_SAVE, 0))
+        return self._replay.to(self._position(track, index), track.steps[index].address.part, save_at)
 
     def _position(self, track: Track, index: int) -> Position:
         """Other parts have lines of their own, so they are read up to the step's time."""
         step, position = track.steps[index], {}
-        for part, reached in list(self._reached.items()) if track.stream == MAIN else ():
-            if passed := bisect_right(reached, step.activity.time or 0, key=lambda entry: entry[0]):
-                position[part] = reached[passed - 1][1]
-        return position | {step.spot.part: step.spot.line}
+        if track.stream == MAIN:
+            position = {part: _value_at(lines, step.activity.time) for part, lines in list(self._reached.items())}
+        return position | {step.address.part: step.address.line}
 
 
 def _snapshot(session: Session) -> Snapshot:
@@ -201,19 +207,23 @@ def _finding_detail(finding: Finding) -> Detail:
     ]
 
 
-def _description(activity: Activity) -> str:
-    return f"{activity.text} {activity.result}"
+def _value_at(timed_values: list[tuple[float, int]], time: float | None) -> int:
+    """The last value up to this time, or 0 before the first."""
+    passed = bisect_right(timed_values, time or 0, key=lambda pair: pair[0])
+    return timed_values[passed - 1][1] if passed else 0
 
 
-def _mark(step: steps.Step) -> Mark | None:
-    if step.kind in ("prompt", "compaction"):
-        return step.kind
+def _mark(step: Step) -> Mark | None:
+    if step.kind in ("prompt", "brief"):
+        return "prompt"
+    if step.kind == "compaction":
+        return "compaction"
     if step.result and step.result.is_check and step.result.verdict in ("pass", "fail"):
         return step.result.verdict
     return None
 
 
-def _matches(part: Part, query: str, stop: Callable[[], bool]) -> Iterator[Spot]:
+def _matches(part: Part, query: str, stop: Callable[[], bool]) -> Iterator[EventAddress]:
     """A call is shown where its result came, so a match in the call counts there."""
     calls = set()
     with closing(Reader(part).read()) as records:
@@ -223,6 +233,6 @@ def _matches(part: Part, query: str, stop: Callable[[], bool]) -> Iterator[Spot]
                 if found and isinstance(event, ToolCall):
                     calls.add(event.id)
                 elif found or (isinstance(event, ToolResult) and event.id in calls):
-                    yield Spot(part.name, record.line, number)
+                    yield EventAddress(part.name, record.line, number)
             if stop():
                 return

@@ -1,4 +1,4 @@
-"""One stream's story: a line for each thing that happened, and its course over time."""
+"""One stream's steps in a timeline, and the same steps as columns of a chart."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -17,7 +17,7 @@ Mark = Literal["prompt", "compaction", "pass", "fail", "note", "warning", "alarm
 FINDING_MARKS: tuple[Mark, ...] = ("note", "warning", "alarm")
 
 
-class Spot(Struct, frozen=True, gc=False):
+class EventAddress(Struct, frozen=True, gc=False):
     """Where an event is kept, to read it back from there."""
 
     part: str
@@ -25,19 +25,21 @@ class Spot(Struct, frozen=True, gc=False):
     event: int  # one record can hold several
 
 
-class Step(Struct, gc=False):
-    spot: Spot
+class TimelineStep(Struct, gc=False):
+    """Kept small: the step's full text is read back from its address."""
+
+    address: EventAddress
     activity: Activity
     active: float  # seconds of work since the stream began
     fill: int
     cost: int  # nanodollars that this stream has spent so far
     mark: Mark | None = None
-    finding: Finding | None = None  # as it stood then
+    finding: Finding | None = None  # as it was at this step
     action: int | None = None  # which of the event's entries; a poll that sees a job end makes two
     subagent: str = ""  # the stream that this call started
 
 
-class Column(Struct, frozen=True):
+class ChartColumn(Struct, frozen=True):
     """A stretch of time on a chart."""
 
     first: int  # index of its first step; of the next one, if it has none
@@ -53,16 +55,17 @@ class Track:
 
     def __init__(self, stream: str) -> None:
         self.stream = stream
-        self.steps: list[Step] = []
+        self.steps: list[TimelineStep] = []
         self._fills: list[int] = []
         self._marked: dict[Mark, list[int]] = defaultdict(list)
 
     @property
     def title(self) -> str:
         """The first prompt, which for a subagent is its brief."""
-        return self.steps[min(self._marked.get("prompt", [0]))].activity.text if self.steps else ""
+        prompts = self._marked.get("prompt", [0])
+        return self.steps[prompts[0]].activity.text if self.steps else ""
 
-    def add(self, step: Step) -> None:
+    def add(self, step: TimelineStep) -> None:
         self._fills.append(step.fill)
         self.steps.append(step)
         if step.mark:
@@ -73,15 +76,20 @@ class Track:
 
     def index_at(self, line: int) -> int:
         """The first step on this line, or else the last one before it."""
-        index = bisect_left(self.steps, line, key=lambda step: step.spot.line)
-        return index if index < len(self.steps) and self.steps[index].spot.line == line else max(index - 1, 0)
+        index = bisect_left(self.steps, line, key=lambda step: step.address.line)
+        if index < len(self.steps) and self.steps[index].address.line == line:
+            return index
+        return max(index - 1, 0)
 
     def index_of(self, finding: Finding) -> int:
         """Where a finding reached its highest severity."""
-        raised = ((index, self.steps[index].finding) for index in reversed(self.marked(*FINDING_MARKS)))
-        return next((index for index, then in raised if then and then.id == finding.id), 0)
+        for index in reversed(self.marked(*FINDING_MARKS)):
+            earlier = self.steps[index].finding
+            if earlier and earlier.id == finding.id:
+                return index
+        return 0
 
-    def columns(self, width: int, cost_of: Callable[[Step], int]) -> list[Column]:
+    def columns(self, width: int, cost_of: Callable[[TimelineStep], int]) -> list[ChartColumn]:
         """Equal stretches of working time."""
         steps, length = self.steps, len(self.steps)
         if not length or width < 1:
@@ -94,7 +102,7 @@ class Track:
         edges = [max(bisect_left(range(length), time, key=time_of), 1) for time in times]
         marked = list(self._marked.items())
         return [
-            Column(
+            ChartColumn(
                 first,
                 end,
                 steps[min(first, length - 1)].activity.time,
@@ -108,4 +116,5 @@ class Track:
 
 def neighbour(indices: Sequence[int], index: int, direction: int) -> int:
     """The closest of these sorted indices after (1) or before (-1) this one, going round at the ends."""
-    return indices[(bisect_right(indices, index) if direction > 0 else bisect_left(indices, index) - 1) % len(indices)]
+    position = bisect_right(indices, index) if direction > 0 else bisect_left(indices, index) - 1
+    return indices[position % len(indices)]

@@ -22,7 +22,7 @@ PERIOD_MINUTES = 15  # in every time zone, days begin on a quarter of an hour
 
 
 class Bill(Struct, frozen=True):
-    """Totalled ahead, so that single replies are unpacked only where another session has them too."""
+    """One session's spend, already totalled. Its replies are unpacked only if another session has copies of them."""
 
     project: str
     tallies: list[tuple[int, str, Tally]]  # with their period and model
@@ -46,21 +46,21 @@ def sum_rows(rows: Iterable[Iterable[int]]) -> Tally:
     return Tally(*map(sum, zip(*rows, strict=True)))
 
 
-class _State(Struct):
+class _ReadSoFar(Struct):
     bookmarks: dict[str, Bookmark] = {}
     project: str = ""
     replies: dict[int, Charge] = {}
 
 
 def read_charges(transcript: Transcript, config: Config, saved: bytes) -> Folded:
-    state = msgspec.msgpack.decode(saved, type=_State) if saved else _State()
+    state = msgspec.msgpack.decode(saved, type=_ReadSoFar) if saved else _ReadSoFar()
     prices = Prices(config.prices)
     troubles: list[str] = []
     try:
         for usage in _usages(transcript, state, troubles):
             reply = Charge.of(usage, prices.cost(usage))
-            earlier = state.replies.setdefault(key := digest(usage.id), reply)
-            if earlier is not reply and reply.rank > earlier.rank:
+            key = digest(usage.id)
+            if key not in state.replies or reply.rank > state.replies[key].rank:
                 state.replies[key] = reply
     except RewrittenError:
         return read_charges(transcript, config, b"")
@@ -69,8 +69,8 @@ def read_charges(transcript: Transcript, config: Config, saved: bytes) -> Folded
     return Folded(encode(Bill.of(state.project, state.replies)), encode(state), troubles, skipped)
 
 
-def _usages(transcript: Transcript, state: _State, troubles: list[str]) -> Iterator[Usage]:
-    """Those that are new, in every part. The state moves on with them."""
+def _usages(transcript: Transcript, state: _ReadSoFar, troubles: list[str]) -> Iterator[Usage]:
+    """The usage that is new in every part. Updates the state's bookmarks and project."""
     for part in agent_named(transcript.agent).parts(transcript):
         reader = Reader(part, state.bookmarks.get(part.name))
         try:

@@ -28,7 +28,7 @@ class Group(NamedTuple):
 
 
 class Totals(NamedTuple):
-    rows: dict[str, Tally]  # days in their order; anything else, the dearest first
+    rows: dict[str, Tally]  # days in their order; anything else, the most expensive first
     overall: Tally
     unpriced_models: list[str]
     troubles: list[str]
@@ -44,10 +44,10 @@ def total_usage(
     oldest_first = (listing.transcript for listing in reversed(listings))
     bills = _without_copies({one: index.summaries[one] for one in oldest_first if one in index.summaries})
     groups = {group: tally for group, tally in _grouped(bills).items() if not since or group.day >= since.isoformat()}
-    shown = cache(redact) if by in ("project", "model") else str
+    redact_once = cache(redact)
     rows: dict[str, list[Tally]] = defaultdict(list)
     for group, tally in groups.items():
-        rows[shown(getattr(group, by))].append(tally)
+        rows[redact_once(getattr(group, by))].append(tally)
     totalled = sorted(((name, _sum(tallies)) for name, tallies in rows.items()), key=lambda row: row[0])
     return Totals(
         dict(totalled if by == "day" else sorted(totalled, key=lambda row: -row[1].cost)),
@@ -77,20 +77,23 @@ def tally_data(tally: Tally) -> dict[str, Any]:
 
 
 def _without_copies(bills: dict[Transcript, Bill]) -> dict[Transcript, Bill]:
-    """Of a reply's copies the largest stands, and of equal ones the first."""
+    """Of a reply's copies the largest is kept, and of equal ones the first."""
     seen: set[int] = set()
     repeated: set[int] = set()
     for bill in bills.values():
         repeated |= seen.intersection(bill.ids)
         seen.update(bill.ids)
     unpacked = {transcript: bill.replies() for transcript, bill in bills.items() if not repeated.isdisjoint(bill.ids)}
-    holders: dict[int, dict[int, Charge]] = {}  # the replies of the session whose copy stands so far
+    holders: dict[int, dict[int, Charge]] = {}  # the replies of the session whose copy is kept so far
     for replies in unpacked.values():
         for key in repeated.intersection(replies):
-            if (holder := holders.setdefault(key, replies)) is replies:
-                continue
-            holders[key], loser = (replies, holder) if replies[key].rank > holder[key].rank else (holder, replies)
-            del loser[key]
+            if key not in holders:
+                holders[key] = replies
+            elif replies[key].rank > holders[key][key].rank:
+                del holders[key][key]
+                holders[key] = replies
+            else:
+                del replies[key]
     return bills | {transcript: Bill.of(bills[transcript].project, kept) for transcript, kept in unpacked.items()}
 
 

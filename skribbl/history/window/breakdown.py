@@ -10,7 +10,7 @@ from skribbl.agents.base import Transcript
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN
-from skribbl.history.window.contents import Contents, Kind, Staleness, staleness
+from skribbl.history.window.contents import ContentKind, Contents, Staleness, staleness
 from skribbl.history.window.tokenizer import Method, count_tokens
 from skribbl.session.session import Session
 from skribbl.session.snapshot import ContextView
@@ -23,7 +23,7 @@ LARGE_TOKENS = 5000
 MAX_SCALE = 2.0  # no tokenizer is further off; what is still missing is not in the transcript
 
 # Each kind's title, and its remedy, which may name the kind's heaviest item.
-KINDS: dict[Kind, tuple[str, str]] = {
+KINDS: dict[ContentKind, tuple[str, str]] = {
     "setup": ("Loaded at the start", "Turn off tools, MCP servers and skills that go unused; shorten memory files."),
     "summary": ("Compaction summary", "A handoff note is shorter than a summary, and you can check it."),
     "prompts": ("Prompts", "Put long pastes in a file, so that the agent reads only what it needs."),
@@ -49,15 +49,15 @@ STALE_REMEDY = "Hand off: a fresh session starts without any of this."
 
 
 class Share(Struct, frozen=True):
-    name: str  # a Kind, or a Staleness
+    name: str  # a ContentKind, or a Staleness
     title: str
     tokens: int
     remedy: str = ""  # only for a large part
 
 
-class Item(Struct, frozen=True):
+class WindowItem(Struct, frozen=True):
     line: int
-    kind: Kind
+    kind: ContentKind
     label: str
     tokens: int
     stale: Staleness | None
@@ -70,8 +70,8 @@ class Breakdown(Struct, frozen=True):
     line: int
     parts: tuple[Share, ...]  # largest first; they add up to the total
     preloaded: int  # tokens that come before the first item
-    items: tuple[Item, ...]  # oldest first
-    heaviest: tuple[Item, ...]
+    items: tuple[WindowItem, ...]  # oldest first
+    heaviest: tuple[WindowItem, ...]
     stale: Share
     stale_parts: tuple[Share, ...]
     trouble: str  # with the tokenizer
@@ -97,12 +97,12 @@ def measure_window(
     preloaded = min(contents.preloaded or 0, room)
     sizes = _scaled(counts.tokens, min(total - preloaded, int(sum(counts.tokens) * MAX_SCALE)))
     items = [
-        Item(piece.line, piece.kind, piece.label, size, stale)
+        WindowItem(piece.line, piece.kind, piece.label, size, stale)
         for piece, size, stale in zip(pieces, sizes, staleness(pieces), strict=True)
         if size
     ]
     ranked = sorted(items, key=lambda item: -item.tokens)
-    by_kind = Counter[Kind]({"setup": preloaded, "unseen": total - preloaded - sum(sizes)})
+    by_kind = Counter[ContentKind]({"setup": preloaded, "unseen": total - preloaded - sum(sizes)})
     by_staleness = Counter[Staleness]()
     for item in items:
         by_kind[item.kind] += item.tokens
@@ -130,7 +130,7 @@ def _scaled(sizes: Sequence[int], total: int) -> list[int]:
     return [end - start for start, end in pairwise(run * total // whole for run in accumulate(sizes, initial=0))]
 
 
-def _part(kind: Kind, tokens: int, total: int, ranked: Sequence[Item]) -> Share:
+def _part(kind: ContentKind, tokens: int, total: int, ranked: Sequence[WindowItem]) -> Share:
     title, remedy = KINDS[kind]
     heaviest = next((item.label for item in ranked if item.kind == kind), "")
     return Share(kind, title, tokens, remedy.format(item=quoted(heaviest, 50)) if _is_large(tokens, total) else "")

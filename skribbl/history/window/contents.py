@@ -31,13 +31,13 @@ from skribbl.state.ledger import Entry, Ledger
 from skribbl.state.problem import Problem
 from skribbl.text import clip
 
-Kind = Literal[
+ContentKind = Literal[
     "setup", "summary", "prompts", "replies", "reads", "searches", "edits", "commands", "web", "mcp", "subagents",
     "other", "unseen",
 ]  # fmt: skip
 Staleness = Literal["solved", "changed", "reread", "duplicate", "failed"]
 
-TOOL_KINDS: dict[ToolKind, Kind] = {
+TOOL_KINDS: dict[ToolKind, ContentKind] = {
     "shell": "commands",
     "wait": "commands",
     "read": "reads",
@@ -47,6 +47,7 @@ TOOL_KINDS: dict[ToolKind, Kind] = {
     "mcp": "mcp",
     "delegate": "subagents",
 }
+MESSAGE_KINDS: dict[type[Event], ContentKind] = {Prompt: "prompts", Reply: "replies", Summary: "summary"}
 LABEL_WIDTH = 160
 MIN_DUPLICATE = 200  # characters; short answers such as "ok" are alike by chance
 
@@ -55,14 +56,14 @@ class Piece(Struct):
     """A message, or a call with its result."""
 
     line: int
-    kind: Kind
+    kind: ContentKind
     label: str
     text: str
     output: str = ""
     reads: tuple[FileRead, ...] = ()
     changed: tuple[str, ...] = ()
     failed: bool = False
-    problem: Problem | None = None  # the ledger's own, so it tells how the error stands now
+    problem: Problem | None = None  # the ledger's own, so its state is up to date
 
 
 class Contents:
@@ -107,9 +108,9 @@ class Contents:
             case Rewind():
                 self.pieces = [piece for piece in self.pieces if piece.line < event.to_line]
 
-    def _message_kind(self, event: Prompt | Reply | Summary | Injected) -> Kind:
+    def _message_kind(self, event: Prompt | Reply | Summary | Injected) -> ContentKind:
         if not isinstance(event, Injected):
-            return "prompts" if isinstance(event, Prompt) else "replies" if isinstance(event, Reply) else "summary"
+            return MESSAGE_KINDS[type(event)]
         if event.kind == "command":
             return "prompts"
         return "setup" if event.kind == "rules" or all(piece.kind == "setup" for piece in self.pieces) else "other"
@@ -129,11 +130,12 @@ def _complete(piece: Piece, action: Action, ledger: Ledger) -> None:
 
 def staleness(pieces: Sequence[Piece]) -> list[Staleness | None]:
     """For each piece, why it is of no more use, judged by those that came after it."""
-    later = _Later()
-    return [later.judge(piece) for piece in reversed(pieces)][::-1]
+    later = _LaterPieces()
+    latest_first = [later.judge(piece) for piece in reversed(pieces)]
+    return latest_first[::-1]
 
 
-class _Later:
+class _LaterPieces:
     """What the pieces that were judged so far hold. They come latest first."""
 
     def __init__(self) -> None:
@@ -143,16 +145,16 @@ class _Later:
         self._problems: set[int] = set()
 
     def judge(self, piece: Piece) -> Staleness | None:
-        verdict = self._verdict(piece)
+        reason = self._why_stale(piece)
         self._changed.update(piece.changed)
         self._texts.add(piece.output or piece.text)
         for read in piece.reads:
             self._reads[read.path].add(read)
         if piece.problem:
             self._problems.add(piece.problem.id)
-        return verdict
+        return reason
 
-    def _verdict(self, piece: Piece) -> Staleness | None:
+    def _why_stale(self, piece: Piece) -> Staleness | None:
         if piece.failed:
             return "failed"
         if piece.problem and piece.problem.state in ("fixed", "passed"):

@@ -33,18 +33,19 @@ Method = Literal["tiktoken", "length"]
 class Counts(NamedTuple):
     tokens: list[int]
     method: Method
-    trouble: str = ""  # why a vocabulary that should have served did not
+    trouble: str = ""  # why a vocabulary that is there could not be used
 
 
 def count_tokens(texts: Sequence[str], config: Config) -> Counts:
-    """An estimate for each text. It never fails: length is always there to fall back on."""
+    """An estimate for each text. It never fails: without tiktoken, length is used."""
     trouble = vocabulary_trouble(config)
-    if vocabulary := vocabulary_path(config):
+    vocabulary = vocabulary_path(config)
+    if vocabulary:
         try:
-            return Counts(_count_elsewhere(texts, vocabulary), "tiktoken", trouble)
+            return Counts(_count_in_subprocess(texts, vocabulary), "tiktoken", trouble)
         except (OSError, ValueError, subprocess.SubprocessError) as error:
-            said = error.stderr if isinstance(error, subprocess.CalledProcessError) else b""
-            last_line = said.decode(errors="replace").strip().rpartition("\n")[2]
+            stderr = error.stderr if isinstance(error, subprocess.CalledProcessError) else b""
+            last_line = stderr.decode(errors="replace").strip().rpartition("\n")[2]
             trouble = f"tiktoken failed: {last_line or reason(error)}"
     return Counts([round(len(text) / CHARS_PER_TOKEN) for text in texts], "length", trouble)
 
@@ -58,7 +59,7 @@ def vocabulary_trouble(config: Config) -> str:
     """What is wrong with the copy that the config names, if anything."""
     name = config.context.tokenizer
     fault = _fault(expanded(name)) if name else ""
-    return fault and f"context.tokenizer: {name}: {fault}"
+    return f"context.tokenizer: {name}: {fault}" if fault else ""
 
 
 def fetch_vocabulary(url: str = VOCABULARY_URL, timeout: float = FETCH_SECONDS) -> Path:
@@ -71,7 +72,7 @@ def fetch_vocabulary(url: str = VOCABULARY_URL, timeout: float = FETCH_SECONDS) 
         with urlopen(url, timeout=timeout) as response:
             while len(data) <= MAX_VOCABULARY and (piece := response.read1(1 << 16)):
                 data += piece
-                if time.monotonic() > deadline:  # the socket's own timeout would let a trickle go on for ever
+                if time.monotonic() > deadline:  # the socket's own timeout does not end a slow download
                     raise TimeoutError("timed out")
     except (OSError, ValueError, HTTPException) as error:
         cause = getattr(error, "reason", None)
@@ -87,7 +88,7 @@ def fetch_vocabulary(url: str = VOCABULARY_URL, timeout: float = FETCH_SECONDS) 
     return path
 
 
-def _count_elsewhere(texts: Sequence[str], vocabulary: Path) -> list[int]:
+def _count_in_subprocess(texts: Sequence[str], vocabulary: Path) -> list[int]:
     """A loaded vocabulary takes 80 MB, which a pane that stays open all day should not carry."""
     # -P keeps the watched project's own modules off the path.
     command = [sys.executable, "-P", "-m", "skribbl.history.window.token_counter", str(vocabulary)]

@@ -8,13 +8,14 @@ from msgspec import Struct
 from skribbl.agents.base import Part, Transcript
 from skribbl.config import Config
 from skribbl.events import MAIN, Event, Prompt, ToolCall, TurnEnd
-from skribbl.session.session import read_session
+from skribbl.session.session import Session, read_session
 from skribbl.session.story.subagents import SubagentMatcher
 from skribbl.session.stream import Stream
 from skribbl.sources.base import Record
 from skribbl.state.actions import Action
 from skribbl.state.ledger import Entry
 from skribbl.state.steps import Step, action_step, call_step, event_step, redacted
+from skribbl.text import count
 
 
 class Story(Struct):
@@ -22,6 +23,7 @@ class Story(Struct):
 
     steps: list[Step] = []
     last_line: int = 0
+    notices: list[str] = []  # about what could not be read
 
     def between(self, first: int, last: int) -> list[Step]:
         """The steps that begin or end on these lines."""
@@ -85,4 +87,14 @@ def read_stories(transcript: Transcript, config: Config) -> dict[str, Story]:
     session = read_session(transcript, config, observer=observer)
     stories = observer.stories()
     stories[MAIN].last_line = session.readers[MAIN].cursor.line  # the last lines may hold no event
+    stories[MAIN].notices = missing_notices(session)
     return stories
+
+
+def missing_notices(session: Session) -> list[str]:
+    """What could not be read, and so is missing from the story."""
+    notices = list(session.troubles.values())
+    skipped = sum(reader.skipped for reader in session.readers.values())
+    if skipped:
+        notices.append(f"{count(skipped, 'damaged line')} skipped.")
+    return notices

@@ -5,15 +5,18 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from rapidfuzz.distance import Prefix
+
 from skribbl.events import Change
 from skribbl.parse.edits import changed_lines
 from skribbl.session.story.details import input_detail, output_detail
-from skribbl.state.feed import describe_result
+from skribbl.state.feed import LEADING_CD, describe_result
 from skribbl.state.steps import Step, StepResult
 from skribbl.text import clip, count
 
 LABELS = {
     "prompt": "USER",
+    "brief": "BRIEF",
     "reply": "AGENT",
     "interrupt": "USER ACTION",
     "rewind": "USER ACTION",
@@ -23,11 +26,11 @@ LABELS = {
     "delegate": "subagent",
 }
 # How many characters the compact story keeps.
-WIDTHS = {"prompt": 4000, "reply": 320, "summary": 900, "instructions": 300, "plan": 1500, "delegate": 400}
+WIDTHS = {"prompt": 8000, "brief": 8000, "reply": 320, "summary": 900, "plan": 1500, "delegate": 400}
 USUAL_WIDTH = 200
 FINAL_REPLY_WIDTH = 1800
 REPORT_WIDTH = 700  # of a subagent
-OUTPUT_WIDTH = 140
+OUTPUT_WIDTH = 180
 GIST_WIDTH = 70  # of one side of an edit, or of one folded read
 FILES_NAMED = 5  # for one call
 LOOKS_PER_LINE = 8
@@ -44,19 +47,27 @@ def full_lines(steps: Iterable[Step]) -> Iterator[str]:
 
 
 def compact_lines(steps: Iterable[Step]) -> Iterator[str]:
-    shown = (step for step in steps if step.kind not in ("thinking", "injected"))
-    for purpose, group in groupby(shown, _folded_as):
+    for purpose, group in groupby(_worth_showing(steps), _folded_as):
         run = list(group)
         if purpose == "look" and (len(run) > 1 or run[0].kind != "shell"):
             for start in range(0, len(run), LOOKS_PER_LINE):
-                yield _folded_looks(run[start : start + LOOKS_PER_LINE])
+                yield _folded_line(run[start : start + LOOKS_PER_LINE])
         elif purpose == "poll" and len(run) > 1:
-            yield f"L{run[0].line} polled {len(run)} times, last with: {_shorten(run[-1].text, USUAL_WIDTH)}"
+            yield _folded_line(run, f"polled {len(run)} times: ")
             yield from _result_lines(run[-1])
         else:
             for step in run:
                 yield f"L{step.line} {_label(step)}: {_gist(step)}"
                 yield from _result_lines(step)
+
+
+def _worth_showing(steps: Iterable[Step]) -> Iterator[Step]:
+    """Text that the client injected is shown only after a final reply, where it explains why the agent went on."""
+    after_final = False
+    for step in steps:
+        if step.kind != "thinking" and (step.kind != "injected" or after_final):
+            yield step
+            after_final = step.ends_turn
 
 
 def _folded_as(step: Step) -> str:
@@ -66,12 +77,13 @@ def _folded_as(step: Step) -> str:
     return "work"
 
 
-def _folded_looks(steps: list[Step]) -> str:
-    looks = Counter(f"{_label(step)} {_shorten(step.text, GIST_WIDTH)}{_span(step)}" for step in steps)
-    listed = "; ".join(look if times == 1 else f"{look} ×{times}" for look, times in looks.items())
-    if len(steps) == 1:
-        return f"L{steps[0].line} {listed}"
-    return f"L{steps[0].line} {listed} (to L{steps[-1].last_line})"
+def _folded_line(steps: list[Step], lead: str = "") -> str:
+    calls = Counter[str]()
+    for step in steps:
+        calls[f"{_label(step)} {_shorten(LEADING_CD.sub('', step.text), GIST_WIDTH)}{_span(step)}"] += 1
+    listed = "; ".join(call if times == 1 else f"{call} ×{times}" for call, times in calls.items())
+    end = f" (to L{steps[-1].last_line})" if steps[-1].line > steps[0].line else ""
+    return f"L{steps[0].line} {lead}{listed}{end}"
 
 
 def _label(step: Step) -> str:
@@ -94,7 +106,8 @@ def _gist(step: Step) -> str:
     if step.kind == "shell" or step.ends_job:
         return _shorten(step.text, width)
     if step.tool:
-        return _shorten(f"{step.text}{_span(step)} {step.context}", width)
+        target = "" if step.text in step.context else step.text  # some tools' target is taken from their other input
+        return _shorten(f"{target}{_span(step)} {step.context}", width)
     if step.context:
         return f"[{_shorten(step.context, USUAL_WIDTH)}] {_shorten(step.text, width)}"
     return _shorten(step.text, width)
@@ -116,9 +129,12 @@ def _change_gist(change: Change) -> str:
         return "(deleted)"
     if change.how == "write":
         return f"(written, {count(len(change.new.splitlines()), 'line')})"
-    removed, added = changed_lines(change.old, change.new)
-    sides = (("-", removed), ("+", added))
-    return " ".join(f"{sign}«{_shorten(' '.join(lines), GIST_WIDTH)}»" for sign, lines in sides if lines)
+    old, new = (" ".join(lines) for lines in changed_lines(change.old, change.new))
+    alike = Prefix.similarity(old, new)
+    if alike > GIST_WIDTH // 2:  # begin near the first difference, or both sides might look the same
+        start = alike - GIST_WIDTH // 4
+        old, new = f"…{old[start:]}", f"…{new[start:]}"
+    return " ".join(f"{sign}«{clip(text, GIST_WIDTH)}»" for sign, text in (("-", old), ("+", new)) if text)
 
 
 def _result_lines(step: Step) -> Iterator[str]:
@@ -130,7 +146,7 @@ def _result_lines(step: Step) -> Iterator[str]:
         excerpt = result.error
     elif result.status in ("refused", "running") or (result.is_check and result.verdict == "pass"):
         excerpt = ""
-    elif step.kind in ("edit", "plan", "ask") and not verdict:
+    elif step.kind in ("edit", "plan", "ask") and result.status in ("ok", "unrecorded"):
         return
     else:
         excerpt = _shorten(result.output, REPORT_WIDTH if step.kind == "delegate" else OUTPUT_WIDTH)
@@ -139,6 +155,8 @@ def _result_lines(step: Step) -> Iterator[str]:
 
 
 def _verdict(result: StepResult) -> str:
+    if result.status == "unrecorded":
+        return "not recorded"
     words, _ = describe_result(result)
     if result.verdict == "fail":
         return f"FAILED ({result.summary})" if result.summary not in ("", "failed") else "FAILED"

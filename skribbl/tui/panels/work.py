@@ -14,7 +14,7 @@ ROOM_FOR_STATUS = 48
 ROOM_FOR_STATE_TIME = 72
 ROOM_FOR_TIME = 46
 VERB_WIDTH = 6
-USER_KINDS = ("prompt", "interrupt", "rewind")
+USER_KINDS = ("prompt", "brief", "interrupt", "rewind")
 USUAL_HEIGHT = 6
 
 

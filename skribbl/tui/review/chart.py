@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.message import Message
 
 from skribbl.history.timeline.timeline import Timeline
-from skribbl.history.timeline.track import Column, Mark, Track
+from skribbl.history.timeline.track import ChartColumn, Mark, Track
 from skribbl.session.snapshot import ContextView
 from skribbl.state.prices import NANO
 from skribbl.text import money, short_tokens
@@ -56,7 +56,7 @@ class TimelineChart(Panel[ChartData]):
         index: int
 
     _cursor = 0
-    _columns: Sequence[Column] = ()
+    _columns: Sequence[ChartColumn] = ()
     _rows: tuple[tuple[int, int], list[Row]] | None = None  # kept while only the cursor moves
 
     def show(self, shown: ChartData) -> None:
@@ -95,7 +95,7 @@ class TimelineChart(Panel[ChartData]):
         return min(bisect_right(self._columns, index, key=lambda column: column.end), max(len(self._columns) - 1, 0))
 
 
-def _rows(shown: ChartData, columns: Sequence[Column], height: int) -> list[Row]:
+def _rows(shown: ChartData, columns: Sequence[ChartColumn], height: int) -> list[Row]:
     lanes = next(lanes for least, lanes in LANES.items() if height >= least)
     below = _spend(columns, height // 6) + [_lane(columns, *lane) for lane in lanes]
     if height > 4:
@@ -103,11 +103,11 @@ def _rows(shown: ChartData, columns: Sequence[Column], height: int) -> list[Row]
     return _fill(columns, shown.context, max(height - len(below), 1)) + below
 
 
-def _fill(columns: Sequence[Column], context: ContextView | None, height: int) -> list[Row]:
+def _fill(columns: Sequence[ChartColumn], context: ContextView | None, height: int) -> list[Row]:
     peak = max(column.fill for column in columns)
     warning_row = int(context.warn_at / peak * height) if context and context.warn_at < peak and height > 1 else None
 
-    def cell(column: Column, row: int) -> Cell:
+    def cell(column: ChartColumn, row: int) -> Cell:
         if "compaction" in column.marks:
             return COMPACTION if row == height - 1 else "┊", "bold $person"
         char = block(column.fill, peak, height, row)
@@ -121,7 +121,7 @@ def _fill(columns: Sequence[Column], context: ContextView | None, height: int) -
     return [(labels.get(row, ""), [cell(column, row) for column in columns]) for row in reversed(range(height))]
 
 
-def _spend(columns: Sequence[Column], height: int) -> list[Row]:
+def _spend(columns: Sequence[ChartColumn], height: int) -> list[Row]:
     total = max(column.cost for column in columns)
     figure = money(total / NANO)
     labels = {0: "spend", height - 1: figure if len(figure) < GUTTER else figure.partition(".")[0]}
@@ -131,11 +131,11 @@ def _spend(columns: Sequence[Column], height: int) -> list[Row]:
     ]
 
 
-def _lane(columns: Sequence[Column], label: str, marks: Sequence[Mark]) -> Row:
+def _lane(columns: Sequence[ChartColumn], label: str, marks: Sequence[Mark]) -> Row:
     return label, [next((MARK_STYLES[mark] for mark in marks if mark in column.marks), EMPTY) for column in columns]
 
 
-def _axis(columns: Sequence[Column]) -> Row:
+def _axis(columns: Sequence[ChartColumn]) -> Row:
     """Breaks are left out of working time, so the times of day are not evenly spaced."""
     cells: list[Cell] = [("─", "$faint")] * len(columns)
     day = None

@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.screen import Screen
 
-from skribbl.history.timeline.track import Step
+from skribbl.history.timeline.track import TimelineStep
 from skribbl.session.story.details import Detail, DetailLine, Role
 from skribbl.text import count
 from skribbl.tui.background import copy, in_thread
@@ -40,7 +40,7 @@ class DetailScreen(Screen[None]):
         Binding("escape,q,enter", "dismiss", "Back"),
     ]
 
-    def __init__(self, step: Step, detail: Detail) -> None:
+    def __init__(self, step: TimelineStep, detail: Detail) -> None:
         super().__init__()
         self._step, self._detail = step, detail
         self._wrapped: Detail = []

@@ -137,7 +137,7 @@ class ReviewScreen(Screen[None]):
                 self._story.enter(MAIN, self._timeline.tracks[MAIN].index_at(line))
 
         track, index = self._story.in_main
-        line = track.steps[index].spot.line if index < len(track.steps) - 1 else None
+        line = track.steps[index].address.line if index < len(track.steps) - 1 else None
         self.app.push_screen(WindowScreen(self._timeline.transcript, self._config, line), go_to)
 
     def action_back(self) -> None:
@@ -186,7 +186,7 @@ class ReviewScreen(Screen[None]):
             return number + count(len(matches), "match", "matches")
         if self._reading:
             return f"reading {self._timeline.progress:.0%}"
-        return f"line {here.step.spot.line:,}" if here.step else ""
+        return f"line {here.step.address.line:,}" if here.step else ""
 
     def _extra_keys(self) -> Keys:
         step = self._story.here.step

@@ -7,7 +7,7 @@ from textual.content import Content
 
 from skribbl.events import MAIN
 from skribbl.history.timeline.timeline import Timeline
-from skribbl.history.timeline.track import FINDING_MARKS, Mark, Step, Track, neighbour
+from skribbl.history.timeline.track import FINDING_MARKS, Mark, TimelineStep, Track, neighbour
 from skribbl.text import count
 from skribbl.tui.drawing import (
     BLANK,
@@ -31,7 +31,13 @@ JUMPS: dict[str, tuple[Mark, ...]] = {
     "checks": ("pass", "fail"),
 }
 ROOM_FOR_DETAILS = 80
-MESSAGE_STYLES = {"prompt": "bold $person", "reply": "", "thinking": "italic $muted", "summary": "italic $muted"}
+MESSAGE_STYLES = {
+    "prompt": "bold $person",
+    "brief": "bold $person",
+    "reply": "",
+    "thinking": "italic $muted",
+    "summary": "italic $muted",
+}
 CHECK_MARKS = {"pass": "✓ ", "fail": "✗ "}
 
 
@@ -40,7 +46,7 @@ class Position(NamedTuple):
     cursor: int
 
     @property
-    def step(self) -> Step | None:
+    def step(self) -> TimelineStep | None:
         return self.track.steps[self.cursor] if self.cursor < len(self.track.steps) else None
 
 
@@ -147,7 +153,7 @@ def _choice(track: Track) -> Choice[str]:
     return Choice(track.stream, track.title, Content.assemble((f"● {flags}  " if flags else "", "$warning"), facts))
 
 
-def story_line(step: Step, width: int, *, hit: bool) -> Content:
+def story_line(step: TimelineStep, width: int, *, hit: bool) -> Content:
     activity = step.activity
     time = f"{time_of_day(activity.time)} " if activity.time and width >= ROOM_FOR_TIME else ""
     margin = Content.assemble(muted(time), ("»" if hit else " ", "bold $accent"))
@@ -158,14 +164,14 @@ def story_line(step: Step, width: int, *, hit: bool) -> Content:
     return justify(margin + _verb(step) + (text.stylize("underline") if hit else text), result, width)
 
 
-def _verb(step: Step) -> Content:
+def _verb(step: TimelineStep) -> Content:
     if not step.finding:
         return verb_cell(step.activity)
     mark, color = SEVERITY_STYLES[step.finding.severity]
     return Content.styled(mark.ljust(VERB_WIDTH), color)
 
 
-def _text(step: Step, width: int) -> Content:
+def _text(step: TimelineStep, width: int) -> Content:
     """Messages, edits and checks are bright, and routine calls are muted."""
     kind, text = step.activity.kind, step.activity.text
     if step.finding:
@@ -178,7 +184,7 @@ def _text(step: Step, width: int) -> Content:
     return safe(text, "" if step.mark else style)
 
 
-def _result(step: Step, width: int) -> Content:
+def _result(step: TimelineStep, width: int) -> Content:
     result, tone = step.activity.result, step.activity.tone
     if step.finding:
         return safe(result, SEVERITY_STYLES[step.finding.severity][1]) if width >= ROOM_FOR_DETAILS else BLANK

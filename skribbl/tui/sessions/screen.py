@@ -19,7 +19,7 @@ from textual.widgets import Input
 
 from skribbl.agents.base import Transcript
 from skribbl.config import Config
-from skribbl.history.sessions.browsing import ORDERS, Selection, Vigil
+from skribbl.history.sessions.browsing import ORDERS, Selection, WorseningTracker
 from skribbl.history.sessions.session_list import SessionList, SessionRow
 from skribbl.session.snapshot import LEVEL_WORDS
 from skribbl.tui.app import SkribblApp
@@ -71,7 +71,7 @@ class SessionsScreen(Screen[Transcript]):
         """It opens on the sessions of `folder` and its worktrees; if there are none, on all."""
         super().__init__()
         self._config, self._folder, self._clock = config, folder, clock
-        self._sessions, self._vigil = SessionList(config, agent, clock), Vigil()
+        self._sessions, self._vigil = SessionList(config, agent, clock), WorseningTracker()
         self._selection = Selection()
         self._all: list[SessionRow] = []
         self._shown: list[SessionRow] = []

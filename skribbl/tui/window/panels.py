@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from textual.content import Content
 
-from skribbl.history.window.breakdown import KINDS, STALE_TITLES, Breakdown, Item, Share
+from skribbl.history.window.breakdown import KINDS, STALE_TITLES, Breakdown, Share, WindowItem
 from skribbl.text import short_tokens
 from skribbl.tui.drawing import BLANK, Cell, flow, hanging, heading, join_cells, justify, muted, path_end, safe, wrap
 from skribbl.tui.panels.base import Panel
@@ -116,7 +116,7 @@ def _figures(breakdown: Breakdown, tokens: int) -> Content:
     return Content.assemble(f"{'~' + short_tokens(tokens):>6}", muted(f"{percent:>5}"))
 
 
-def _item(breakdown: Breakdown, key: str, item: Item, width: int) -> Content:
+def _item(breakdown: Breakdown, key: str, item: WindowItem, width: int) -> Content:
     stale = Content.styled(STALE_WORDS[item.stale], "$warning") if item.stale else BLANK
     right = stale + _figures(breakdown, item.tokens)
     verb, _, path = item.label.partition(" ")

@@ -12,7 +12,7 @@ from textual.screen import Screen
 from skribbl.agents.base import Transcript
 from skribbl.config import Config
 from skribbl.errors import SkribblError
-from skribbl.history.window.breakdown import Breakdown, Item, measure_window
+from skribbl.history.window.breakdown import Breakdown, WindowItem, measure_window
 from skribbl.text import short_tokens
 from skribbl.tui.background import in_thread
 from skribbl.tui.drawing import muted
@@ -42,7 +42,7 @@ class WindowScreen(Screen[int]):
     ) -> None:
         super().__init__()
         self._transcript, self._config, self._line, self._review = transcript, config, line, review
-        self._heaviest: tuple[Item, ...] = ()
+        self._heaviest: tuple[WindowItem, ...] = ()
 
     def compose(self) -> ComposeResult:
         yield TitleBar(Title(TITLE, muted("measuring…")))

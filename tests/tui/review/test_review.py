@@ -122,7 +122,7 @@ async def test_only_rows_in_sight_are_drawn(monkeypatch):
         story.says(f"Step {number}.")
     drawn, draw = set(), story_module.story_line
     monkeypatch.setattr(
-        story_module, "story_line", lambda step, *rest, **more: drawn.add(step.spot) or draw(step, *rest, **more)
+        story_module, "story_line", lambda step, *rest, **more: drawn.add(step.address) or draw(step, *rest, **more)
     )
     async with review(story) as pilot:
         await press(pilot, "pageup", "home")
