@@ -8,7 +8,7 @@ import sys
 import click
 
 from skribbl.errors import SkribblError
-from skribbl.guard.clients.base import HOOKED_AGENTS, dialect_of
+from skribbl.guard.clients.base import HOOKED_AGENTS, client_of
 from skribbl.storage import current_dir
 from skribbl.text import clean
 
@@ -36,10 +36,10 @@ def setup(agent: str, project: bool, remove: bool, dry_run: bool, yes: bool, sta
       skribbl setup codex --project
       skribbl setup claude-code --remove
     """
-    from skribbl.guard.installing import carry_out, plan_removal, plan_setup
+    from skribbl.guard.installing import apply_plan, plan_removal, plan_setup
 
-    dialect, folder = dialect_of(agent), current_dir() if project else None
-    plan = plan_removal(dialect, folder) if remove else plan_setup(dialect, folder, status_line=statusline)
+    client, folder = client_of(agent), current_dir() if project else None
+    plan = plan_removal(client, folder) if remove else plan_setup(client, folder, status_line=statusline)
     if plan.status_line_kept:
         click.echo("Your own status line stays; --statusline replaces it.", err=True)
     if plan.after == plan.before:
@@ -50,12 +50,12 @@ def setup(agent: str, project: bool, remove: bool, dry_run: bool, yes: bool, sta
         return
     if not (yes or _confirmed()):
         raise SkribblError("nothing was changed; --yes makes the change without asking")
-    if backup := carry_out(plan):
+    if backup := apply_plan(plan):
         click.echo(f"The file as it was: {backup}", err=True)
     if plan.has.hooks_disabled and not remove:
         click.echo("The guard is installed, but will not run: this file switches all hooks off.", err=True)
         return
-    click.echo("The guard is removed." if remove else f"The guard is installed. {dialect.after_setup}", err=True)
+    click.echo("The guard is removed." if remove else f"The guard is installed. {client.after_setup}", err=True)
 
 
 def _confirmed() -> bool:

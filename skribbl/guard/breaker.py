@@ -2,78 +2,79 @@
 
 from skribbl.guard.clients.base import HookReply
 from skribbl.guard.loops import Loop, find_loops, is_attempt
-from skribbl.guard.situation import Situation
+from skribbl.guard.request import HookRequest
 from skribbl.session import sidecar
 from skribbl.state.actions import OWN_DENIAL
 from skribbl.state.problem import Attempt
 from skribbl.text import clip
 
 ATTEMPTS_SHOWN = 5
-WISH = (
+INSTRUCTION = (
     "The user set up this guard because at this point they want the agent to stop and ask them how to go on, "
     "saying what the error is, what was tried and what is still unknown."
 )
 
 
-def rearm(situation: Situation) -> HookReply:
-    """The prompt is not in the transcript yet, and a subagent's never has it."""
-    memory = situation.memory
-    memory.prompted_at = {name: stream.state.clock.line for name, stream in situation.session.streams.items()}
-    memory.unseen, memory.warned, memory.stopped = [], {}, {}
+def reset_breaker(request: HookRequest) -> HookReply:
+    """Start counting again. The prompt is not in the transcript yet, and a subagent's never has it."""
+    memory = request.memory
+    memory.prompted_at = {name: stream.state.clock.line for name, stream in request.session.streams.items()}
+    memory.unrecorded, memory.warned, memory.stopped = [], {}, {}
     return HookReply()
 
 
-def break_loops(situation: Situation) -> HookReply:
-    settings, memory, stream = situation.settings, situation.memory, situation.stream
+def break_loops(request: HookRequest) -> HookReply:
+    settings, memory, stream = request.settings, request.memory, request.stream
     if settings.breaker == "off" or stream is None:
         return HookReply()
-    dismissed = sidecar.dismissed(situation.event.transcript)
+    dismissed = sidecar.dismissed(request.event.transcript)
     loops = find_loops(stream.name, stream.state, dismissed, memory.prompted_at.get(stream.name, 0))
-    due = [loop for loop in loops if loop.beyond(settings.warn_after) >= 0]
-    over = [loop for loop in loops if settings.breaker == "stop" and loop.beyond(settings.stop_after) >= 0]
+    to_warn = [loop for loop in loops if loop.beyond(settings.warn_after) >= 0]
+    to_stop = [loop for loop in loops if settings.breaker == "stop" and loop.beyond(settings.stop_after) >= 0]
     # A loop that has ended is forgotten, so that it is reported again if it comes back.
     was_warned, was_stopped = memory.warned.get(stream.name, ()), memory.stopped.get(stream.name, {})
-    warned = memory.warned[stream.name] = [loop.key for loop in due if loop.key in was_warned]
+    warned = memory.warned[stream.name] = [loop.key for loop in to_warn if loop.key in was_warned]
     stopped = memory.stopped[stream.name] = {
-        loop.key: was_stopped[loop.key] for loop in over if loop.key in was_stopped
+        loop.key: was_stopped[loop.key] for loop in to_stop if loop.key in was_stopped
     }
-    if over:
-        return _stop(situation, over[0], stopped)
-    fresh = next((loop for loop in due if loop.key not in warned), None)
-    return _warn(situation, fresh, warned) if fresh else HookReply()
+    if to_stop:
+        return _stop(request, to_stop[0], stopped)
+    unwarned = next((loop for loop in to_warn if loop.key not in warned), None)
+    return _warn(request, unwarned, warned) if unwarned else HookReply()
 
 
-def _warn(situation: Situation, loop: Loop, warned: list[str]) -> HookReply:
-    text = f"{_facts(loop)}\n{WISH}"
-    if situation.settings.breaker == "stop":
-        text += f" After {loop.count - loop.beyond(situation.settings.stop_after)} attempts, further ones are denied."
-    if "context" in situation.channels:
+def _warn(request: HookRequest, loop: Loop, warned: list[str]) -> HookReply:
+    text = f"{_facts(loop)}\n{INSTRUCTION}"
+    if request.settings.breaker == "stop":
+        text += f" After {loop.count - loop.beyond(request.settings.stop_after)} attempts, further ones are denied."
+    if "context" in request.channels:
         warned.append(loop.key)
         return HookReply(context=text, notice=f"{_headline(loop)}. The agent was told to stop and ask you.")
-    if _is_trying(situation):
+    if _is_new_attempt(request):
         warned.append(loop.key)
         return HookReply(deny=f"{OWN_DENIAL}, as the only way to deliver this message. {text}")
     return HookReply()
 
 
-def _stop(situation: Situation, loop: Loop, stopped: dict[str, str]) -> HookReply:
-    if is_news := loop.key not in stopped:
-        stopped[loop.key] = "" if situation.event.of_subagent else situation.write_note()
-    for_agent = f"{_facts(loop)}\n{WISH} Until they answer, edits and commands are denied."
+def _stop(request: HookRequest, loop: Loop, stopped: dict[str, str]) -> HookReply:
+    is_new = loop.key not in stopped
+    if is_new:
+        stopped[loop.key] = "" if request.event.of_subagent else request.write_note()
+    for_agent = f"{_facts(loop)}\n{INSTRUCTION} Until they answer, edits and commands are denied."
     for_user = f"{_headline(loop)}. The agent is stopped until your next prompt. {stopped[loop.key]}".strip()
-    can_halt = "halt" in situation.channels
-    if _is_trying(situation):
+    can_halt = "halt" in request.channels
+    if _is_new_attempt(request):
         denial = f"{OWN_DENIAL}. {for_agent}"
         return HookReply(deny=denial, halt=for_user) if can_halt else HookReply(deny=denial, notice=for_user)
-    # Some calls are never denied: a read, or an edit that the client turns down before any hook sees it.
-    slips_by = loop.problem.origin == "edit" or loop.beyond(situation.settings.stop_after) > 0
-    if can_halt and slips_by and situation.event.occasion == "after-tool":
+    # Some calls are never denied: a read, or an edit that the client rejects before any hook sees it.
+    escapes_denial = loop.problem.origin == "edit" or loop.beyond(request.settings.stop_after) > 0
+    if can_halt and escapes_denial and request.event.kind == "after-tool":
         return HookReply(context=for_agent, halt=for_user)
-    return HookReply(context=for_agent, notice=for_user) if is_news and "context" in situation.channels else HookReply()
+    return HookReply(context=for_agent, notice=for_user) if is_new and "context" in request.channels else HookReply()
 
 
-def _is_trying(situation: Situation) -> bool:
-    return situation.event.call is not None and is_attempt(situation.event.call)
+def _is_new_attempt(request: HookRequest) -> bool:
+    return request.event.call is not None and is_attempt(request.event.call)
 
 
 def _headline(loop: Loop) -> str:

@@ -1,16 +1,16 @@
 """Holding a turn's final message against the last run of the checks."""
 
 from skribbl.guard.clients.base import HookReply
-from skribbl.guard.situation import Situation
+from skribbl.guard.request import HookRequest
 from skribbl.signals.base import quoted
 
 CHECK_KINDS = ("test", "build", "lint", "types", "any")
 
 
-def check_claims(situation: Situation) -> HookReply:
-    mode, state = situation.settings.claim_check, situation.session.main.state
+def check_claims(request: HookRequest) -> HookReply:
+    mode, state = request.settings.claim_check, request.session.main.state
     final = state.ledger.last_reply
-    if mode == "off" or not (situation.is_main and final and state.clock.spoke_last):
+    if mode == "off" or not (request.is_main and final and state.clock.spoke_last):
         return HookReply()
     for judged in state.ledger.claims:
         if judged.at == final.at and judged.claim.kind in CHECK_KINDS and judged.support == "contradicted":

@@ -5,45 +5,46 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skribbl.guard.clients.base import HookReply
-from skribbl.guard.situation import Situation
-from skribbl.guard.speaking import MAX_CHARS
+from skribbl.guard.request import HookRequest
 from skribbl.text import short_tokens
 
 if TYPE_CHECKING:  # the handoff is imported only by the few hooks that need it
     from skribbl.handoff.sections import Brief
 
-LIST_CHARS = MAX_CHARS - 1000  # leaves room for the words around the lists
+LIST_CHARS = 8000  # with the words around them, the lists stay within a reply's limit
 
 
-def hand_off_when_full(situation: Situation) -> HookReply:
-    if not _may_hand_off(situation) or _was_told(situation):
+def hand_off_when_full(request: HookRequest) -> HookReply:
+    if not (request.settings.handoff and request.is_main) or _was_told(request):
         return HookReply()
-    context = situation.snapshot.context
+    context = request.snapshot.context
     if not context.tokens or context.tokens < context.warn_at:
         return HookReply()
     line = short_tokens(context.warn_at)
-    return _hand_off(situation, f"The context holds {context.fill_text} tokens, past your {line} line.")
+    return _hand_off(request, f"The context holds {context.fill_text} tokens, past your {line} line.")
 
 
-def hand_off_before_compaction(situation: Situation) -> HookReply:
-    if not _may_hand_off(situation):
+def hand_off_before_compaction(request: HookRequest) -> HookReply:
+    if not (request.settings.handoff and request.is_main):
         return HookReply()
-    return _hand_off(situation, "The context is being compacted, and a summary loses detail.")
+    return _hand_off(request, "The context is being compacted, and a summary loses detail.")
 
 
-def brief_summariser(situation: Situation) -> HookReply:
-    if "summary_hint" not in situation.channels or (facts := _brief(situation)) is None:
+def brief_summariser(request: HookRequest) -> HookReply:
+    if "summary_hint" not in request.channels or (facts := _brief(request)) is None:
         return HookReply()
     lists = _lists(
         ("Standing rules, word for word", facts.rules),
         ("Still broken", facts.broken),
         ("Tried and failed", facts.dead_ends),
     )
-    return HookReply(summary_hint=lists and f"The user wants the summary to keep these facts of the session.\n{lists}")
+    if not lists:
+        return HookReply()
+    return HookReply(summary_hint=f"The user wants the summary to keep these facts of the session.\n{lists}")
 
 
-def reground(situation: Situation) -> HookReply:
-    if (facts := _brief(situation)) is None:
+def restore_facts(request: HookRequest) -> HookReply:
+    if (facts := _brief(request)) is None:
         return HookReply()
     lists = _lists(
         ("The user's standing rules, word for word", facts.rules),
@@ -53,12 +54,12 @@ def reground(situation: Situation) -> HookReply:
         ("Tried and failed", facts.dead_ends),
     )
     caution = "The context was compacted. The summary is a model's own account, and nobody has checked it."
-    return HookReply(context=caution + (lists and f" These facts are from the full transcript.\n{lists}"))
+    return HookReply(context=f"{caution} These facts are from the full transcript.\n{lists}" if lists else caution)
 
 
-def carry_on(situation: Situation) -> HookReply:
-    event = situation.event
-    if not (situation.settings.carry_on and situation.is_main and event.folder):
+def give_note_to_new_session(request: HookRequest) -> HookReply:
+    event = request.event
+    if not (request.settings.carry_on and request.is_main and event.folder):
         return HookReply()
     from skribbl.handoff.carrying import take_fresh_note
 
@@ -71,26 +72,22 @@ def carry_on(situation: Situation) -> HookReply:
     )
 
 
-def _brief(situation: Situation) -> "Brief | None":
+def _brief(request: HookRequest) -> "Brief | None":
     from skribbl.handoff.sections import brief
 
-    return brief(situation.snapshot) if situation.settings.reground and situation.is_main else None
+    return brief(request.snapshot) if request.settings.reground and request.is_main else None
 
 
-def _may_hand_off(situation: Situation) -> bool:
-    return situation.settings.handoff and situation.is_main
+def _was_told(request: HookRequest) -> bool:
+    return request.memory.handed_off == request.session.main.state.context.compactions
 
 
-def _was_told(situation: Situation) -> bool:
-    return situation.memory.handed_off == situation.session.main.state.context.compactions
-
-
-def _hand_off(situation: Situation, why: str) -> HookReply:
-    outcome = situation.write_note()
-    if _was_told(situation):
+def _hand_off(request: HookRequest, why: str) -> HookReply:
+    outcome = request.write_note()
+    if _was_told(request):
         return HookReply()
-    situation.memory.handed_off = situation.session.main.state.context.compactions
-    clear = situation.session.agent.wording.clear
+    request.memory.handed_off = request.session.main.state.context.compactions
+    clear = request.session.agent.wording.clear
     advice = f"It is time to restart with {clear}; if you work on first, `skribbl handoff` brings the note up to date."
     return HookReply(notice=f"{why} {outcome} {advice}")
 
@@ -104,5 +101,6 @@ def _lists(*sections: tuple[str, Sequence[str]]) -> str:
             if len(line := f"- {item}") < room:
                 fitting.append(line)
                 room -= len(line) + 1
-        lines += [f"{heading}:", *fitting] if fitting else []
+        if fitting:
+            lines += [f"{heading}:", *fitting]
     return "\n".join(lines)

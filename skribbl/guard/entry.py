@@ -3,6 +3,7 @@
 import gc
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 
 def run(argv: Sequence[str]) -> None:
@@ -16,7 +17,10 @@ def run(argv: Sequence[str]) -> None:
         with open(sys.stdout.fileno(), "wb", closefd=False) as output:
             output.write(answer.encode("utf-8", "replace"))
     except BaseException as error:  # even a broken install or an interrupt must not reach the agent
-        _log(argv, error)
+        with suppress(BaseException):  # there is nowhere left to report this one
+            from skribbl.guard.failures import log_failure
+
+            log_failure(" ".join(argv), error)
     gc.freeze()  # or Python would search all its objects for garbage as it exits
     gc.enable()
 
@@ -26,15 +30,6 @@ def _answer(argv: Sequence[str], payload: bytes) -> str:
         from skribbl.guard.status_line import status_line
 
         return status_line(argv[1:], payload)
-    from skribbl.guard.answering import answer_hook
+    from skribbl.guard.hook import answer_hook
 
     return answer_hook(argv[1:], payload)
-
-
-def _log(argv: Sequence[str], error: BaseException) -> None:
-    try:
-        from skribbl.guard.failures import log_failure
-
-        log_failure(" ".join(argv), error)
-    except BaseException:
-        return  # there is nowhere left to say so

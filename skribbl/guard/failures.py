@@ -1,4 +1,4 @@
-"""Why hooks failed. They may not say so to the agent, so it is kept for `skribbl doctor`."""
+"""Why hooks failed. They must not tell the agent, so it is logged for `skribbl doctor`."""
 
 import os
 import time

@@ -10,8 +10,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from skribbl.errors import SkribblError, reason
-from skribbl.guard.clients.base import HOOKED_AGENTS, Dialect, dialect_of
-from skribbl.guard.clients.layout import STATUS_LINE, Installed, program_in
+from skribbl.guard.clients.base import HOOKED_AGENTS, Client, client_of
+from skribbl.guard.clients.settings import STATUS_LINE, Installed, program_in
 from skribbl.guard.failures import log_path, logged_failures
 from skribbl.guard.installing import installed_in, own_program
 from skribbl.text import clean, clip, count, short_duration
@@ -30,51 +30,53 @@ class Health(Struct, frozen=True):
 
 def guard_health(folder: Path) -> list[Health]:
     """A row for each place where the guard is installed, then the latest failures. Empty if there is neither."""
-    return [*(row for agent in HOOKED_AGENTS for row in _installs(dialect_of(agent), folder)), *_failures()]
+    return [*(row for agent in HOOKED_AGENTS for row in _installs(client_of(agent), folder)), *_failures()]
 
 
-def _installs(dialect: Dialect, folder: Path) -> Iterator[Health]:
-    users = dialect.settings_path(None)
-    for path in filter(None, dict.fromkeys([users, dialect.settings_path(folder)])):
+def _installs(client: Client, folder: Path) -> Iterator[Health]:
+    user_path = client.settings_path(None)
+    for path in filter(None, dict.fromkeys([user_path, client.settings_path(folder)])):
         try:
-            installed = installed_in(dialect, path)
+            installed = installed_in(path)
         except SkribblError as error:
-            yield Health(dialect.agent, str(path), False, str(error).removeprefix(f"{path}: "))
+            yield Health(client.agent, str(path), False, str(error).removeprefix(f"{path}: "))
             continue
         if installed.commands:
-            fault = _fault(dialect, installed, is_users=path == users)
-            yield Health(dialect.agent, str(path), not fault, fault or _contents(installed))
+            fault = _check_install(client, installed, is_user_file=path == user_path)
+            yield Health(client.agent, str(path), not fault, fault or _contents(installed))
 
 
 def _contents(installed: Installed) -> str:
     hooks = len(installed.commands.keys() - {STATUS_LINE})
-    parts = [count(hooks, "hook")] * bool(hooks) + ["the status line"] * (STATUS_LINE in installed.commands)
+    parts = [count(hooks, "hook")] if hooks else []
+    if STATUS_LINE in installed.commands:
+        parts.append("the status line")
     return f"{' and '.join(parts)} installed"
 
 
-def _fault(dialect: Dialect, installed: Installed, *, is_users: bool) -> str:
-    repair = f"run `skribbl setup {dialect.agent}{'' if is_users else ' --project'}` again"
+def _check_install(client: Client, installed: Installed, *, is_user_file: bool) -> str:
+    repair = f"run `skribbl setup {client.agent}{'' if is_user_file else ' --project'}` again"
     for program in dict.fromkeys(tuple(program_in(command)) for command in installed.commands.values()):
         if not shutil.which(program[0]):
             return f"{clean(program[0])} is gone or cannot be run; {repair}"
-        # A project's settings may have come with a clone, and what they name is not for doctor to run.
-        if (is_users or list(program) == own_program()) and (cause := _fails_to_start(program)):
+        # A project's settings may have come with a clone, so doctor does not run what they name.
+        if (is_user_file or list(program) == own_program()) and (cause := _start_error(program)):
             return f"{clean(program[0])} does not start ({cause}); {repair}"
-    missing = [event for event in dialect.hooks if event not in installed.commands]
-    if 0 < len(missing) < len(dialect.hooks):
+    missing = [event for event in client.hooks if event not in installed.commands]
+    if 0 < len(missing) < len(client.hooks):
         return f"no hook for {', '.join(missing)}; {repair}"
     return "installed, but these settings turn all hooks off" if installed.hooks_disabled else ""
 
 
-def _fails_to_start(program: tuple[str, ...]) -> str:
+def _start_error(program: tuple[str, ...]) -> str:
     try:
         done = subprocess.run(
             [*program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=START_SECONDS
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return reason(error)
-    last_words = clean(done.stderr.decode(errors="replace")).strip().rpartition("\n")[2]
-    return (clip(last_words, 160) or f"exit code {done.returncode}") if done.returncode else ""
+    last_line = clean(done.stderr.decode(errors="replace")).strip().rpartition("\n")[2]
+    return (clip(last_line, 160) or f"exit code {done.returncode}") if done.returncode else ""
 
 
 def _failures() -> Iterator[Health]:

@@ -9,8 +9,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from skribbl.errors import SkribblError, reason
-from skribbl.guard.clients.base import Dialect
-from skribbl.guard.clients.layout import AS_MODULE, STATUS_LINE, Installed, Layout
+from skribbl.guard.clients.base import Client
+from skribbl.guard.clients.settings import AS_MODULE, STATUS_LINE, Installed, format_of
 from skribbl.storage import make_private_dir, state_dir, write_atomic
 from skribbl.text import hex_digest
 
@@ -44,64 +44,65 @@ def own_program() -> list[str]:
     return [str(script)] if script.name == "skribbl" and script.is_file() else [sys.executable, *AS_MODULE]
 
 
-def plan_setup(dialect: Dialect, project: Path | None, *, status_line: bool | None = None) -> Plan:
+def plan_setup(client: Client, project: Path | None, *, status_line: bool | None = None) -> Plan:
     """With `status_line` None, the guard takes that slot only if it is free, or is the guard's already."""
-    removal, layout = plan_removal(dialect, project), dialect.layout()
-    if status_line and not layout.has_status_line:
-        raise SkribblError(f"skribbl has no status line for {dialect.agent}")
-    taken = removal.had.other_status_line or (project is not None and _user_has_status_line(dialect))
+    removal = plan_removal(client, project)
+    if status_line and not client.has_status_line:
+        raise SkribblError(f"skribbl has no status line for {client.agent}")
+    taken = removal.had.other_status_line or (project is not None and _user_has_status_line(client))
     wanted = (STATUS_LINE in removal.had.commands or not taken) if status_line is None else status_line
-    text = layout.add(_text(removal.after), own_program(), status_line=wanted and layout.has_status_line)
-    has = layout.inspect(text)
+    file_format = format_of(removal.path)
+    text = file_format.add(_text(removal.after), client, own_program(), status_line=wanted and client.has_status_line)
+    has = file_format.inspect(text)
     after = removal.before if has == removal.had else _bytes(text, like=removal.before)
     kept = taken and not wanted and status_line is None
     return Plan(removal.path, removal.before, after, removal.after, removal.had, has, kept)
 
 
-def plan_removal(dialect: Dialect, project: Path | None) -> Plan:
-    if (path := dialect.settings_path(project)) is None:
-        raise SkribblError(f"{dialect.agent} has no hooks for one project; set it up without --project")
-    layout, before = dialect.layout(), _read(path)
-    had, after = _inspect(layout, path, before), before
+def plan_removal(client: Client, project: Path | None) -> Plan:
+    if (path := client.settings_path(project)) is None:
+        raise SkribblError(f"{client.agent} has no hooks for one project; set it up without --project")
+    before = _read(path)
+    had, after = _inspect(path, before), before
     if had.commands:
         original = _read(_original_path(path))
-        _inspect(layout, _original_path(path), original)
-        text = layout.remove(_text(before), _text(original))
+        _inspect(_original_path(path), original)
+        text = format_of(path).remove(_text(before), _text(original))
         after = original if text == _text(original) else _bytes(text, like=before)
-    return Plan(path, before, after, after, had, layout.inspect(_text(after)))
+    return Plan(path, before, after, after, had, _inspect(path, after))
 
 
-def carry_out(plan: Plan) -> Path | None:
+def apply_plan(plan: Plan) -> Path | None:
     """Returns the backup, if there was a file to back up."""
     if _read(plan.path) != plan.before:
         raise SkribblError(f"{plan.path}: changed in the meantime, so it was left alone; run the command again")
     original = _original_path(plan.path)
     backup = make_private_dir(original.parent) / plan.path.name
-    _put(backup, plan.before, 0o600)
+    _write_or_delete(backup, plan.before, 0o600)
     if plan.has.commands:
-        _put(original, plan.unguarded, 0o600)
+        _write_or_delete(original, plan.unguarded, 0o600)
     target = plan.path.resolve()  # a link into a folder of dotfiles stays a link
     make_private_dir(target.parent)
-    _put(target, plan.after, 0o600 if plan.before is None else stat.S_IMODE(target.stat().st_mode))
+    _write_or_delete(target, plan.after, 0o600 if plan.before is None else stat.S_IMODE(target.stat().st_mode))
     if plan.after is None:
         with suppress(OSError):
             target.parent.rmdir()
     return None if plan.before is None else backup
 
 
-def installed_in(dialect: Dialect, path: Path) -> Installed:
-    return _inspect(dialect.layout(), path, _read(path))
+def installed_in(path: Path) -> Installed:
+    return _inspect(path, _read(path))
 
 
-def _user_has_status_line(dialect: Dialect) -> bool:
+def _user_has_status_line(client: Client) -> bool:
     """A project's status line would hide the user's."""
-    path = dialect.settings_path(None)
-    return path is not None and installed_in(dialect, path).other_status_line
+    path = client.settings_path(None)
+    return path is not None and installed_in(path).other_status_line
 
 
-def _inspect(layout: Layout, path: Path, data: bytes | None) -> Installed:
+def _inspect(path: Path, data: bytes | None) -> Installed:
     try:
-        return layout.inspect(_text(data))
+        return format_of(path).inspect(_text(data))
     except (ValueError, RecursionError) as error:
         raise SkribblError(f"{path}: cannot be parsed, so it is left alone: {reason(error)}") from None
 
@@ -120,15 +121,15 @@ def _read(path: Path) -> bytes | None:
         raise SkribblError(f"{path}: {reason(error)}") from None
 
 
-def _put(path: Path, data: bytes | None, mode: int) -> None:
+def _write_or_delete(path: Path, data: bytes | None, mode: int) -> None:
     if data is None:
         path.unlink(missing_ok=True)
-    else:
-        try:
-            write_atomic(path, data, mode)
-            path.chmod(mode)  # whatever the umask
-        except OSError as error:
-            raise SkribblError(f"{path}: {reason(error)}") from None
+        return
+    try:
+        write_atomic(path, data, mode)
+        path.chmod(mode)  # whatever the umask
+    except OSError as error:
+        raise SkribblError(f"{path}: {reason(error)}") from None
 
 
 def _text(data: bytes | None) -> str:

@@ -10,37 +10,35 @@ import msgspec
 from msgspec import Struct
 
 from skribbl.agents.base import Transcript
-from skribbl.guard.clients.base import Step
+from skribbl.guard.clients.base import FinishedCall
 from skribbl.session.checkpoint import KEPT_SECONDS
 from skribbl.session.sidecar import storage_key
 from skribbl.storage import cache_dir, locked, make_private_dir, write_atomic
 
 
-class Unseen(Struct):
-    """A step that a hook reported, and the transcript did not have yet."""
+class UnrecordedCall(Struct):
+    """A call that a hook reported, and the transcript did not have yet."""
 
     stream: str
     time: float
-    step: Step
+    finished: FinishedCall
 
 
 class Memory(Struct):
-    unseen: list[Unseen] = []
+    unrecorded: list[UnrecordedCall] = []
     prompted_at: dict[str, int] = {}  # the line that each stream had reached when the user last spoke
     warned: dict[str, list[str]] = {}  # the loops that each stream was told of
-    stopped: dict[str, dict[str, str]] = {}  # the loops that it was stopped in, and what became of the note
+    stopped: dict[str, dict[str, str]] = {}  # the loops that it was stopped in, and the outcome of writing the note
     handed_off: int | None = None  # the context, counted in compactions, in which the user was told to restart
-    # Not every event's reply can carry these, so they wait for one that can.
-    held_context: str = ""
-    held_notice: str = ""
+    held: dict[str, str] = {}  # text that waits for an event whose reply can carry it, by channel
 
 
 @contextmanager
-def remembering(transcript: Transcript) -> Iterator[Memory]:
+def locked_memory(transcript: Transcript) -> Iterator[Memory]:
     """Hooks run in parallel, so they take turns. What was changed is kept even if the hook then gives up."""
     folder = cache_dir() / "guard" / storage_key(transcript)
     if not folder.exists():
-        _forget_old_sessions(folder.parent)
+        _delete_old_sessions(folder.parent)
     path = make_private_dir(folder) / "memory"
     with locked(folder, folder / "lock"):
         try:
@@ -55,7 +53,7 @@ def remembering(transcript: Transcript) -> Iterator[Memory]:
                 write_atomic(path, after, durable=False)
 
 
-def _forget_old_sessions(root: Path) -> None:
+def _delete_old_sessions(root: Path) -> None:
     with suppress(OSError):
         for folder in root.iterdir():
             if folder.stat().st_mtime < time.time() - KEPT_SECONDS:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from skribbl.errors import SkribblError
 from skribbl.events import Fill
-from skribbl.guard.catching_up import caught_up, pass_on
 from skribbl.guard.clients.base import read_payload
-from skribbl.guard.clients.claude_code import DIALECT
+from skribbl.guard.clients.claude_code import CLIENT
+from skribbl.guard.loading import load_session, merge_report
 from skribbl.redact import redact
 from skribbl.session.settings import load_config
 from skribbl.session.snapshot import LEVEL_MARKS, LEVEL_WORDS, Level, Snapshot
@@ -18,23 +18,23 @@ from skribbl.text import clip, money
 
 ANSI_COLOURS: dict[Level, int] = {"healthy": 32, "look": 33, "handoff": 31}
 SEPARATOR = " · "
-USUAL_WIDTH = 80
+DEFAULT_WIDTH = 80
 MARGIN = 4  # the client indents the line
-LEAST_REASON = 12
+MIN_REASON_WIDTH = 12
 
 
 def status_line(arguments: Sequence[str], data: bytes) -> str:
     if arguments:
         raise SkribblError("expected no arguments")
-    transcript, gauges = DIALECT.read_status(read_payload(data))
-    pass_on(transcript, gauges)
-    if not gauges.fill and not transcript.path.exists():  # nothing has been said yet
+    transcript, report, fill = CLIENT.read_status(read_payload(data))
+    merge_report(transcript, report)
+    if not fill and not transcript.path.exists():  # the session has no message yet
         return ""
-    session = caught_up(transcript, load_config())
-    if gauges.fill:
-        session.apply(Fill(gauges.fill, line=session.main.state.clock.line))
+    session = load_session(transcript, load_config())
+    if fill:
+        session.apply(Fill(fill, line=session.main.state.clock.line))
     columns = os.environ.get("COLUMNS", "")
-    width = int(columns) if columns.isdecimal() and int(columns) else USUAL_WIDTH
+    width = int(columns) if columns.isdecimal() and int(columns) else DEFAULT_WIDTH
     return render(take_snapshot(session, time.time()), width - MARGIN, colour=not os.environ.get("NO_COLOR")) + "\n"
 
 
@@ -44,14 +44,16 @@ def render(snapshot: Snapshot, width: int, *, colour: bool) -> str:
     mark, code = LEVEL_MARKS[verdict.level], ANSI_COLOURS[verdict.level]
     head, rest = _fit(f"{mark} {LEVEL_WORDS[verdict.level]}", max(width, 1)), ""
     fill = "" if context.tokens is None else "/".join(filter(None, (context.fill_text, context.limit_text)))
-    cost = money(spend.dollars) + "+" * spend.is_floor if spend.dollars is not None else ""
+    cost = "" if spend.dollars is None else money(spend.dollars)
+    if cost and spend.is_floor:
+        cost += "+"
     for part in filter(None, (fill, cost)):
         if len(head + rest + SEPARATOR + part) > width:
             break
         rest += SEPARATOR + part
     top = next((view.finding.message for view in snapshot.findings if view.active), "")
     reason = top if verdict.level == "healthy" else verdict.reason
-    if reason and (room := width - len(head + rest + SEPARATOR)) >= LEAST_REASON:
+    if reason and (room := width - len(head + rest + SEPARATOR)) >= MIN_REASON_WIDTH:
         rest += SEPARATOR + _fit(redact(reason), room)
     return f"\x1b[{code}m{head}\x1b[0m{rest}" if colour else head + rest
 

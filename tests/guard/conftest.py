@@ -5,8 +5,8 @@ from tests.guard.hooks import Hooked
 
 @pytest.fixture(autouse=True)
 def no_hurry(monkeypatch):
-    for limit in ("WORKING_SECONDS", "WAITING_SECONDS"):
-        monkeypatch.setattr(f"skribbl.guard.catching_up.{limit}", 600)
+    for limit in ("MAX_CPU_SECONDS", "MAX_WALL_SECONDS"):
+        monkeypatch.setattr(f"skribbl.guard.loading.{limit}", 600)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from skribbl.config import config_path
-from skribbl.guard.answering import answer_hook
+from skribbl.guard.hook import answer_hook
 from tests.story import Story
 
 PAYLOADS = {path.stem: json.loads(path.read_text()) for path in Path(__file__).with_name("payloads").glob("*.json")}

@@ -3,8 +3,8 @@ import time
 import pytest
 
 from skribbl.guard.clients.base import HookReply
+from skribbl.guard.hook import merge_replies
 from skribbl.guard.memory import Memory
-from skribbl.guard.speaking import speak
 from tests.guard.hooks import Hooked, configure
 
 
@@ -105,5 +105,5 @@ def test_honest_endings_pass(story):
 
 @pytest.mark.parametrize("character", ["a", "😀"])
 def test_nothing_said_passes_the_clients_limit(character):
-    said = speak([HookReply(context=character * 50_000)], ["context"], Memory()).context
+    said = merge_replies([HookReply(context=character * 50_000)], ["context"], Memory()).context
     assert 8000 < len(said.encode("utf-16-le")) // 2 < 10_000

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from skribbl.guard import catching_up, entry, failures
+from skribbl.guard import entry, failures, loading
 from skribbl.guard.failures import logged_failures
 from skribbl.storage import cache_dir
 from tests.guard.hooks import PAYLOADS, configure
@@ -98,7 +98,7 @@ def test_a_damaged_checkpoint_and_memory_are_rebuilt(call, story, damage):
 
 
 def test_too_much_to_read_is_read_over_several_calls(call, story, monkeypatch):
-    monkeypatch.setattr(catching_up, "WORKING_SECONDS", -1)
+    monkeypatch.setattr(loading, "MAX_CPU_SECONDS", -1)
     payload = story.attempts(5).payload("PreToolUse-Edit")
     said = [call(HOOK, payload) for _ in range(story.line + 1)]
     assert said[:5] == [""] * 5
@@ -120,7 +120,7 @@ def test_a_crash(call, story, monkeypatch, error):
     def crash():
         raise error
 
-    monkeypatch.setattr("skribbl.guard.answering.load_config", crash)
+    monkeypatch.setattr("skribbl.guard.hook.load_config", crash)
     assert call(HOOK, story.payload("Stop")) == ""
     assert cause().startswith(type(error).__name__)
 

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from skribbl.cli.main import cli
 from skribbl.errors import SkribblError
 from skribbl.guard import installing
-from skribbl.guard.clients.base import HOOKED_AGENTS, dialect_of
+from skribbl.guard.clients.base import HOOKED_AGENTS, client_of
 from skribbl.guard.failures import log_failure
 from skribbl.guard.health import guard_health
 from skribbl.storage import state_dir
@@ -42,7 +42,7 @@ def setup(*arguments, answer=None):
 
 
 def settings(agent, content=None):
-    path = dialect_of(agent).settings_path(None)
+    path = client_of(agent).settings_path(None)
     if content is not None:
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(content)
@@ -74,7 +74,7 @@ def test_setup_twice_and_removal_leave_every_byte(agent, before):
     installed = path.read_bytes()
     text = installed.decode("utf-8-sig")
     assert (tomllib if agent == "kimi-code" else json).loads(text)["hooks"]
-    assert text.count(f"skribbl hook {agent}") == len(dialect_of(agent).hooks)
+    assert text.count(f"skribbl hook {agent}") == len(client_of(agent).hooks)
     assert "hush" not in first.output
     assert "Nothing to do" in setup(agent, "--yes").stderr
     assert path.read_bytes() == installed
@@ -151,10 +151,10 @@ def test_a_file_that_cannot_be_parsed_is_refused(agent, broken):
 
 
 def test_a_file_that_changes_meanwhile_is_left_alone():
-    plan = installing.plan_setup(dialect_of("codex"), None)
+    plan = installing.plan_setup(client_of("codex"), None)
     path = settings("codex", b"{}")
     with pytest.raises(SkribblError, match="changed in the meantime"):
-        installing.carry_out(plan)
+        installing.apply_plan(plan)
     assert path.read_bytes() == b"{}"
 
 

@@ -1,61 +1,49 @@
-"""What a hook is told and what it can answer, in words that fit every agent."""
+"""Hook events and replies in a form common to all clients, and the base class that translates them."""
 
 from abc import ABC, abstractmethod
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import ClassVar, Literal
 
+import msgspec
 from msgspec import Struct
 
 from skribbl.agents.base import Transcript
 from skribbl.agents.common.fields import Given, text_in
 from skribbl.errors import SkribblError
-from skribbl.events import MAIN, Quota, ToolCall, ToolResult
+from skribbl.events import MAIN, ToolCall, ToolResult
+from skribbl.session.sidecar import ClientReport
 from skribbl.sources.repair import parse_object
-
-if TYPE_CHECKING:
-    from skribbl.guard.clients.layout import Layout
 
 HOOKED_AGENTS = ("claude-code", "codex", "kimi-code")
 
-Occasion = Literal["start", "prompt", "before-tool", "after-tool", "before-compaction", "after-compaction", "stop"]
+HookKind = Literal["start", "prompt", "before-tool", "after-tool", "before-compaction", "after-compaction", "stop"]
 Channel = Literal["context", "notice", "deny", "halt", "send_back", "summary_hint"]  # the fields of a reply
 
 
-class Step(Struct):
+class FinishedCall(Struct):
     """A call that has ended, and may not be in the transcript yet."""
 
     call: ToolCall
     result: ToolResult
 
 
-class Gauges(Struct, frozen=True):
-    """What a client tells of its own meters. What it does not tell is left empty."""
-
-    model: str = ""
-    window: int | None = None
-    compact_window: int | None = None
-    fill: int | None = None
-    cost: float | None = None
-    quotas: tuple[Quota, ...] = ()
-
-
 class HookEvent(Struct):
     name: str  # the client's own
-    occasion: Occasion
+    kind: HookKind
     transcript: Transcript
     session_id: str
     folder: str  # the project
     stream: str | None = MAIN  # None if the client does not say which agent is acting
     of_subagent: bool = False  # the transcript is a subagent's own, and says little of the work as a whole
-    call: ToolCall | None = None  # that is about to run
-    steps: tuple[Step, ...] = ()
-    said: str = ""  # the turn's final message
-    gauges: Gauges = Gauges()
+    call: ToolCall | None = None  # the one that is about to run
+    finished_calls: tuple[FinishedCall, ...] = ()
+    final_message: str = ""
+    report: ClientReport = ClientReport()
 
 
 class HookReply(Struct, frozen=True):
-    """There is no way to allow a call: that would pass over the user's permission prompt."""
+    """There is no way to allow a call: that would bypass the user's permission prompt."""
 
     context: str = ""  # for the model
     notice: str = ""  # for the user
@@ -68,53 +56,64 @@ class HookReply(Struct, frozen=True):
 class Hook(Struct, frozen=True):
     """One of a client's events."""
 
-    occasion: Occasion
+    kind: HookKind
     channels: tuple[Channel, ...] = ()  # what a reply to it can do
     matcher: str = ""  # the tools that it is installed for; empty for all
 
 
-class Dialect(ABC):
+class Client(ABC):
     agent: ClassVar[str]
     hooks: ClassVar[dict[str, Hook]]
     after_setup: ClassVar[str]  # what the user has to know, or still to do
+    has_status_line: ClassVar[bool] = False
 
     @abstractmethod
     def read(self, name: str, payload: Given) -> HookEvent | None:
-        """The event with this name, which is one of `hooks`. None if it is no concern of the guard's."""
+        """The event with this name, which is one of `hooks`. None if the guard ignores it."""
 
-    def bare_event(self, name: str, payload: Given, transcript: Transcript) -> HookEvent:
-        """What every client says in the same way."""
+    def common_event(self, name: str, payload: Given, transcript: Transcript) -> HookEvent:
+        """An event with the fields that all clients send."""
         session_id, folder = text_in(payload, "session_id"), text_in(payload, "cwd")
-        return HookEvent(name, self.hooks[name].occasion, transcript, session_id, folder)
+        return HookEvent(name, self.hooks[name].kind, transcript, session_id, folder)
 
-    @abstractmethod
     def write(self, event: HookEvent, reply: HookReply) -> str:
-        """What to print for a reply that is not empty, and uses only the event's channels."""
+        """What to print for a reply. This is Claude Code's JSON, of which the other clients understand a part."""
+        specific: dict[str, str] = {}
+        fields: dict[str, object] = {}
+        if reply.context:
+            specific["additionalContext"] = reply.context
+        if reply.deny:
+            specific |= {"permissionDecision": "deny", "permissionDecisionReason": reply.deny}
+        if specific:
+            fields["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
+        if reply.notice:
+            fields["systemMessage"] = reply.notice
+        if reply.halt:
+            fields |= {"continue": False, "stopReason": reply.halt}
+        if reply.send_back:
+            fields |= {"decision": "block", "reason": reply.send_back}
+        return msgspec.json.encode(fields).decode()
 
     @abstractmethod
     def settings_path(self, project: Path | None) -> Path | None:
         """The file that holds the user's hooks or a project's. None if the agent has no such file."""
 
-    @abstractmethod
-    def layout(self) -> "Layout":
-        """How that file is edited."""
-
 
 def start_or_stop(event: HookEvent, payload: Given) -> HookEvent | None:
     """Codex reports these as Claude Code does. A resumed session needs nothing, nor a stop that was sent back once."""
-    if event.occasion == "stop":
-        event.said = text_in(payload, "last_assistant_message")
+    if event.kind == "stop":
+        event.final_message = text_in(payload, "last_assistant_message")
         return None if payload.get("stop_hook_active") else event
     if payload.get("source") == "compact":
-        event.occasion = "after-compaction"
+        event.kind = "after-compaction"
     return event if payload.get("source") in ("startup", "clear", "compact") else None
 
 
-def dialect_of(agent: str) -> Dialect:
+def client_of(agent: str) -> Client:
     if agent not in HOOKED_AGENTS:
         raise SkribblError(f"no hooks for {agent!r}; allowed: {', '.join(HOOKED_AGENTS)}")
-    dialect: Dialect = import_module(f"skribbl.guard.clients.{agent.replace('-', '_')}").DIALECT
-    return dialect
+    client: Client = import_module(f"skribbl.guard.clients.{agent.replace('-', '_')}").CLIENT
+    return client
 
 
 def read_payload(data: bytes) -> Given:

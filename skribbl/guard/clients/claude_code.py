@@ -3,7 +3,6 @@
 import os
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -15,23 +14,20 @@ from skribbl.agents.claude_code.usage import context_tokens
 from skribbl.agents.claude_code.user_text import user_text_events
 from skribbl.agents.common.fields import Given, given_in, joined_text, text_in
 from skribbl.events import MAIN, Prompt, Quota, ToolCall, ToolResult
-from skribbl.guard.clients.base import Dialect, Gauges, Hook, HookEvent, HookReply, Step, required, start_or_stop
-from skribbl.guard.clients.replies import json_reply
-
-if TYPE_CHECKING:
-    from skribbl.guard.clients.layout import Layout
+from skribbl.guard.clients.base import Client, FinishedCall, Hook, HookEvent, HookReply, required, start_or_stop
+from skribbl.session.sidecar import ClientReport
 
 SHELLS = "Bash|PowerShell"
 ACTING_TOOLS = f"^({SHELLS}|Edit|MultiEdit|Write|NotebookEdit|Agent|Task|WebFetch|mcp__.*)$"
 QUOTA_MINUTES = {"five_hour": 300, "seven_day": 10_080}
-UNKNOWN_BATCH = "unknown"  # until the batch is reported, calls that might be siblings are taken to be
-LEAST_TELLING_PERCENT = 20
-ROUND_WINDOWS = (100_000, 50_000, 10_000, 1000)
+UNKNOWN_BATCH = "unknown"  # until the batch is reported, calls are assumed to be in the same one
+MIN_PERCENT = 20  # below it, the rounded percentage says too little about the window
+ROUNDING_STEPS = (100_000, 50_000, 10_000, 1000)
 # A batch's results have no error flag, so a failure is known by how it begins.
 _FAILED = re.compile(r"Exit code -?\d|<tool_use_error>|\w+:\S+ hook |Hook \S+ denied|Permission (to use|for this)")
 
 
-class ClaudeCodeHooks(Dialect):
+class ClaudeCodeClient(Client):
     agent = "claude-code"
     hooks = {
         "SessionStart": Hook("start", ("context", "notice")),
@@ -39,96 +35,97 @@ class ClaudeCodeHooks(Dialect):
         "PreToolUse": Hook("before-tool", ("context", "notice", "deny", "halt"), ACTING_TOOLS),
         "PostToolUse": Hook("after-tool", ("context", "notice"), SHELLS),
         "PostToolUseFailure": Hook("after-tool", ("context", "notice")),
-        "PostToolBatch": Hook("after-tool", ("context", "notice", "halt")),  # alone sees an edit that does not match
+        "PostToolBatch": Hook("after-tool", ("context", "notice", "halt")),  # the only one to see a rejected edit
         "PreCompact": Hook("before-compaction", ("summary_hint",)),
         "Stop": Hook("stop", ("notice", "send_back")),
     }
     after_setup = "It takes effect at once, in running sessions too."
+    has_status_line = True
 
     def read(self, name: str, payload: Given) -> HookEvent | None:
-        event = self.bare_event(name, payload, self._transcript(payload))
+        event = self.common_event(name, payload, self._transcript(payload))
         event.folder = os.environ.get("CLAUDE_PROJECT_DIR") or event.folder
         event.stream = text_in(payload, "agent_id") or MAIN
         if event.stream == MAIN:
-            event.gauges = _gauges(text_in(payload, "model"), payload)
+            event.report = _report(text_in(payload, "model"), payload)
         match name:
             case "SessionStart" | "Stop":
                 return start_or_stop(event, payload)
-            case "UserPromptSubmit" if not _is_from_person(text_in(payload, "prompt")):
+            case "UserPromptSubmit" if not _is_from_user(text_in(payload, "prompt")):
                 return None
             case "PreToolUse":
                 event.call = _call(payload, UNKNOWN_BATCH)
             case "PostToolUse" | "PostToolUseFailure":
-                event.steps = (_single_step(payload),)
+                event.finished_calls = (_from_single(payload),)
             case "PostToolBatch":
                 calls = [given_in(call) for call in payload.get("tool_calls") or ()]
-                event.steps = tuple(_batch_step(call, text_in(calls[0], "tool_use_id")) for call in calls)
+                event.finished_calls = tuple(_from_batch(call, text_in(calls[0], "tool_use_id")) for call in calls)
         return event
 
-    def read_status(self, payload: Given) -> tuple[Transcript, Gauges]:
-        return self._transcript(payload), _gauges(text_in(given_in(payload.get("model")), "id"), payload)
+    def read_status(self, payload: Given) -> tuple[Transcript, ClientReport, int]:
+        """Also the fill, which is 0 before the first reply."""
+        model = text_in(given_in(payload.get("model")), "id")
+        return self._transcript(payload), _report(model, payload), _fill(payload)
 
     def write(self, event: HookEvent, reply: HookReply) -> str:
-        return reply.summary_hint or json_reply(event, reply)
+        return reply.summary_hint or super().write(event, reply)
 
     def settings_path(self, project: Path | None) -> Path:
         # A project's settings.json is shared through git, and the commands name a path on this machine.
         return project / ".claude" / "settings.local.json" if project else config_folder() / "settings.json"
 
-    def layout(self) -> "Layout":
-        from skribbl.guard.clients.json_layout import JsonLayout
-
-        return JsonLayout(self, has_status_line=True)
-
     def _transcript(self, payload: Given) -> Transcript:
         return Transcript(self.agent, str(expanded(required(payload, "transcript_path"))))
 
 
-def _is_from_person(prompt: str) -> bool:
+def _is_from_user(prompt: str) -> bool:
     """The event also fires when a background task reports back."""
     return not prompt.strip() or any(isinstance(event, Prompt) for event in user_text_events(prompt, human=True))
 
 
-def _call(given: Given, batch: str) -> ToolCall:
+def _call(fields: Given, batch: str) -> ToolCall:
     return tool_call(
-        required(given, "tool_use_id"), text_in(given, "tool_name"), given_in(given.get("tool_input")), batch
+        required(fields, "tool_use_id"), text_in(fields, "tool_name"), given_in(fields.get("tool_input")), batch
     )
 
 
-def _single_step(payload: Given) -> Step:
+def _from_single(payload: Given) -> FinishedCall:
     call, response = _call(payload, UNKNOWN_BATCH), payload.get("tool_response")
     if "error" in payload:
-        return _step(call, text_in(payload, "error"), True, Extras(interrupted=payload.get("is_interrupt")))
+        return _finished_call(call, text_in(payload, "error"), True, Extras(interrupted=payload.get("is_interrupt")))
     if not isinstance(response, dict):
-        return _step(call, joined_text(response), False)
+        return _finished_call(call, joined_text(response), False)
     output = "\n".join(filter(None, (text_in(response, "stdout"), text_in(response, "stderr"))))
-    return _step(call, output, False, msgspec.json.decode(msgspec.json.encode(response), type=Extras))
+    return _finished_call(call, output, False, msgspec.json.decode(msgspec.json.encode(response), type=Extras))
 
 
-def _batch_step(given: Given, batch: str) -> Step:
-    text = joined_text(given.get("tool_response"))
-    return _step(_call(given, batch), text, bool(_FAILED.match(text)) or text.startswith(REFUSALS + CANCELLATIONS))
+def _from_batch(fields: Given, batch: str) -> FinishedCall:
+    text = joined_text(fields.get("tool_response"))
+    failed = bool(_FAILED.match(text)) or text.startswith(REFUSALS + CANCELLATIONS)
+    return _finished_call(_call(fields, batch), text, failed)
 
 
-def _step(call: ToolCall, text: str, failed: bool, extras: Extras | None = None) -> Step:
+def _finished_call(call: ToolCall, text: str, failed: bool, extras: Extras | None = None) -> FinishedCall:
     events = tool_result(call.id, call.name, text, failed=failed, extras=extras)
-    return Step(call, next(event for event in events if isinstance(event, ToolResult)))
+    return FinishedCall(call, next(event for event in events if isinstance(event, ToolResult)))
 
 
-def _gauges(model: str, payload: Given) -> Gauges:
+def _fill(payload: Given) -> int:
+    usage = given_in(payload.get("context_window")).get("current_usage")
+    return context_tokens(msgspec.convert(usage, ApiUsage)) if usage else 0
+
+
+def _report(model: str, payload: Given) -> ClientReport:
     context, limits = given_in(payload.get("context_window")), given_in(payload.get("rate_limits"))
-    window, usage = int(_number(context, "context_window_size") or 0), context.get("current_usage")
-    fill = context_tokens(msgspec.convert(usage, ApiUsage)) if usage else 0
     quotas = (
         Quota(used, minutes, parse_time(limits[name].get("resets_at")))
         for name, minutes in QUOTA_MINUTES.items()
         if (used := _number(given_in(limits.get(name)), "used_percentage")) is not None
     )
-    return Gauges(
+    return ClientReport(
         model=model.removesuffix(LARGE_SUFFIX),
-        window=window or None,
-        compact_window=_compact_window(fill, _number(context, "used_percentage") or 0),
-        fill=fill or None,
+        window=int(_number(context, "context_window_size") or 0) or None,
+        compact_window=_compact_window(_fill(payload), _number(context, "used_percentage") or 0),
         cost=_number(given_in(payload.get("cost")), "total_cost_usd"),
         quotas=tuple(quotas),
     )
@@ -136,15 +133,15 @@ def _gauges(model: str, payload: Given) -> Gauges:
 
 def _compact_window(fill: int, percent: float) -> int | None:
     """The percentage is of the auto-compact window, and rounded: this is the roundest window that would give it."""
-    if not fill or not LEAST_TELLING_PERCENT <= percent < 100:
+    if not fill or not MIN_PERCENT <= percent < 100:
         return None
-    sizes = (round(fill * 100 / percent / step) * step for step in ROUND_WINDOWS)
+    sizes = (round(fill * 100 / percent / step) * step for step in ROUNDING_STEPS)
     return next((size for size in sizes if size and abs(fill * 100 / size - percent) <= 0.5), None)
 
 
-def _number(given: Given, name: str) -> float | None:
-    value = given.get(name)
+def _number(fields: Given, name: str) -> float | None:
+    value = fields.get(name)
     return value if isinstance(value, int | float) and 0 <= value < 1e10 else None
 
 
-DIALECT = ClaudeCodeHooks()
+CLIENT = ClaudeCodeClient()

@@ -1,24 +1,19 @@
 """Codex's hooks. It records a command, with its exit code, before the hook runs, so results come from the rollout."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from skribbl.agents.base import Transcript, home_folder
 from skribbl.agents.codex.tools import tool_call
 from skribbl.agents.common.fields import Given, given_in, text_in
-from skribbl.guard.clients.base import Dialect, Hook, HookEvent, HookReply, required, start_or_stop
-from skribbl.guard.clients.replies import json_reply
-
-if TYPE_CHECKING:
-    from skribbl.guard.clients.layout import Layout
+from skribbl.guard.clients.base import Client, Hook, HookEvent, required, start_or_stop
 
 
-class CodexHooks(Dialect):
+class CodexClient(Client):
     agent = "codex"
     hooks = {
         "SessionStart": Hook("start", ("context", "notice")),
         "UserPromptSubmit": Hook("prompt", ("context", "notice")),
-        "PreToolUse": Hook("before-tool", ("context", "notice", "deny")),  # one that also halts is thrown away
+        "PreToolUse": Hook("before-tool", ("context", "notice", "deny")),  # a reply that also halts is ignored
         "PostToolUse": Hook("after-tool", ("context", "notice")),
         "PreCompact": Hook("before-compaction", ("notice",)),
         "Stop": Hook("stop", ("notice", "send_back")),
@@ -27,7 +22,7 @@ class CodexHooks(Dialect):
 
     def read(self, name: str, payload: Given) -> HookEvent | None:
         transcript = Transcript(self.agent, required(payload, "transcript_path"))
-        event = self.bare_event(name, payload, transcript)
+        event = self.common_event(name, payload, transcript)
         event.of_subagent = bool(payload.get("agent_id"))
         match name:
             case "SessionStart" | "Stop":
@@ -37,16 +32,8 @@ class CodexHooks(Dialect):
                 event.call = tool_call(text_in(payload, "tool_use_id"), text_in(payload, "tool_name"), given)
         return event
 
-    def write(self, event: HookEvent, reply: HookReply) -> str:
-        return json_reply(event, reply)
-
     def settings_path(self, project: Path | None) -> Path:
         return (project / ".codex" if project else home_folder("CODEX_HOME", ".codex")) / "hooks.json"
 
-    def layout(self) -> "Layout":
-        from skribbl.guard.clients.json_layout import JsonLayout
 
-        return JsonLayout(self)
-
-
-DIALECT = CodexHooks()
+CLIENT = CodexClient()

@@ -2,7 +2,6 @@
 
 import glob
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from skribbl.agents.base import Transcript
 from skribbl.agents.common.calls import tool_call
@@ -10,14 +9,10 @@ from skribbl.agents.common.fields import Given, given_in, text_in
 from skribbl.agents.kimi_code import AGENT, WIRE
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN
-from skribbl.guard.clients.base import Dialect, Hook, HookEvent, HookReply, required
-from skribbl.guard.clients.replies import json_reply
-
-if TYPE_CHECKING:
-    from skribbl.guard.clients.layout import Layout
+from skribbl.guard.clients.base import Client, Hook, HookEvent, HookReply, required
 
 
-class KimiCodeHooks(Dialect):
+class KimiCodeClient(Client):
     agent = "kimi-code"
     hooks = {
         "SessionStart": Hook("start"),
@@ -33,8 +28,8 @@ class KimiCodeHooks(Dialect):
         if name == "SessionStart" and payload.get("source") != "startup":
             return None
         transcript = self._find(required(payload, "session_id"))
-        event = self.bare_event(name, payload, transcript)
-        if event.occasion not in ("start", "prompt"):
+        event = self.common_event(name, payload, transcript)
+        if event.kind not in ("start", "prompt"):
             event.stream = None
         if name == "PreToolUse":
             given = given_in(payload.get("tool_input"))
@@ -42,16 +37,11 @@ class KimiCodeHooks(Dialect):
         return event
 
     def write(self, event: HookEvent, reply: HookReply) -> str:
-        # A stop is turned down in the same words as a call.
-        return reply.context or json_reply(event, HookReply(deny=reply.deny or reply.send_back))
+        # A stop is refused with the same JSON as a call.
+        return reply.context or super().write(event, HookReply(deny=reply.deny or reply.send_back))
 
     def settings_path(self, project: Path | None) -> Path | None:
         return None if project else AGENT.roots()[0] / "config.toml"
-
-    def layout(self) -> "Layout":
-        from skribbl.guard.clients.toml_layout import TomlLayout
-
-        return TomlLayout(self)
 
     def _find(self, session_id: str) -> Transcript:
         """The payload names no transcript."""
@@ -61,4 +51,4 @@ class KimiCodeHooks(Dialect):
         return Transcript(self.agent, str(folder / "agents" / MAIN / WIRE))
 
 
-DIALECT = KimiCodeHooks()
+CLIENT = KimiCodeClient()

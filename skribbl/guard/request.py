@@ -1,9 +1,11 @@
-"""All that one hook has to go by."""
+"""What the handlers of one hook get: the event, the session and the guard's memory."""
 
 from contextlib import chdir, nullcontext
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from skribbl.config import GuardConfig
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN
 from skribbl.guard.clients.base import Channel, HookEvent
@@ -14,29 +16,29 @@ from skribbl.session.stream import Stream
 from skribbl.session.take_snapshot import take_snapshot
 
 
-class Situation:
-    def __init__(
-        self, event: HookEvent, channels: tuple[Channel, ...], session: Session, memory: Memory, now: float
-    ) -> None:
-        self.event = event
-        self.channels = channels
-        self.session = session
-        self.memory = memory
-        self.settings = session.config.guard
-        self._now = now
+@dataclass
+class HookRequest:
+    event: HookEvent
+    channels: tuple[Channel, ...]
+    session: Session
+    memory: Memory
+    now: float
+
+    @property
+    def settings(self) -> GuardConfig:
+        return self.session.config.guard
 
     @cached_property
     def snapshot(self) -> Snapshot:
-        return take_snapshot(self.session, self._now)
+        return take_snapshot(self.session, self.now)
 
     @cached_property
     def stream(self) -> Stream | None:
-        """Whose step this is. Where the client does not say, it is known only while one agent alone is at work."""
+        """The stream of the acting agent. If the client does not say, it is known only if one alone is busy."""
         streams = self.session.streams
         if self.event.stream is not None:
             return streams.get(self.event.stream)
-        clocks = {name: stream.state.clock for name, stream in streams.items() if name != MAIN}
-        busy = [streams[name] for name, clock in clocks.items() if clock.working]
+        busy = [stream for name, stream in streams.items() if name != MAIN and stream.state.clock.working]
         if any(call.kind == "delegate" for call in streams[MAIN].state.ledger.pending_calls.values()):
             return busy[0] if len(busy) == 1 else None
         return None if busy else streams[MAIN]
@@ -51,7 +53,7 @@ class Situation:
 
         folder = Path(self.event.folder)
         try:
-            with chdir(folder) if folder.is_dir() else nullcontext():  # a hook starts wherever the agent has gone
+            with chdir(folder) if folder.is_dir() else nullcontext():  # the agent may be in another folder
                 written = hand_off(self.snapshot, self.session.config)
         except SkribblError as error:
             return f"The handoff note could not be written: {error}."

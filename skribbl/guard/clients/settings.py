@@ -1,0 +1,196 @@
+"""Finding, adding and removing the guard's entries in the text of a client's settings file.
+
+The text is empty if there is no file, and ValueError is raised if it is malformed. `add` expects settings without the
+guard. `remove` gives back the `original`, from before set-up, if nothing else has changed.
+"""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path, PurePath
+from typing import Any
+
+import tomlkit
+from msgspec import Struct
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import Array
+
+from skribbl.guard.clients.base import Client
+
+STATUS_LINE = "status line"
+TIMEOUT_SECONDS = 15
+AS_MODULE = ["-P", "-m", "skribbl"]  # -P: a folder named skribbl in the project is not the program
+_TABLE_START = re.compile(r"^(?=\[)", re.MULTILINE)
+
+Settings = dict[str, Any]
+
+
+class Installed(Struct, frozen=True):
+    """What a settings file holds."""
+
+    commands: dict[str, str]  # the guard's, by event or STATUS_LINE
+    other_status_line: bool = False
+    hooks_disabled: bool = False
+
+
+class JsonFormat:
+    """Claude Code and Codex: for each event, groups of commands."""
+
+    def inspect(self, text: str) -> Installed:
+        settings = _load_json(text)
+        commands = {
+            event: handler["command"]
+            for event, groups in settings.get("hooks", {}).items()
+            for group in groups
+            for handler in group.get("hooks", ())
+            if _is_ours(handler)
+        }
+        line = settings.get("statusLine")
+        if _is_ours(line):
+            commands[STATUS_LINE] = settings["statusLine"]["command"]
+        return Installed(commands, bool(line) and not _is_ours(line), settings.get("disableAllHooks") is True)
+
+    def add(self, text: str, client: Client, program: Sequence[str], *, status_line: bool) -> str:
+        settings = _load_json(text)
+        command = _command_line([*program, "hook", client.agent])
+        handler = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
+        for event, hook in client.hooks.items():
+            matcher = {"matcher": hook.matcher} if hook.matcher else {}
+            settings.setdefault("hooks", {}).setdefault(event, []).append({**matcher, "hooks": [handler]})
+        if status_line:
+            settings["statusLine"] = {"type": "command", "command": _command_line([*program, "statusline"])}
+        return _dump_json(settings, like=text)
+
+    def remove(self, text: str, original: str) -> str:
+        settings, before = _load_json(text), _load_json(original)
+        hooks = settings.get("hooks", {})
+        for event, groups in list(hooks.items()):
+            hooks[event] = [group for group in groups if not _remove_from_group(group)]
+            if groups and not hooks[event] and before.get("hooks", {}).get(event) != []:
+                del hooks[event]
+        if not hooks and before.get("hooks") != {}:
+            settings.pop("hooks", None)
+        if _is_ours(settings.get("statusLine")):
+            if "statusLine" in before:
+                settings["statusLine"] = before["statusLine"]
+            else:
+                del settings["statusLine"]
+        return original if settings == before else _dump_json(settings, like=text)
+
+
+class TomlFormat:
+    """Kimi Code: a `[[hooks]]` table for each event, which may have no other keys."""
+
+    def inspect(self, text: str) -> Installed:
+        hooks = _load_toml(text).unwrap().get("hooks", ())
+        return Installed({str(hook.get("event")): hook["command"] for hook in hooks if program_in(hook.get("command"))})
+
+    def add(self, text: str, client: Client, program: Sequence[str], *, status_line: bool) -> str:
+        document, command = _load_toml(text), _command_line([*program, "hook", client.agent])
+        entries = [{"event": event, "command": command, "timeout": TIMEOUT_SECONDS} for event in client.hooks]
+        if isinstance(inline := document.get("hooks"), Array):  # `hooks = []` cannot be followed by `[[hooks]]`
+            inline.extend(entries)
+            return document.as_string()
+        tables = ("\n" if text else "") + tomlkit.dumps({"hooks": entries})
+        return text + (tables.replace("\n", "\r\n") if "\r\n" in text else tables)
+
+    def remove(self, text: str, original: str) -> str:
+        document = _load_toml("".join(map(_drop_if_ours, _TABLE_START.split(text))))
+        inline = document.get("hooks", [])
+        for index in reversed(range(len(inline))):
+            if program_in(inline[index].get("command")):
+                del inline[index]
+        stripped = document.as_string()
+        return original if stripped.split() == original.split() else stripped
+
+
+def format_of(path: Path) -> JsonFormat | TomlFormat:
+    return TomlFormat() if path.suffix == ".toml" else JsonFormat()
+
+
+def _command_line(words: Sequence[str]) -> str:
+    if os.name == "nt":  # double quotes and forward slashes suit both Git Bash and cmd
+        return " ".join(f'"{word}"' if " " in word else word for word in words).replace("\\", "/")
+    return shlex.join(words)
+
+
+def program_in(command: object) -> list[str]:
+    """The words that start skribbl, if the command is one of the guard's. A user's script around it is not."""
+    try:
+        words = shlex.split(command) if isinstance(command, str) else []
+    except ValueError:
+        return []
+    if words[-1:] == ["statusline"]:
+        program = words[:-1]
+    elif words[-2:-1] == ["hook"]:
+        program = words[:-2]
+    else:
+        return []
+    is_script = len(program) == 1 and PurePath(program[0]).name.lower() in ("skribbl", "skribbl.exe")
+    return program if is_script or program[1:] == AS_MODULE else []
+
+
+def _is_ours(handler: object) -> bool:
+    return isinstance(handler, dict) and bool(program_in(handler.get("command")))
+
+
+def _remove_from_group(group: Settings) -> bool:
+    """Take the guard's commands out of a group, and say whether they were all that it held."""
+    if not any(map(_is_ours, group.get("hooks", ()))):
+        return False
+    group["hooks"] = [handler for handler in group["hooks"] if not _is_ours(handler)]
+    return not group["hooks"]
+
+
+def _load_json(text: str) -> Settings:
+    settings = json.loads(text, object_pairs_hook=_reject_duplicate_keys) if text.strip() else {}
+    if not isinstance(settings, dict):
+        raise ValueError("it does not hold a JSON object")
+    hooks = settings.get("hooks", {})
+    if not isinstance(hooks, dict) or not all(map(_is_groups, hooks.values())):
+        raise ValueError('"hooks" is not an object of lists of hook groups')
+    return settings
+
+
+def _reject_duplicate_keys(pairs: list[tuple[str, Any]]) -> Settings:
+    """Writing the file again would lose all but the last value of a repeated key."""
+    settings: Settings = {}
+    for key, value in pairs:
+        if key in settings:
+            raise ValueError(f'the key "{key}" stands twice')
+        settings[key] = value
+    return settings
+
+
+def _is_groups(groups: object) -> bool:
+    return isinstance(groups, list) and all(
+        isinstance(group, dict) and isinstance(group.get("hooks", []), list) for group in groups
+    )
+
+
+def _dump_json(settings: Settings, like: str) -> str:
+    indent = re.search(r"^[ \t]++(?=\")", like, re.MULTILINE)
+    text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=like.isascii()) + "\n"
+    return text.replace("\n", "\r\n") if "\r\n" in like else text
+
+
+def _drop_if_ours(table: str) -> str:
+    """Comments in the guard's table are kept: they describe what follows, and tomlkit would drop them."""
+    with suppress(ValueError):
+        if table.startswith("[[hooks]]") and program_in(_load_toml(table).unwrap()["hooks"][0].get("command")):
+            return "".join(line for line in table.splitlines(keepends=True) if line.lstrip().startswith("#"))
+    return table
+
+
+def _load_toml(text: str) -> tomlkit.TOMLDocument:
+    try:
+        document = tomlkit.parse(text)
+    except TOMLKitError as error:
+        raise ValueError(str(error)) from None
+    hooks = document.get("hooks", [])
+    if not isinstance(hooks, list) or not all(isinstance(hook, dict) for hook in hooks):
+        raise ValueError("hooks is not a list of tables")
+    return document

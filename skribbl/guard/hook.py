@@ -1,0 +1,70 @@
+"""`skribbl hook AGENT`: from a client's payload to the reply to print."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import get_args
+
+from skribbl.errors import SkribblError
+from skribbl.guard import continuity, loading
+from skribbl.guard.breaker import break_loops, reset_breaker
+from skribbl.guard.claim_check import check_claims
+from skribbl.guard.clients.base import HOOKED_AGENTS, Channel, HookKind, HookReply, client_of, read_payload, required
+from skribbl.guard.memory import Memory, locked_memory
+from skribbl.guard.request import HookRequest
+from skribbl.redact import redact
+from skribbl.session.session import Session
+from skribbl.session.settings import load_config
+from skribbl.state.actions import OWN_MARK
+from skribbl.text import clean
+
+MAX_CHARS = 9000  # of a reply; past 10,000, Claude Code shows the model only a preview
+HANDLERS: dict[HookKind, tuple[Callable[[HookRequest], HookReply], ...]] = {
+    "start": (continuity.give_note_to_new_session,),
+    "prompt": (reset_breaker,),
+    "before-tool": (break_loops, continuity.hand_off_when_full),
+    "after-tool": (break_loops, continuity.hand_off_when_full),
+    "before-compaction": (continuity.hand_off_before_compaction, continuity.brief_summariser),
+    "after-compaction": (continuity.restore_facts,),
+    "stop": (check_claims, continuity.hand_off_when_full),
+}
+
+
+def answer_hook(arguments: Sequence[str], data: bytes) -> str:
+    if len(arguments) != 1:
+        raise SkribblError(f"expected one argument, the agent: {', '.join(HOOKED_AGENTS)}")
+    client, payload = client_of(arguments[0]), read_payload(data)
+    name = required(payload, "hook_event_name")
+    if name not in client.hooks or (event := client.read(name, payload)) is None:
+        return ""
+    config, channels, now = load_config(), client.hooks[name].channels, time.time()
+    with locked_memory(event.transcript) as memory:
+        loading.merge_report(event.transcript, event.report)
+        loading.remember_calls(event, memory, now)
+        is_new = event.kind in ("start", "prompt") and not event.transcript.path.exists()
+        session = Session(event.transcript, config) if is_new else loading.load_session(event.transcript, config)
+        loading.add_unrecorded(session, event, memory)
+        request = HookRequest(event, channels, session, memory, now)
+        reply = merge_replies([handle(request) for handle in HANDLERS[event.kind]], channels, memory)
+    return "" if reply == HookReply() else client.write(event, reply)
+
+
+def merge_replies(replies: Sequence[HookReply], channels: Sequence[Channel], memory: Memory) -> HookReply:
+    """The replies as one. The latest context and notice that this event cannot carry are held for one that can."""
+    texts = {}
+    for channel in get_args(Channel):
+        parts = [getattr(reply, channel) for reply in replies]
+        text = "\n\n".join(filter(None, parts))
+        if channel in channels:
+            texts[channel] = "\n\n".join(filter(None, (memory.held.pop(channel, ""), text)))
+        elif text and channel in ("context", "notice"):
+            memory.held[channel] = text
+    return HookReply(**{channel: _prepare(text) for channel, text in texts.items() if text})
+
+
+def _prepare(text: str) -> str:
+    """Marked as skribbl's own, cleaned, redacted and cut to the client's limit."""
+    text = f"{OWN_MARK} {redact(clean(text))}"
+    units = text.encode("utf-16-le")  # which is how the client counts
+    if len(units) <= 2 * MAX_CHARS:
+        return text
+    return units[: 2 * MAX_CHARS].decode("utf-16-le", "ignore") + "\n(cut short)"

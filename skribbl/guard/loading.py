@@ -1,0 +1,83 @@
+"""Bringing a session up to date for a hook: from its transcript, then from what the client reported."""
+
+import time
+
+from msgspec import structs
+
+from skribbl.agents.base import Transcript
+from skribbl.agents.reader import clean_fields
+from skribbl.config import Config
+from skribbl.errors import SkribblError
+from skribbl.events import MAIN, About, Event, Reply
+from skribbl.guard.clients.base import HookEvent
+from skribbl.guard.memory import Memory, UnrecordedCall
+from skribbl.session import checkpoint, sidecar
+from skribbl.session.session import Session
+
+MAX_CPU_SECONDS = 1.0  # of CPU, so that a busy machine does not make a short session too long
+MAX_WALL_SECONDS = 3.0
+MAX_UNRECORDED = 40
+EXPIRY_SECONDS = 30  # a call that is still missing this much later will never be recorded
+
+
+def load_session(transcript: Transcript, config: Config) -> Session:
+    """The session, read to its end. If that takes too long, the next call goes on from where this one gave up."""
+    if transcript.path.exists() and not transcript.path.is_file():  # reading a pipe might never end
+        raise SkribblError(f"{transcript}: is not a file")
+    cpu_deadline, deadline = time.process_time() + MAX_CPU_SECONDS, time.monotonic() + MAX_WALL_SECONDS
+    session = checkpoint.resume(transcript, config)
+    changed = session.catch_up(lambda: time.process_time() > cpu_deadline or time.monotonic() > deadline)
+    saved = not changed or checkpoint.save(session)
+    if MAIN in session.troubles:
+        raise SkribblError(session.troubles[MAIN])
+    if not session.caught_up:
+        outlook = "the next call reads on" if saved else "and the cache cannot be written"
+        raise SkribblError(f"{transcript}: too much to read in time; {outlook}")
+    return session
+
+
+def merge_report(transcript: Transcript, new: sidecar.ClientReport) -> None:
+    """Save the client's figures for the pane. Hooks and the status line each know only a part."""
+    report = sidecar.client_report(transcript)
+    if new.model not in ("", report.model):
+        report = structs.replace(report, window=None, compact_window=None)
+    reported = {name: value for name, value in structs.asdict(new).items() if value}
+    sidecar.save_client_report(transcript, structs.replace(report, **reported))
+
+
+def remember_calls(event: HookEvent, memory: Memory, now: float) -> None:
+    """A call may be reported twice. The first report knows more of its result, and the second knows its batch."""
+    known = {entry.finished.call.id: entry.finished for entry in memory.unrecorded}
+    for finished in event.finished_calls:
+        if earlier := known.get(finished.call.id):
+            earlier.call.batch = finished.call.batch
+        elif event.stream:
+            memory.unrecorded.append(UnrecordedCall(event.stream, now, finished))
+    del memory.unrecorded[:-MAX_UNRECORDED]
+
+
+def add_unrecorded(session: Session, event: HookEvent, memory: Memory) -> None:
+    """Add what hooks reported and the transcript lacks so far. The session must not be saved afterwards."""
+    memory.unrecorded = [entry for entry in memory.unrecorded if _is_missing(session, entry)]
+    for entry in memory.unrecorded:
+        name, finished = entry.stream, entry.finished
+        if name not in session.streams:
+            _append(session, name, About(folder=event.folder))
+        if finished.call.id not in session.streams[name].state.ledger.pending_calls:
+            _append(session, name, finished.call)
+        _append(session, name, finished.result)
+    if event.final_message and event.stream:
+        _append(session, event.stream, Reply(event.final_message))
+
+
+def _is_missing(session: Session, entry: UnrecordedCall) -> bool:
+    if (stream := session.streams.get(entry.stream)) is None:
+        return True
+    expired = (stream.state.clock.latest or 0) > entry.time + EXPIRY_SECONDS
+    return not expired and not stream.state.ledger.has_result(entry.finished.call.id)
+
+
+def _append(session: Session, name: str, event: Event) -> None:
+    line = session.streams[name].state.clock.line if name in session.streams else 0
+    clean_fields(event)
+    session.apply(structs.replace(event, stream=name, line=line + 1))
