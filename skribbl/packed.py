@@ -10,7 +10,7 @@ KEY_SIZE = 8
 class PackedTable(Struct):
     """Values, all of one size, by name. As a dict, 70,000 entries would take half of a hook's time to decode."""
 
-    buckets: dict[int, bytes] = {}  # each a run of keys, with their values after them
+    buckets: dict[int, bytes] = {}  # by a key's first byte: key, value, key, value and so on
 
     def swap(self, name: str, value: bytes = b"") -> bytes | None:
         """Store a value, and give back the one that it replaces."""

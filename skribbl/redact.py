@@ -5,11 +5,11 @@ Time is linear: a repetition is bounded, or possessive, or can start only at the
 
 import re
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
 MASK = "[redacted]"
 
-# Keys that announce themselves with a prefix.
+# Keys with a known prefix.
 _KEYS = (
     r"sk-(?=[\w-]{0,60}[0-9A-Z])[\w-]{20,}",  # OpenAI, Anthropic, OpenRouter and others
     r"[sr]k_(?:live|test)_\w{16,}|whsec_\w{24,}",  # Stripe
@@ -42,13 +42,13 @@ def _always(_: re.Match[str]) -> bool:
 def _is_value(found: re.Match[str]) -> bool:
     """Not a reference to a secret, nor a blank to be filled in."""
     value = found["secret"].strip("\\\"'")
-    return bool(_compiled(_RANDOM).match(value)) or not _compiled(_PLACEHOLDER).match(value)
+    return bool(re.match(_RANDOM, value)) or not re.match(_PLACEHOLDER, value)
 
 
 def _is_long_and_random(found: re.Match[str]) -> bool:
     """For names and places that as often hold something harmless, such as CACHE_KEY."""
     value = found["secret"].strip("\\\"'")
-    return len(value) >= 16 and _is_value(found) and _is_credential(found) and not _compiled(_CODE).match(value)
+    return len(value) >= 16 and _is_value(found) and _is_credential(found) and not re.match(_CODE, value)
 
 
 def _is_credential(found: re.Match[str]) -> bool:
@@ -66,7 +66,7 @@ def _is_assigned_secret(found: re.Match[str]) -> bool:
     is_password = "pass" in name.lower() or "pwd" in name.lower()
     if value[0] in "\\\"'":
         return is_password or (" " not in value and len(value) >= 10)
-    if _compiled(_CODE).match(value):
+    if re.match(_CODE, value):
         return False
     if name.isupper() and sign == "=":
         return is_password or not value.isdigit()
@@ -74,7 +74,7 @@ def _is_assigned_secret(found: re.Match[str]) -> bool:
     return has_digit and (len(value) >= 12 or (is_password and len(value) >= 6))
 
 
-# Each pattern has a group named `secret`, which is masked if the test agrees.
+# Each pattern has a group named `secret`, which is masked if the function returns true.
 _RULES: tuple[tuple[str, Callable[[re.Match[str]], bool]], ...] = (
     (
         r"(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
@@ -97,15 +97,10 @@ _RULES: tuple[tuple[str, Callable[[re.Match[str]], bool]], ...] = (
 )
 
 
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
-
-
 def redact(text: str) -> str:
     """The text with everything that looks like a secret replaced by `[redacted]`."""
     for pattern, is_secret in _RULES:
-        text = _compiled(pattern).sub(partial(_mask, is_secret), text)
+        text = re.sub(pattern, partial(_mask, is_secret), text)
     return text
 
 

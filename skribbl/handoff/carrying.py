@@ -35,7 +35,7 @@ def find_carried(snapshot: Snapshot, folder: Path) -> Carried | None:
     """What the note said when this session took it up. The journal still has it once the file has moved on."""
     journal, session = read_journal(folder), session_label(snapshot.session_id)
     with suppress(OSError, SkribblError):  # the file shows what was edited since, or came from another machine
-        journal.see(folder / NOTE_NAME, find_block(read_notes(folder / NOTE_NAME).text))
+        journal.sync(folder / NOTE_NAME, find_block(read_notes(folder / NOTE_NAME).text))
     others = [note for note in reversed(journal.notes) if note.session != session]
     note = next((note for note in others if note.handed_to == session or _was_taken_up(note, snapshot)), None)
     return read_carried(note.body) if note else None
@@ -47,7 +47,7 @@ def take_fresh_note(folder: Path, session_id: str) -> str | None:
         path = real(folder) / NOTE_NAME
         if read_journal(folder).notes and (block := find_block(read_notes(path).text)) and block.intact:
             with updating_journal(folder) as journal:
-                note = journal.see(path, block)
+                note = journal.sync(path, block)
                 if note and not note.handed_to and 0 <= time.time() - note.written < FRESH_SECONDS:
                     note.handed_to = session_label(session_id) or "?"
                     return block.body

@@ -1,4 +1,4 @@
-"""Where a note goes. Neither a transcript from elsewhere nor a link that came with a clone gets to decide."""
+"""Where a note goes. Neither a transcript from elsewhere nor a link that came with a clone may choose the place."""
 
 import os
 from pathlib import Path
@@ -27,7 +27,7 @@ def project_folder(snapshot: Snapshot) -> Path | None:
 
 
 def is_from_here(snapshot: Snapshot) -> bool:
-    """Whether the transcript lies where its agent keeps sessions on this machine."""
+    """Whether the transcript is where its agent keeps sessions on this machine."""
     path = snapshot.transcript.path
     roots = agent_named(snapshot.transcript.agent).roots()
     return any(real(path).is_relative_to(real(root)) for root in roots)
@@ -38,7 +38,7 @@ def note_folder(snapshot: Snapshot) -> Path:
 
 
 def check_link(path: Path) -> None:
-    """Refuse a link at the default place that may be a trap. The user can still name its target with -o."""
+    """Refuse a link at the default place that may be malicious. The user can still name its target with -o."""
     if not path.is_symlink():
         return
     target = real(path)

@@ -16,13 +16,13 @@ KEPT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM
 
 def branch(folder: Path) -> str:
     """Empty outside a repository, and on a detached head."""
-    return (_ask(folder, "symbolic-ref", "--short", "HEAD") or "").strip()
+    return (_git(folder, "symbolic-ref", "--short", "HEAD") or "").strip()
 
 
 def uncommitted(folder: Path) -> list[str] | None:
     """Changed and untracked paths under the folder, relative to it. None if git cannot say."""
-    prefix = _ask(folder, "rev-parse", "--show-prefix")
-    keys = None if prefix is None else _ask(folder, "config", "--list", "--name-only", "-z")
+    prefix = _git(folder, "rev-parse", "--show-prefix")
+    keys = None if prefix is None else _git(folder, "config", "--list", "--name-only", "-z")
     if prefix is None or keys is None:
         return None
     # `status` pipes a touched file through its filter to compare it, so each filter's settings are blanked.
@@ -31,26 +31,26 @@ def uncommitted(folder: Path) -> list[str] | None:
         return None
     blanked = [word for key in filters for word in ("-c", f"{key}=")]
     options = ("--porcelain", "-z", "--no-renames", "--ignore-submodules=all", "--untracked-files=normal")
-    listing = _ask(folder, *blanked, "status", *options, "--", ".")
+    listing = _git(folder, *blanked, "status", *options, "--", ".")
     if listing is None:
         return None
     return [entry[3:].removeprefix(prefix.removesuffix("\n")) or "./" for entry in listing.split("\0") if entry]
 
 
 def is_tracked(path: Path) -> bool:
-    return bool(_ask(path.parent, "ls-files", "--", f":(literal){path.name}"))
+    return bool(_git(path.parent, "ls-files", "--", f":(literal){path.name}"))
 
 
 def would_pick_up(path: Path) -> bool:
     """Whether `git add .` would take this file."""
     options = ("--cached", "--others", "--exclude-standard")
-    return bool(_ask(path.parent, "ls-files", *options, "--", f":(literal){path.name}"))
+    return bool(_git(path.parent, "ls-files", *options, "--", f":(literal){path.name}"))
 
 
-def _ask(folder: Path, *arguments: str) -> str | None:
+def _git(folder: Path, *arguments: str) -> str | None:
     if not (git := shutil.which("git")):
         return None
-    inherited = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name in KEPT_VARIABLES}
+    inherited = {key: value for key, value in os.environ.items() if key in KEPT_VARIABLES or not key.startswith("GIT_")}
     settings = [word for setting in SAFE_SETTINGS for word in ("-c", setting)]
     try:
         done = subprocess.run(

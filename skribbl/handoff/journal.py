@@ -35,21 +35,21 @@ class Journal(Struct):
     notes: list[Note] = []  # in the order in which their files held them
     told_about_git: bool = False
 
-    def see(self, path: Path, block: Block | None) -> Note | None:
-        """Take in the block that a file holds now. After an undo or a restore, that is not the one written last."""
-        address = _address(path)
-        of_file = [note for note in reversed(self.notes) if note.path == address]
+    def sync(self, path: Path, block: Block | None) -> Note | None:
+        """Record the block that a file holds now. After an undo or a restore, that is not the one written last."""
+        uri = _uri(path)
+        of_file = [note for note in reversed(self.notes) if note.path == uri]
         if not block:
             for removed in of_file:
                 removed.removed = True
             return None
-        note = next((note for note in of_file if note.is_block(block)), Note(address, block.session, block.checksum))
+        note = next((note for note in of_file if note.is_block(block)), Note(uri, block.session, block.checksum))
         note.body, note.removed = clean(block.body), False
         self.notes = [*(other for other in self.notes if other is not note), note]
         return note
 
     def add(self, path: Path, block: Block, now: float) -> None:
-        self.notes.append(Note(_address(path), block.session, block.checksum, block.body, now))
+        self.notes.append(Note(_uri(path), block.session, block.checksum, block.body, now))
         seen: Counter[str] = Counter()
         kept = []
         for note in reversed(self.notes):
@@ -59,40 +59,40 @@ class Journal(Struct):
         self.notes = kept[:MAX_NOTES][::-1]
 
 
-def _address(path: Path) -> str:
+def _uri(path: Path) -> str:
     """A path in a form that JSON can hold, whatever bytes it is made of."""
     return (real(path.parent) / path.name).as_uri()
 
 
 def read_journal(folder: Path) -> Journal:
     with suppress(OSError, ValueError):
-        return msgspec.json.decode((_store(folder) / "journal.json").read_bytes(), type=Journal)
+        return msgspec.json.decode((_state_folder(folder) / "journal.json").read_bytes(), type=Journal)
     return Journal()
 
 
 @contextmanager
 def updating_journal(folder: Path) -> Iterator[Journal]:
-    with locked(make_private_dir(_store(folder))):
+    with locked(make_private_dir(_state_folder(folder))):
         journal = read_journal(folder)
         yield journal
-        write_atomic(_store(folder) / "journal.json", msgspec.json.encode(journal))
+        write_atomic(_state_folder(folder) / "journal.json", msgspec.json.encode(journal))
 
 
 def keep_version(path: Path, block: Block) -> Path:
-    """Put a block aside before it is replaced. Kept versions are numbered, and never deleted."""
+    """Back up a block before it is replaced. Kept versions are numbered, and never deleted."""
     data, versions = block.text.encode("utf-8", "surrogateescape"), kept_versions(path)
     if versions and versions[-1].read_bytes() == data:
         return versions[-1]
-    kept = make_private_dir(_store(path)) / f"{int(versions[-1].stem) + 1 if versions else 1}.md"
+    kept = make_private_dir(_state_folder(path)) / f"{int(versions[-1].stem) + 1 if versions else 1}.md"
     write_atomic(kept, data)
     return kept
 
 
 def kept_versions(path: Path) -> list[Path]:
     """Oldest first."""
-    numbered = (kept for kept in _store(path).glob("*.md") if kept.stem.isdecimal())
+    numbered = (kept for kept in _state_folder(path).glob("*.md") if kept.stem.isdecimal())
     return sorted(numbered, key=lambda kept: int(kept.stem))
 
 
-def _store(path: Path) -> Path:
+def _state_folder(path: Path) -> Path:
     return state_dir() / "notes" / hex_digest(os.fsencode(real(path)))

@@ -38,7 +38,7 @@ def session_label(session_id: str) -> str:
 
 
 def wrap(body: str, session_id: str) -> Block:
-    """The body between markers, with whatever could pass for a marker or hide one defused."""
+    """The body between markers, with anything escaped that looks like a marker or could hide one."""
     body = _LIKE_FENCE.sub(r"\1\\", _LIKE_MARKER.sub("<! ", clean(body))).removesuffix("\n") + "\n"
     session, checksum = session_label(session_id), _checksum(body)
     text = f"<!-- skribbl:begin v{VERSION} session={session} sum={checksum} -->\n{body}{END}"
@@ -50,7 +50,9 @@ def find_block(text: str) -> Block | None:
     pair = begin = None
     for line in _marker_lines(text):
         if line[0].startswith(END):
-            pair, begin = (begin, line) if begin else pair, None
+            if begin:
+                pair = begin, line
+            begin = None
         else:
             begin = _BEGIN.match(text, line.start())
     if not pair:
@@ -69,8 +71,9 @@ def merge(text: str, block_text: str) -> str:
     block_text = _NEWLINE.sub(newline, block_text)
     if old := find_block(text):
         return text[: old.start] + block_text + text[old.end :]
-    gap = "" if not text or text.endswith(newline * 2) else newline if text.endswith(newline) else newline * 2
-    return text + gap + block_text + newline
+    while text and not text.endswith(newline * 2):
+        text += newline
+    return text + block_text + newline
 
 
 def _checksum(body: str) -> str:
@@ -80,17 +83,17 @@ def _checksum(body: str) -> str:
 def _marker_lines(text: str) -> Iterator[re.Match[str]]:
     """A fence that never closes hides nothing, or a block added after it could not be found again."""
     fence = ""
-    held: list[re.Match[str]] = []
+    fenced: list[re.Match[str]] = []
     for line in _LINE.finditer(text):
         content = line[0].rstrip()
         if content == END or _BEGIN.fullmatch(content):
             if fence:
-                held.append(line)
+                fenced.append(line)
             else:
                 yield line
         elif found := _FENCE.match(content):
             if not fence:
                 fence = found["fence"]
             elif found["fence"].startswith(fence) and not found["language"]:
-                fence, held = "", []
-    yield from held
+                fence, fenced = "", []
+    yield from fenced

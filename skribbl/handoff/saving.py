@@ -1,4 +1,4 @@
-"""Writing a session's note into the user's file, and taking it back."""
+"""Writing a session's note into the user's file, and undoing that."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -41,28 +41,28 @@ def note_text(snapshot: Snapshot, config: Config, *, goal: str = "") -> str:
 
 def hand_off(snapshot: Snapshot, config: Config, *, goal: str = "", output: Path | None = None) -> Written:
     """Write the note to `output`, or else to NOTES.md in the session's folder."""
-    with _explained(output or Path(NOTE_NAME)):
+    with _naming_errors(output or Path(NOTE_NAME)):
         folder = note_folder(snapshot)
         path = output.absolute() if output else folder / NOTE_NAME
-    with _explained(path):
+    with _naming_errors(path):
         if not output:
             check_link(path)
         if real(path) == real(snapshot.transcript.path):
             raise SkribblError(f"{path}: is the transcript itself; nothing was written")
         block = _compose(snapshot, config, goal, folder, path)
-        before, notices = _change(path, lambda file: (file, _put(file, block)))
+        before, notices = _edit_locked(path, lambda file: (file, _write_block(file, block)))
     if not output and (project := project_folder(snapshot)) and real(project) != real(folder):
         notices.append(f"The transcript is from elsewhere, so the note went to the current folder, not {project}.")
     if path.is_symlink():
         notices.append(f"{path.name} is a link: the note went to {before.path}.")
-    return Written(path, block.text + "\n", (*notices, *_remember(folder, path, before, block)), before)
+    return Written(path, block.text + "\n", (*notices, *_record_in_journal(folder, path, before, block)), before)
 
 
 def undo(written: Written) -> None:
-    """Take a note back. What was typed around it since stays; if the note itself was changed, nothing is done."""
+    """Undo a note. What was typed around it since stays; if the note itself was changed, nothing is done."""
     before, ours = written.before, find_block(written.text)
 
-    def take_back(file: NotesFile) -> None:
+    def revert(file: NotesFile) -> None:
         block, earlier = find_block(file.text), find_block(before.text)
         if not (block and ours and (block.session, block.body) == (ours.session, ours.body)):
             raise SkribblError(f"{written.path}: the note has changed since it was written, so it was left alone")
@@ -73,8 +73,8 @@ def undo(written: Written) -> None:
         else:
             file.write(before.text)
 
-    with _explained(written.path):
-        _change(before.path, take_back)
+    with _naming_errors(written.path):
+        _edit_locked(before.path, revert)
 
 
 def restore(path: Path) -> Path:
@@ -86,13 +86,13 @@ def restore(path: Path) -> Path:
             text = merge(file.text, kept.read_bytes().decode("utf-8", "surrogateescape"))
             if text != file.text:
                 if block:
-                    _keep(file, block)
+                    _back_up(file, block)
                 file.write(text)
                 return kept
         raise SkribblError(f"{path}: no earlier version of its note is kept")
 
-    with _explained(path):
-        return _change(path, swap)
+    with _naming_errors(path):
+        return _edit_locked(path, swap)
 
 
 def _compose(snapshot: Snapshot, config: Config, goal: str, folder: Path, path: Path) -> Block:
@@ -101,15 +101,15 @@ def _compose(snapshot: Snapshot, config: Config, goal: str, folder: Path, path: 
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _naming_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
         raise SkribblError(f"{path}: {reason(error)}; nothing was written") from None
 
 
-def _change(path: Path, edit: Callable[[NotesFile], Result]) -> Result:
-    """Edit the file under the lock. An editor knows no lock, so if one saves meanwhile, start again from its text."""
+def _edit_locked(path: Path, edit: Callable[[NotesFile], Result]) -> Result:
+    """Edit the file under the lock. Editors ignore it, so if one saves meanwhile, start again from its text."""
     with locked(real(path).parent):
         remove_drafts(real(path))
         for _ in range(RETRIES):
@@ -118,12 +118,12 @@ def _change(path: Path, edit: Callable[[NotesFile], Result]) -> Result:
         return edit(read_notes(path))
 
 
-def _put(file: NotesFile, block: Block) -> list[str]:
+def _write_block(file: NotesFile, block: Block) -> list[str]:
     """Write the block, and return what the user should know."""
     notices, old = [], find_block(file.text)
     if old and not (old.intact and old.session == block.session):
         why = "was another session's" if old.intact else "had been edited"
-        notices.append(f"The earlier note {why}. `skribbl handoff --restore` brings it back from {_keep(file, old)}")
+        notices.append(f"The earlier note {why}. `skribbl handoff --restore` brings it back from {_back_up(file, old)}")
     if file.is_legacy and not block.text.isascii():
         notices.append(f"{file.path.name} is not UTF-8. Your text keeps its bytes, and the note is in UTF-8.")
     if file.raw is not None and file.path.stat().st_nlink > 1:
@@ -132,7 +132,7 @@ def _put(file: NotesFile, block: Block) -> list[str]:
     return notices
 
 
-def _keep(file: NotesFile, block: Block) -> Path:
+def _back_up(file: NotesFile, block: Block) -> Path:
     try:
         return keep_version(file.path, block)
     except OSError as error:
@@ -140,10 +140,10 @@ def _keep(file: NotesFile, block: Block) -> Path:
         raise SkribblError(f"{file.path}: cannot keep its note{place}: {reason(error)}; nothing was written") from None
 
 
-def _remember(folder: Path, path: Path, before: NotesFile, block: Block) -> list[str]:
+def _record_in_journal(folder: Path, path: Path, before: NotesFile, block: Block) -> list[str]:
     try:
         with updating_journal(folder) as journal:
-            journal.see(path, find_block(before.text))
+            journal.sync(path, find_block(before.text))
             journal.add(path, block, time.time())
             if journal.told_about_git or not git.would_pick_up(before.path):
                 return []

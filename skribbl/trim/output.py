@@ -25,7 +25,7 @@ class TrimmedOutput:
         self._unprinted = bytearray()
         self._log = _FullLog()
         self._skipped_lines = 0
-        self._allowance = EARLY_FAILURES
+        self._early_room = EARLY_FAILURES
 
     def add(self, chunk: bytes) -> None:
         self._unprinted += chunk
@@ -39,13 +39,11 @@ class TrimmedOutput:
     def finish(self, exit_code: int | None) -> None:
         self._log.close()
         self._mark_skipped()
-        text = _readable(self._unprinted)
+        text = _decode_and_redact(self._unprinted)
         shown = text if self._log.error else trim(text, self._command, exit_code)
         if self._log.path:
-            shown = (
-                shown.removesuffix("\n")
-                + f"\n[{'start of the' if self._log.error else 'full'} log: {self._log.path}]\n"
-            )
+            label = "start of the log" if self._log.error else "full log"
+            shown = shown.removesuffix("\n") + f"\n[{label}: {self._log.path}]\n"
         _print(shown)
         if self._log.error:
             print(f"skribbl trim: not trimmed, as the log cannot be written: {self._log.error}", file=sys.stderr)
@@ -57,11 +55,11 @@ class TrimmedOutput:
         return piece
 
     def _print_early(self, piece: bytearray) -> None:
-        if not self._log.error and not (self._allowance > 0 and has_failures(piece.decode(errors="replace"))):
+        if not self._log.error and not (self._early_room > 0 and has_failures(piece.decode(errors="replace"))):
             self._skipped_lines += piece.count(b"\n") or 1
             return
-        shown = _readable(piece) if self._log.error else trim(_readable(piece))
-        self._allowance -= len(shown)
+        shown = _decode_and_redact(piece) if self._log.error else trim(_decode_and_redact(piece))
+        self._early_room -= len(shown)
         self._mark_skipped()
         _print(shown)
 
@@ -72,7 +70,7 @@ class TrimmedOutput:
 
 
 class _FullLog:
-    """A file for its owner's eyes only, as it is not redacted. It is created by the first write."""
+    """A file that only its owner can read, as it is not redacted. It is created by the first write."""
 
     def __init__(self) -> None:
         self.path: Path | None = None
@@ -117,7 +115,7 @@ def _prune(folder: Path) -> None:
         total += size
 
 
-def _readable(data: bytearray) -> str:
+def _decode_and_redact(data: bytearray) -> str:
     """Redacted before anything is cut, so that no secret is left in halves that nothing recognises."""
     text = data.decode(errors="surrogateescape")
     plain = clean(text)
@@ -129,5 +127,5 @@ def _print(text: str) -> None:
     try:
         sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
         sys.stdout.buffer.flush()
-    except BrokenPipeError:  # the reader has had enough; the command still runs to its end
+    except BrokenPipeError:  # the reader closed the pipe; the command still runs to its end
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

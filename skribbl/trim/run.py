@@ -16,11 +16,11 @@ NOT_EXECUTABLE, NOT_FOUND = 126, 127
 CHUNK = 65_536
 QUEUED_CHUNKS = 16
 CHUNKS_AFTER_EXIT = 40  # more than the queue and the pipe can hold; the rest is from a process left behind
-PASSED_ON = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
+FORWARDED = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
 
 
 def run_trimmed(argv: Sequence[str]) -> int:
-    """Returns the command's exit code, or dies by the signal that ended it."""
+    """Returns the command's exit code, or exits by the signal that ended it."""
     try:
         child = subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0)
     except OSError as error:
@@ -43,7 +43,7 @@ def run_trimmed(argv: Sequence[str]) -> int:
             output.add(chunk)
         code = child.wait()
     output.finish(code)
-    return _die_by(-code) if code < 0 else code
+    return _exit_by_signal(-code) if code < 0 else code
 
 
 def filter_trimmed() -> int:
@@ -54,11 +54,11 @@ def filter_trimmed() -> int:
         for chunk in _chunks(sys.stdin.fileno(), ended=lambda: bool(received)):
             output.add(chunk)
     output.finish(None)
-    return _die_by(received[0]) if received else 0
+    return _exit_by_signal(received[0]) if received else 0
 
 
 def _chunks(descriptor: int, ended: Callable[[], bool]) -> Iterator[bytes]:
-    """Reads to the end of the pipe, or until it runs dry once the writer has `ended`.
+    """Reads to the end of the pipe, or until it is empty after the writer has `ended`.
 
     A server that the command started may hold the pipe open for ever. A thread reads, as Windows cannot poll a pipe.
     """
@@ -71,14 +71,15 @@ def _chunks(descriptor: int, ended: Callable[[], bool]) -> Iterator[bytes]:
         chunks.put(b"")
 
     threading.Thread(target=read, daemon=True).start()
-    allowance = CHUNKS_AFTER_EXIT
-    while allowance:
-        over = ended()
-        allowance -= over
+    chunks_left = CHUNKS_AFTER_EXIT
+    while chunks_left:
+        has_ended = ended()
+        if has_ended:
+            chunks_left -= 1
         try:
-            chunk = chunks.get(timeout=0.5 if over else 0.1)
+            chunk = chunks.get(timeout=0.5 if has_ended else 0.1)
         except queue.Empty:
-            if over:
+            if has_ended:
                 return
             continue
         if not chunk:
@@ -88,7 +89,7 @@ def _chunks(descriptor: int, ended: Callable[[], bool]) -> Iterator[bytes]:
 
 @contextmanager
 def _handling_signals(handle: Callable[[int], None]) -> Iterator[None]:
-    wanted = [number for number in PASSED_ON if signal.getsignal(number) != signal.SIG_IGN]  # as under nohup
+    wanted = [number for number in FORWARDED if signal.getsignal(number) != signal.SIG_IGN]  # as under nohup
     previous = {number: signal.signal(number, lambda received, _: handle(received)) for number in wanted}
     try:
         yield
@@ -106,7 +107,7 @@ def _in_foreground() -> bool:
     return False
 
 
-def _die_by(number: int) -> int:
+def _exit_by_signal(number: int) -> int:
     """A shell stops a loop or a script only if the program was really ended by the signal."""
     if sys.platform != "win32":
         with suppress(OSError):  # SIGKILL has no handler to reset

@@ -16,7 +16,7 @@ from skribbl.text import clean, count
 SHORT = 2000  # characters; cutting less than this saves too little to risk anything
 WIDTH = 400
 HEAD, TAIL = 600, 2000  # characters kept at each end of an output in which no failure is explained
-LAST_WORDS = 3  # lines kept at the end of one in which it is
+LAST_LINES = 3  # lines kept at the end of one in which it is
 FRAMES = 4  # for each failure
 SHOWN_IN_FULL = 3  # diagnostics that keep their source excerpt
 MESSAGES = 20
@@ -46,10 +46,10 @@ def trim(output: str, command: str = "", exit_code: int | None = None) -> str:
     passed = exit_code == 0 and any(each.counts for each in summaries) and not any(each.failing for each in summaries)
     kept, explained = (set(), False) if passed else _failure_lines(log)
     if passed or (explained and (exit_code != 0 or summaries)):
-        kept.update([number for number, line in enumerate(log.lines) if line][-LAST_WORDS:])
+        kept.update([number for number, line in enumerate(log.lines) if line][-LAST_LINES:])
     else:
-        said = _without_repeats(log)
-        kept.update(_filling(log, said, HEAD), _filling(log, said[::-1], TAIL))
+        nonblank = _without_repeats(log)
+        kept.update(_lines_within(log, nonblank, HEAD), _lines_within(log, nonblank[::-1], TAIL))
     return _render(text.split("\n"), kept | _summary_lines(log, summaries))
 
 
@@ -60,8 +60,8 @@ def has_failures(output: str) -> bool:
 
 
 def _summary_lines(log: Log, summaries: list[SummaryLine]) -> set[int]:
-    telling = [each for each in summaries if each.counts or (each.failing and "%]" not in log.lines[each.line])]
-    return {each.line for each in telling + summaries[-1:]}
+    informative = [each for each in summaries if each.counts or (each.failing and "%]" not in log.lines[each.line])]
+    return {each.line for each in informative + summaries[-1:]}
 
 
 def _failure_lines(log: Log) -> tuple[set[int], bool]:
@@ -82,9 +82,9 @@ def _failure_lines(log: Log) -> tuple[set[int], bool]:
     for crash in crashes[:MESSAGES]:
         kept.update(crash.lines, _crash_frames(log, crash.lines[0]))
     explained = bool(reasons - {NO_REASON} or diagnostics or crashes)
-    messages = error_lines.messages(log) + (
-        [] if explained else error_lines.mentions(log) + error_lines.unlabelled_errors(log)
-    )
+    messages = error_lines.messages(log)
+    if not explained:
+        messages = messages + error_lines.mentions(log) + error_lines.unlabelled_errors(log)
     outside = [each for each in _first_of_each(log, messages) if each.lines[0] not in about_tests]
     for message in outside[: MESSAGES // 2] + outside[-MESSAGES // 2 :]:
         kept.update(message.lines)
@@ -99,7 +99,7 @@ def _first_of_each(log: Log, found: list[ReportedError]) -> list[ReportedError]:
 
 
 def _heading(test: ReportedError) -> Iterable[int]:
-    """What else says whose reason it is: the line that opened the test's output, or the rest of its title."""
+    """What else identifies the test: the line that opened the test's output, or the rest of its title."""
     named, reason = test.lines[:2]
     if reason < named:
         return [max(min(test.block) - 1, 0)]
@@ -150,30 +150,31 @@ def _project_frames(log: Log, numbers: Iterable[int]) -> list[int]:
 
 
 def _without_repeats(log: Log) -> list[int]:
-    """The lines that say something: of a run of progress reports, or of one line over and over, the last."""
+    """The lines that are not blank. Of a run of progress reports or of repeated lines, only the last."""
 
     def pattern(number: int) -> str:
         return "" if regex(_PROGRESS).search(log.lines[number]) else mask(log.lines[number])
 
-    said = [number for number, line in enumerate(log.lines) if line]
-    return [list(run)[-1] for _, run in groupby(said, pattern)]
+    nonblank = [number for number, line in enumerate(log.lines) if line]
+    return [list(run)[-1] for _, run in groupby(nonblank, pattern)]
 
 
-def _filling(log: Log, numbers: list[int], room: int) -> Iterator[int]:
+def _lines_within(log: Log, numbers: list[int], room: int) -> Iterator[int]:
     for number in numbers:
         yield number
-        if (room := room - len(log.lines[number]) - 1) <= 0:
+        room -= len(log.lines[number]) + 1
+        if room <= 0:
             return
 
 
 def _render(lines: Sequence[str], kept: set[int]) -> str:
     shown: list[str] = []
     for is_kept, run in groupby(range(len(lines)), kept.__contains__):
-        said = [lines[number].rstrip() for number in run if lines[number].strip()]
-        if is_kept or sum(map(len, said)) <= 30:  # hardly longer than its marker
-            shown += map(_shortened, said)
+        nonblank = [lines[number].rstrip() for number in run if lines[number].strip()]
+        if is_kept or sum(map(len, nonblank)) <= 30:  # hardly longer than its marker
+            shown += map(_shortened, nonblank)
         else:
-            shown.append(f"[… {count(len(said), 'line')}]")
+            shown.append(f"[… {count(len(nonblank), 'line')}]")
     return "\n".join(shown) + "\n"
 
 

@@ -53,8 +53,8 @@ class SkribblApp(App[None]):
 
     def get_css_variables(self) -> dict[str, str]:
         variables = super().get_css_variables()
-        for name, stand_in in FALLBACK_COLORS.items():
-            variables.setdefault(name, variables.get(stand_in, variables["foreground"]))
+        for name, fallback in FALLBACK_COLORS.items():
+            variables.setdefault(name, variables.get(fallback, variables["foreground"]))
         return variables
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
