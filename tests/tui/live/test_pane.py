@@ -170,3 +170,8 @@ def test_a_crash_prints_no_text_of_the_transcript(monkeypatch, capfd):
     assert "Fix the discount" not in printed
     assert "a1B2a1B2" not in printed
     assert "─ locals ─" not in printed
+
+
+def test_an_escape_sequence_reaches_the_terminal(capfd):
+    pane_app(begun()).write_to_terminal("\x1b]9;skribbl: café\a")
+    assert "".join(capfd.readouterr()) == "\x1b]9;skribbl: café\a"
