@@ -7,29 +7,13 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
+from skribbl import events as ev
 from skribbl.agents.base import Agent, Listing, Transcript, Wording, home_folder, list_file, parse_time
 from skribbl.agents.common.calls import call_events, exited, kind_of
 from skribbl.agents.common.discovery import header_text, kept_once_found, store_in
 from skribbl.agents.common.fields import Given, counts_in, integer_in, object_in, objects_in, text_in
 from skribbl.agents.common.recent import remember
 from skribbl.agents.common.rows import RowParser, said
-from skribbl.events import (
-    About,
-    Compaction,
-    Event,
-    Fill,
-    Inherited,
-    Injected,
-    Interrupt,
-    JobEnded,
-    Prompt,
-    Quota,
-    ResultStatus,
-    Summary,
-    ToolResult,
-    TurnEnd,
-    Usage,
-)
 from skribbl.sources.sample import Sample
 
 COUNTERS = ("inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens")
@@ -43,7 +27,7 @@ BOOKKEEPING_STARTS = (
     *("session.completion_receipt", "session.handoff", "session.remote_", "session.request_body_"),
     *("session.session_limits_changed", "session.workspace_file_changed", "session.context_cleared"),
 )
-FAILURES: dict[str, ResultStatus] = {"rejected": "refused", "denied": "blocked", "aborted": "cancelled"}
+FAILURES: dict[str, ev.ResultStatus] = {"rejected": "refused", "denied": "blocked", "aborted": "cancelled"}
 _EXITED = re.compile(r"<[^<>]* with exit code (-?\d{1,10})>")
 _RUNNING = re.compile(r"<command (?:started|with) [^<>]{0,60}?(?:shellId|sessionId|id): ([\w-]++)")
 OWN_TYPES = ("session.start", "session.resume", "user.message", "assistant.message")
@@ -56,7 +40,7 @@ class ShutdownTotals(Struct):
     by_model: dict[str, list[int]] = {}  # requests, then the counters
     replies: int = 0  # since then
 
-    def add_shutdown(self, record_id: str, metrics: Given) -> Iterator[Usage]:
+    def add_shutdown(self, record_id: str, metrics: Given) -> Iterator[ev.Usage]:
         now = {
             model: counts_in(object_in(metrics, model, "requests"), "count")
             + counts_in(object_in(metrics, model, "usage"), *COUNTERS)
@@ -70,12 +54,12 @@ class ShutdownTotals(Struct):
             yield from _shares(_call_usage(f"{record_id}/{model}", model, added), min(max(calls, 1), MAX_SHARES))
 
 
-def _call_usage(record_id: str, model: str, counts: list[int]) -> Usage:
+def _call_usage(record_id: str, model: str, counts: list[int]) -> ev.Usage:
     prompt, read, write, output = counts
-    return Usage(f"copilot/{record_id}", model, max(prompt - read - write, 0), read, write, output=output)
+    return ev.Usage(f"copilot/{record_id}", model, max(prompt - read - write, 0), read, write, output=output)
 
 
-def _quota(snapshots: Given) -> Iterator[Quota]:
+def _quota(snapshots: Given) -> Iterator[ev.Quota]:
     """The allowance that is nearest to its end."""
     limited = [
         snapshot
@@ -86,17 +70,17 @@ def _quota(snapshots: Given) -> Iterator[Quota]:
     ]
     if limited:
         snapshot = min(limited, key=lambda snapshot: snapshot["remainingPercentage"])
-        yield Quota(100.0 - snapshot["remainingPercentage"], resets_at=parse_time(snapshot.get("resetDate")))
+        yield ev.Quota(100.0 - snapshot["remainingPercentage"], resets_at=parse_time(snapshot.get("resetDate")))
 
 
-def _shares(total: Usage, calls: int) -> Iterator[Usage]:
+def _shares(total: ev.Usage, calls: int) -> Iterator[ev.Usage]:
     """A total in equal parts, since one huge call would be priced at the rate for long prompts."""
     counts = (total.input, total.cache_read, total.cache_write, total.output)
     if not any(counts):
         return
     for index in range(calls):
         fresh, read, write, output = ((count + index) // calls for count in counts)
-        yield Usage(f"{total.id}/{index}", total.model, fresh, read, write, output=output)
+        yield ev.Usage(f"{total.id}/{index}", total.model, fresh, read, write, output=output)
 
 
 class CopilotParser(RowParser):
@@ -108,19 +92,19 @@ class CopilotParser(RowParser):
     batch: str = ""
     open_calls: dict[str, tuple[str, str]] = {}  # id to tool name and question
 
-    def events(self, row: Given, line: int) -> Iterator[Event]:
+    def events(self, row: Given, line: int) -> Iterator[ev.Event]:
         data = object_in(row, "data")
         stream = text_in(row, "agentId") or text_in(data, "parentToolCallId")
         copied = (parse_time(row.get("timestamp")) or self.began) < self.began
         record_id = text_in(row, "id") or f"{row.get('timestamp')}/{line}"
         for event in self._row_events(text_in(row, "type"), data, record_id, stream):
             event.stream = stream
-            if not (copied and isinstance(event, Usage)):
+            if not (copied and isinstance(event, ev.Usage)):
                 yield event
         if copied and not stream:
-            yield Inherited()
+            yield ev.Inherited()
 
-    def _row_events(self, kind: str, data: Given, record_id: str, stream: str) -> Iterable[Event]:
+    def _row_events(self, kind: str, data: Given, record_id: str, stream: str) -> Iterable[ev.Event]:
         match kind:
             case "session.start" | "session.resume" | "session.context_changed" | "session.model_change":
                 return () if stream else self._about(data)
@@ -137,49 +121,50 @@ class CopilotParser(RowParser):
             case "session.shutdown":
                 return () if self.metered else self._totals(data, record_id)
             case "session.compaction_complete" if data.get("success"):
-                return [Compaction(integer_in(data, "postCompactionTokens")), Summary(text_in(data, "summaryContent"))]
+                summary = ev.Summary(text_in(data, "summaryContent"))
+                return [ev.Compaction(integer_in(data, "postCompactionTokens")), summary]
             case "system.notification":
                 return _notice(data)
             case "session.task_complete":
-                return [*said(text_in(data, "summary")), TurnEnd()] if data.get("success") is not False else ()
+                return [*said(text_in(data, "summary")), ev.TurnEnd()] if data.get("success") is not False else ()
             case "session.error":
-                return [TurnEnd(text_in(data, "message", "errorType"))]
+                return [ev.TurnEnd(text_in(data, "message", "errorType"))]
             case "abort":
-                return [Interrupt()]
+                return [ev.Interrupt()]
             case _ if not kind.startswith(BOOKKEEPING_STARTS):
                 self.count_unknown(kind or "(no type)")
         return ()
 
-    def _about(self, data: Given) -> Iterator[Event]:
+    def _about(self, data: Given) -> Iterator[ev.Event]:
         self.began = self.began or parse_time(data.get("startTime")) or 0
         place = object_in(data, "context") or data
         session_id, version = text_in(data, "sessionId"), text_in(data, "copilotVersion")
-        yield About(session_id, text_in(place, "cwd"), text_in(place, "branch"), version=version)
+        yield ev.About(session_id, text_in(place, "cwd"), text_in(place, "branch"), version=version)
         yield from self.switch_model(text_in(data, "selectedModel", "newModel"))
 
-    def _reply(self, data: Given, record_id: str, stream: str) -> Iterator[Event]:
+    def _reply(self, data: Given, record_id: str, stream: str) -> Iterator[ev.Event]:
         self.batch = record_id
         if not stream:
             self.totals.replies += 1
             yield from self.switch_model(text_in(data, "model"))
             if self.fill:
-                yield Fill(self.fill)
+                yield ev.Fill(self.fill)
             self.fill = 0
         yield from said(text_in(data, "reasoningText"), thinking=True)
         text = text_in(data, "content")
         yield from said(text)
         if text and not objects_in(data, "toolRequests") and data.get("phase") != "commentary":
-            yield TurnEnd()
+            yield ev.TurnEnd()
 
-    def _call(self, data: Given) -> Iterator[Event]:
+    def _call(self, data: Given) -> Iterator[ev.Event]:
         call_id, name, given = text_in(data, "toolCallId"), text_in(data, "toolName"), object_in(data, "arguments")
         if name != "report_intent":  # only sets the caption of the client's spinner
             remember(self.open_calls, call_id, (name, text_in(given, "question")))
             yield from call_events(call_id, name, data.get("arguments"), self.batch)
         if name in ("stop_bash", "stop_powershell"):
-            yield JobEnded(text_in(given, "shellId"))
+            yield ev.JobEnded(text_in(given, "shellId"))
 
-    def _result(self, data: Given) -> Iterator[Event]:
+    def _result(self, data: Given) -> Iterator[ev.Event]:
         call_id, error = text_in(data, "toolCallId"), object_in(data, "error")
         name, question = self.open_calls.pop(call_id, ("", ""))
         text = text_in(error, "message") or text_in(object_in(data, "result"), "content")
@@ -188,15 +173,15 @@ class CopilotParser(RowParser):
         if not name:
             return
         if data.get("success") is False:
-            yield ToolResult(call_id, text, FAILURES.get(text_in(error, "code"), "error"))
+            yield ev.ToolResult(call_id, text, FAILURES.get(text_in(error, "code"), "error"))
         elif kind_of(name) in ("shell", "wait"):
             yield _command_result(call_id, text, integer_in(object_in(data, "shellExecution"), "exitCode"))
         else:
-            yield ToolResult(call_id, text)
+            yield ev.ToolResult(call_id, text)
             if question and text.startswith(("User responded: ", "User selected: ")):
-                yield Prompt(text.partition(": ")[2], "answer", question)
+                yield ev.Prompt(text.partition(": ")[2], "answer", question)
 
-    def _usage(self, tokens: Given, record_id: str, stream: str) -> Iterator[Event]:
+    def _usage(self, tokens: Given, record_id: str, stream: str) -> Iterator[ev.Event]:
         self.metered = True
         counts, model = counts_in(tokens, *COUNTERS), text_in(tokens, "model")
         yield _call_usage(record_id, model, counts)
@@ -208,36 +193,36 @@ class CopilotParser(RowParser):
         in_conversation = tokens.get("interactionType", "conversation-agent") == "conversation-agent"
         if in_conversation and (model, window) != (self.model, self.window):
             self.model, self.window = model, window
-            yield About(model=model, window=window)
+            yield ev.About(model=model, window=window)
 
-    def _totals(self, data: Given, record_id: str) -> Iterator[Event]:
+    def _totals(self, data: Given, record_id: str) -> Iterator[ev.Event]:
         yield from self.switch_model(text_in(data, "currentModel"))
         yield from self.totals.add_shutdown(record_id, object_in(data, "modelMetrics"))
         if tokens := integer_in(data, "currentTokens"):
-            yield Fill(tokens, estimated=True)
+            yield ev.Fill(tokens, estimated=True)
 
 
-def _user_text(data: Given, stream: str) -> Iterator[Event]:
+def _user_text(data: Given, stream: str) -> Iterator[ev.Event]:
     human = data.get("source") in (None, "user") and not data.get("isAutopilotContinuation")
     text = text_in(data, "content").strip()
     if text and (human or stream):
-        yield Prompt(text, "queued" if data.get("delivery") in ("steering", "queued") else "typed")
+        yield ev.Prompt(text, "queued" if data.get("delivery") in ("steering", "queued") else "typed")
     elif text:
-        yield Injected("other", text)
+        yield ev.Injected("other", text)
 
 
-def _notice(data: Given) -> Iterator[Event]:
+def _notice(data: Given) -> Iterator[ev.Event]:
     kind = object_in(data, "kind")
     if text_in(kind, "type").endswith("_completed") and (job := text_in(kind, "shellId", "agentId")):
-        yield JobEnded(job, exit_code=integer_in(kind, "exitCode"))
+        yield ev.JobEnded(job, exit_code=integer_in(kind, "exitCode"))
 
 
-def _command_result(call_id: str, text: str, code: int | None) -> ToolResult:
+def _command_result(call_id: str, text: str, code: int | None) -> ev.ToolResult:
     output, _, trailer = text.rstrip().rpartition("\n")
     if ended := _EXITED.fullmatch(trailer):
         return exited(call_id, output, int(ended[1]))
     if running := _RUNNING.match(trailer):
-        return ToolResult(call_id, output, "running", job=running[1])
+        return ev.ToolResult(call_id, output, "running", job=running[1])
     return exited(call_id, text, code)
 
 

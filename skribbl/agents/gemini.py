@@ -9,38 +9,14 @@ from pathlib import Path
 import msgspec
 from msgspec import field
 
-from skribbl.agents.base import (
-    Agent,
-    Limit,
-    Listing,
-    Part,
-    Transcript,
-    WindowFacts,
-    Wording,
-    home_folder,
-    list_file,
-    parse_time,
-)
+from skribbl import events as ev
+from skribbl.agents import base
 from skribbl.agents.common.calls import PATH_FIELDS, call_events, kind_of
 from skribbl.agents.common.discovery import folder_above, header_text, kept_once_found, store_in
 from skribbl.agents.common.fields import Given, counts_in, given_in, joined_text, object_in, objects_in, text_in
 from skribbl.agents.common.gemini_results import function_result
 from skribbl.agents.common.rows import RowParser, said
 from skribbl.agents.common.settings import read_json
-from skribbl.events import (
-    MAIN,
-    About,
-    Compaction,
-    Event,
-    Fill,
-    Injected,
-    Interrupt,
-    Prompt,
-    Rewind,
-    Summary,
-    TurnEnd,
-    Usage,
-)
 from skribbl.packed import PackedTable
 from skribbl.sources.documents import ReloadingSource, read_document
 from skribbl.sources.lines import LineSource
@@ -72,28 +48,28 @@ class GeminiParser(RowParser):
     seen: PackedTable = field(default_factory=PackedTable)  # the texts, counts, calls and results already emitted
     replaying: bool = False  # after a summary, the messages that it keeps are written again under new ids
 
-    def events(self, row: Given, line: int) -> Iterator[Event]:
+    def events(self, row: Given, line: int) -> Iterator[ev.Event]:
         if "type" in row:
             yield from self._message(row, line)
         elif "sessionId" in row:
             self.project_hash = text_in(row, "projectHash")
-            title = text_in(row, "summary")
-            yield About(text_in(row, "sessionId"), self.folder, title=title, time=parse_time(row.get("startTime")))
+            title, started = text_in(row, "summary"), base.parse_time(row.get("startTime"))
+            yield ev.About(text_in(row, "sessionId"), self.folder, title=title, time=started)
         elif "$rewindTo" in row:
             if first := self.lines.get(digest(text_in(row, "$rewindTo"))):
-                yield Rewind(first)
+                yield ev.Rewind(first)
         elif "$set" in row or "$patch" in row:
             for message in objects_in(object_in(row, "$set"), "messages"):
                 for event in self._message(message, line):
-                    event.time = event.time or parse_time(message.get("timestamp"))
+                    event.time = event.time or base.parse_time(message.get("timestamp"))
                     yield event
             self.replaying = False
             if title := text_in(object_in(row, "$set"), "summary"):
-                yield About(title=title)
+                yield ev.About(title=title)
         else:
             self.count_unknown(next(iter(row), "(no type)"))
 
-    def _message(self, message: Given, line: int) -> Iterator[Event]:
+    def _message(self, message: Given, line: int) -> Iterator[ev.Event]:
         name, kind = text_in(message, "id") or str(line), message.get("type")
         self.lines.setdefault(digest(name), line)
         if kind == "gemini":
@@ -105,21 +81,22 @@ class GeminiParser(RowParser):
             if kind == "user":
                 yield from self._user(text, joined_text(message.get("displayContent")))
             elif text.startswith(("Request cancelled", "User cancelled the request")):
-                yield Interrupt()
+                yield ev.Interrupt()
             elif text.startswith("[API Error"):
-                yield TurnEnd(text)
+                yield ev.TurnEnd(text)
 
-    def _user(self, text: str, displayed: str) -> Iterator[Event]:
+    def _user(self, text: str, displayed: str) -> Iterator[ev.Event]:
         if "<state_snapshot>" in text and "</state_snapshot>" in text[-40:]:
             self.replaying = True
-            yield from (Compaction(), Summary(text.partition("<state_snapshot>")[2].rpartition("</state_")[0].strip()))
+            yield ev.Compaction()
+            yield ev.Summary(text.partition("<state_snapshot>")[2].rpartition("</state_")[0].strip())
         elif text.startswith(MACHINE_STARTS):
-            yield Injected("other", text)
+            yield ev.Injected("other", text)
         elif text and not self.replaying:
             typed = displayed or text.partition(REFERENCED_FILES)[0].partition("<hook_context>")[0]
-            yield Prompt(typed.strip() or text, "command" if displayed.startswith("/") else "typed")
+            yield ev.Prompt(typed.strip() or text, "command" if displayed.startswith("/") else "typed")
 
-    def _reply(self, name: str, message: Given) -> Iterator[Event]:
+    def _reply(self, name: str, message: Given) -> Iterator[ev.Event]:
         model, calls = text_in(message, "model"), objects_in(message, "toolCalls")
         if isinstance(message.get("content"), list) and not (model or calls or message.get("tokens")):
             return  # history that the client wrote again, or a reply that the client made up
@@ -128,8 +105,9 @@ class GeminiParser(RowParser):
         tokens = object_in(message, "tokens")
         prompt, cached, output, thoughts, tool = counts_in(tokens, "input", "cached", "output", "thoughts", "tool")
         if prompt + output and self._is_new(f"{name}/tokens"):
-            yield Usage(f"gemini/{name}", self.model, max(prompt - cached, 0) + tool, cached, output=output + thoughts)
-            yield Fill(prompt)
+            fresh = max(prompt - cached, 0) + tool
+            yield ev.Usage(f"gemini/{name}", self.model, fresh, cached, output=output + thoughts)
+            yield ev.Fill(prompt)
         content = message.get("content")
         text_parts = [part for part in objects_in(message, "content") if not part.get("thought")]
         text = content if isinstance(content, str) else joined_text(text_parts)
@@ -139,13 +117,13 @@ class GeminiParser(RowParser):
             yield from said(text)
             # In JSONL a reply is written before its calls are, so nothing tells that it is the turn's last.
             if self.whole_messages and text.strip() and not calls:
-                yield TurnEnd()
+                yield ev.TurnEnd()
         for index, call in enumerate(calls):
             yield from self._call(f"{name}/{index}", call, name)
         if calls and all(call.get("status") == "cancelled" for call in calls) and self._is_new(f"{name}/cancelled"):
-            yield TurnEnd()
+            yield ev.TurnEnd()
 
-    def _call(self, call_id: str, call: Given, batch: str) -> Iterator[Event]:
+    def _call(self, call_id: str, call: Given, batch: str) -> Iterator[ev.Event]:
         tool, given, status = text_in(call, "name"), object_in(call, "args"), text_in(call, "status")
         path = text_in(given, *PATH_FIELDS, "dir_path")
         if self._is_new(call_id):
@@ -155,14 +133,14 @@ class GeminiParser(RowParser):
             yield from self._find_folder(text_in(object_in(call, "resultDisplay"), "filePath"), path)
             responses = (object_in(part, "functionResponse", "response") for part in objects_in(call, "result"))
             result = function_result(call_id, tool, status, next(filter(None, responses), {}))
-            result.time = parse_time(call.get("timestamp"))
+            result.time = base.parse_time(call.get("timestamp"))
             yield result
             answers = object_in(given_in(result.output), "answers") if kind_of(tool) == "ask" else {}
             for index, asked in enumerate(objects_in(given, "questions")):
                 if answer := text_in(answers, str(index)):
-                    yield Prompt(answer, "answer", text_in(asked, "question"))
+                    yield ev.Prompt(answer, "answer", text_in(asked, "question"))
 
-    def _find_folder(self, path: str, as_given: str) -> Iterator[About]:
+    def _find_folder(self, path: str, as_given: str) -> Iterator[ev.About]:
         """The project is what has the header's hash, or what the client put before a relative path."""
 
         def is_project(above: str) -> bool:
@@ -170,7 +148,7 @@ class GeminiParser(RowParser):
 
         if not self.folder and (folder := folder_above(path, is_project)):
             self.folder = folder
-            yield About(folder=folder)
+            yield ev.About(folder=folder)
 
     def _is_new(self, name: str) -> bool:
         return self.seen.swap(name) is None
@@ -180,16 +158,16 @@ def project_hash(folder: str) -> str:
     return sha256(folder.encode("utf-8", "replace")).hexdigest()
 
 
-class Gemini(Agent):
+class Gemini(base.Agent):
     name = "gemini"
     title = "Gemini CLI"
-    wording = Wording(resume="gemini --resume {id}", clear="/clear", compact="/compress")
+    wording = base.Wording(resume="gemini --resume {id}", clear="/clear", compact="/compress")
 
     def roots(self) -> list[Path]:
-        home = home_folder("GEMINI_CLI_HOME", "")
+        home = base.home_folder("GEMINI_CLI_HOME", "")
         return [home / ".gemini", home / ".cache" / ".gemini"]  # the second is for the macOS sandbox
 
-    def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
+    def discover(self, root: Path, folder: Path | None) -> Iterator[base.Listing]:
         projects = store_in(root, "tmp")
         wanted, hashed = str(folder), project_hash(str(folder))
         for project in list(os.scandir(projects)):
@@ -198,32 +176,32 @@ class Gemini(Agent):
                 for path in paths:
                     # Resuming a document converts it, and leaves it in place.
                     if path.suffix == ".jsonl" or (path.suffix == ".json" and path.with_suffix(".jsonl") not in paths):
-                        yield from list_file(self.name, path, header_text(str(path), "sessionId") or path.stem)
+                        yield from base.list_file(self.name, path, header_text(str(path), "sessionId") or path.stem)
 
     def recognises(self, sample: Sample) -> bool:
         header = sample.document or next(iter(sample.rows), {})
         return "sessionId" in header and ("projectHash" in header or {"startTime", "messages"} <= header.keys())
 
-    def parser(self, transcript: Transcript) -> GeminiParser:
+    def parser(self, transcript: base.Transcript) -> GeminiParser:
         return GeminiParser(folder=_folder_of(str(transcript.path.parent.parent)) or "")
 
-    def parts(self, transcript: Transcript) -> list[Part]:
+    def parts(self, transcript: base.Transcript) -> list[base.Part]:
         path, parser = transcript.path, self.parser(transcript)
         if _is_document(path):
             parser.whole_messages = True
-            return [Part(MAIN, ReloadingSource(path, partial(_document_records, path)), parser)]
+            return [base.Part(ev.MAIN, ReloadingSource(path, partial(_document_records, path)), parser)]
         session_id = header_text(str(path), "sessionId") or ""
         children = path.parent.joinpath(session_id).glob("*.jsonl") if session_id.replace("-", "").isalnum() else ()
         return [
-            Part(MAIN, LineSource(path), parser),
-            *(Part(child.name, LineSource(child), GeminiParser(), child.stem) for child in sorted(children)),
+            base.Part(ev.MAIN, LineSource(path), parser),
+            *(base.Part(child.name, LineSource(child), GeminiParser(), child.stem) for child in sorted(children)),
         ]
 
-    def limit(self, facts: WindowFacts) -> Limit:
+    def limit(self, facts: base.WindowFacts) -> base.Limit:
         window = facts.window or (GEMMA_WINDOW if facts.model.startswith("gemma") else WINDOW)
         settings = [Path(facts.folder, ".gemini")] if facts.folder else []
         share = next(filter(None, map(_threshold, [*settings, self.roots()[0]])), COMPRESSION_THRESHOLD)
-        return Limit(int(window * share), f"Gemini CLI compresses at {share:.0%} of the window")
+        return base.Limit(int(window * share), f"Gemini CLI compresses at {share:.0%} of the window")
 
 
 @kept_once_found

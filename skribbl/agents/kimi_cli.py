@@ -13,37 +13,13 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from skribbl.agents.base import (
-    Agent,
-    Limit,
-    Listing,
-    Parser,
-    Part,
-    Transcript,
-    WindowFacts,
-    Wording,
-    home_folder,
-    list_file,
-    parse_time,
-)
+from skribbl import events as ev
+from skribbl.agents import base
 from skribbl.agents.common.calls import call_events, kind_of
 from skribbl.agents.common.discovery import store_in
 from skribbl.agents.common.fields import Given, given_in, joined_text, object_in, objects_in, text_in, whole_number
 from skribbl.agents.common.kimi import compaction_point, default_model, said_in, tool_result, usage_in, words_in
 from skribbl.agents.common.settings import read_json, read_toml
-from skribbl.events import (
-    About,
-    Compaction,
-    Event,
-    Fill,
-    Inherited,
-    Interrupt,
-    JobEnded,
-    Prompt,
-    ToolKind,
-    TurnEnd,
-    Usage,
-)
 from skribbl.sources.base import Record
 from skribbl.sources.lines import LineSource
 from skribbl.sources.sample import Sample
@@ -89,19 +65,19 @@ class StreamState(Struct):
     """The main agent's, or that of a subagent whose events are wrapped in its parent's."""
 
     partial_call: PartialCall | None = None
-    open_calls: dict[str, ToolKind] = {}
+    open_calls: dict[str, ev.ToolKind] = {}
     window: int | None = None
     step: int = 0
 
-    def events(self, message: WireMessage, line: int) -> Iterator[Event]:
+    def events(self, message: WireMessage, line: int) -> Iterator[ev.Event]:
         payload = message.payload
         match message.type:
             case "TurnBegin" | "SteerInput":
                 text = words_in(payload.get("user_input"))
                 if text.startswith(("/skill:", "/flow:")):
-                    yield Prompt(text, "command")
+                    yield ev.Prompt(text, "command")
                 elif text.split(maxsplit=1)[0] not in BUILT_IN_COMMANDS:
-                    yield Prompt(text, "typed" if message.type == "TurnBegin" else "queued")
+                    yield ev.Prompt(text, "typed" if message.type == "TurnBegin" else "queued")
             case "StepBegin":
                 self.step = line
             case "ContentPart":
@@ -118,14 +94,14 @@ class StreamState(Struct):
             case "Notification":
                 if payload.get("source_kind") == "background_task":
                     code = given_in(payload.get("payload")).get("exit_code")
-                    yield JobEnded(text_in(payload, "source_id"), exit_code=whole_number(code))
+                    yield ev.JobEnded(text_in(payload, "source_id"), exit_code=whole_number(code))
             case "CompactionEnd":
-                yield Compaction()
+                yield ev.Compaction()
             case "StepInterrupted" | "TurnEnd":
                 self.partial_call, self.open_calls = None, {}
-                yield TurnEnd() if message.type == "TurnEnd" else Interrupt()
+                yield ev.TurnEnd() if message.type == "TurnEnd" else ev.Interrupt()
 
-    def status(self, payload: Given, model: str, time: float | None) -> Iterator[Event]:
+    def status(self, payload: Given, model: str, time: float | None) -> Iterator[ev.Event]:
         """Any of its fields may be null, and older releases give the fill only as a share of the window."""
         counts = given_in(payload.get("token_usage"))
         usage = usage_in(f"{payload.get('message_id')}/{time}", model, counts, TOKEN_FIELDS)
@@ -134,24 +110,24 @@ class StreamState(Struct):
         window = whole_number(payload.get("max_context_tokens") or (tokens and share and round(tokens / share)))
         if window and window != self.window:
             self.window = window
-            yield About(model=model, window=self.window)
+            yield ev.About(model=model, window=self.window)
         if counts:
             yield usage
         if tokens:
-            yield Fill(tokens, estimated=not counts)
+            yield ev.Fill(tokens, estimated=not counts)
 
-    def _extend(self, part: str) -> Iterator[Event]:
+    def _extend(self, part: str) -> Iterator[ev.Event]:
         if self.partial_call:
             self.partial_call.arguments += part
             if part.rstrip().endswith("}") and _is_whole(self.partial_call.arguments):
                 yield from self._emit_call()
 
-    def _emit_call(self) -> Iterator[Event]:
+    def _emit_call(self) -> Iterator[ev.Event]:
         if call := self.partial_call:
             self.partial_call, self.open_calls[call.id] = None, kind_of(call.name)
             yield from call_events(call.id, call.name, call.arguments, str(self.step))
 
-    def _result(self, call_id: str, value: Given) -> Iterator[Event]:
+    def _result(self, call_id: str, value: Given) -> Iterator[ev.Event]:
         if self.partial_call and self.partial_call.id == call_id:
             yield from self._emit_call()
         if kind := self.open_calls.pop(call_id, None):
@@ -171,7 +147,7 @@ def _is_whole(arguments: str) -> bool:
 _decode_row = msgspec.json.Decoder(WireRow).decode
 
 
-class KimiCliParser(Parser):
+class KimiCliParser(base.Parser):
     model: str = ""  # a guess from the settings
     session_id: str = ""  # known if the file is in its store, where subagents have files of their own
     folder: str = ""
@@ -179,24 +155,24 @@ class KimiCliParser(Parser):
 
     streams: dict[str, StreamState] = {}
 
-    def parse(self, record: Record) -> Iterable[Event]:
+    def parse(self, record: Record) -> Iterable[ev.Event]:
         row = _decode_row(record.data)
         if row.message is None:
             if row.type != "metadata":
                 self.count_unknown(row.type or "(no type)")
             return ()
-        time = parse_time(row.timestamp)
-        events: list[Event] = [] if self.streams else [About(self.session_id, self.folder, model=self.model)]
+        time = base.parse_time(row.timestamp)
+        events: list[ev.Event] = [] if self.streams else [ev.About(self.session_id, self.folder, model=self.model)]
         events += self._events(row.message, "", record.line, time)
         if events and record.line <= self.copied_lines:
-            events = [*(event for event in events if not (isinstance(event, Usage) or event.stream)), Inherited()]
+            events = [*(event for event in events if not (isinstance(event, ev.Usage) or event.stream)), ev.Inherited()]
         for event in events:
             event.time = time
         return events
 
-    def _events(self, message: WireMessage, stream: str, line: int, time: float | None) -> Iterator[Event]:
+    def _events(self, message: WireMessage, stream: str, line: int, time: float | None) -> Iterator[ev.Event]:
         state, payload = self.streams.setdefault(stream, StreamState()), message.payload
-        events: Iterable[Event] = ()
+        events: Iterable[ev.Event] = ()
         if message.type == "SubagentEvent":
             if not (self.session_id and payload.get("agent_id")):
                 child = text_in(payload, "agent_id", "parent_tool_call_id", "task_tool_call_id") or "subagent"
@@ -212,19 +188,19 @@ class KimiCliParser(Parser):
             yield event
 
 
-class KimiCli(Agent):
+class KimiCli(base.Agent):
     name = "kimi-cli"
     title = "kimi-cli"
-    wording = Wording(resume="kimi -r {id}", clear="/new", compact="/compact {focus}")
+    wording = base.Wording(resume="kimi -r {id}", clear="/new", compact="/compact {focus}")
     gaps = "The model is not recorded, so spend is priced at your default model. Compaction calls are not counted."
 
     def roots(self) -> list[Path]:
-        return [home_folder("KIMI_SHARE_DIR", ".kimi")]
+        return [base.home_folder("KIMI_SHARE_DIR", ".kimi")]
 
-    def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
+    def discover(self, root: Path, folder: Path | None) -> Iterator[base.Listing]:
         sessions = store_in(root, "sessions")
         for path in sessions.glob(f"{'*' if folder is None else folder_hash(str(folder))}/*/{WIRE}"):
-            yield from list_file(self.name, path, path.parent.name)
+            yield from base.list_file(self.name, path, path.parent.name)
 
     def recognises(self, sample: Sample) -> bool:
         return any(
@@ -233,7 +209,7 @@ class KimiCli(Agent):
             for row in sample.rows
         )
 
-    def parser(self, transcript: Transcript) -> KimiCliParser:
+    def parser(self, transcript: base.Transcript) -> KimiCliParser:
         session = transcript.path.parent
         if not _FOLDER_HASH.fullmatch(session.parent.name):  # copied out of its store
             return KimiCliParser(default_model(read_toml(self.roots()[0] / "config.toml")))
@@ -246,15 +222,15 @@ class KimiCli(Agent):
             copied_lines=_copied_lines(transcript.path) if _fork_depth(session) else 0,
         )
 
-    def parts(self, transcript: Transcript) -> list[Part]:
+    def parts(self, transcript: base.Transcript) -> list[base.Part]:
         parts = super().parts(transcript)
         main = parts[0].parser
         if isinstance(main, KimiCliParser) and main.session_id:
             for path in sorted(transcript.path.parent.glob(f"subagents/*/{WIRE}")):
-                parts.append(Part(path.parent.name, LineSource(path), KimiCliParser(main.model), path.parent.name))
+                parts.append(base.Part(path.parent.name, LineSource(path), KimiCliParser(main.model), path.parent.name))
         return parts
 
-    def limit(self, facts: WindowFacts) -> Limit | None:
+    def limit(self, facts: base.WindowFacts) -> base.Limit | None:
         return compaction_point(facts.window, read_toml(self.roots()[0] / "config.toml")) if facts.window else None
 
 

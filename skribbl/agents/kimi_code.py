@@ -10,42 +10,14 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
-from skribbl.agents.base import (
-    Agent,
-    Limit,
-    Listing,
-    Parser,
-    Part,
-    Transcript,
-    WindowFacts,
-    Wording,
-    home_folder,
-    list_file,
-    parse_time,
-)
+from skribbl import events as ev
+from skribbl.agents import base
 from skribbl.agents.common.calls import todos_in, tool_call
 from skribbl.agents.common.discovery import store_in
 from skribbl.agents.common.fields import Given, given_in, joined_text, object_in, text_in, whole_number
 from skribbl.agents.common.kimi import compaction_point, said_in, tool_result, usage_in, words_in
 from skribbl.agents.common.recent import PromptLines, remember
 from skribbl.agents.common.settings import read_json, read_toml
-from skribbl.events import (
-    MAIN,
-    About,
-    Compaction,
-    Event,
-    Fill,
-    Inherited,
-    Injected,
-    Interrupt,
-    JobEnded,
-    Prompt,
-    Summary,
-    ToolKind,
-    ToolResult,
-    TurnEnd,
-    Usage,
-)
 from skribbl.sources.base import Record
 from skribbl.sources.lines import LineSource
 from skribbl.sources.sample import Sample
@@ -76,8 +48,8 @@ _decode_type = msgspec.json.Decoder(RecordType).decode
 _decode_row = msgspec.json.Decoder(dict[str, Any]).decode
 
 
-class KimiCodeParser(Parser):
-    agent: str = MAIN
+class KimiCodeParser(base.Parser):
+    agent: str = ev.MAIN
     # From the session's state file.
     session_id: str = ""
     folder: str = ""
@@ -91,27 +63,27 @@ class KimiCodeParser(Parser):
     call_model: str = ""  # of the request that is under way
     replies: int = 0
     fill: int | None = None
-    open_calls: dict[str, ToolKind] = {}
+    open_calls: dict[str, ev.ToolKind] = {}
     jobs: set[str] = set()
     prompts: PromptLines = field(default_factory=PromptLines)
 
-    def parse(self, record: Record) -> Iterable[Event]:
+    def parse(self, record: Record) -> Iterable[ev.Event]:
         if _decode_type(record.data).type.startswith("agent."):  # half of the file
             return ()
         row = _decode_row(record.data)
-        time = parse_time(row.get("time") or row.get("created_at"))
+        time = base.parse_time(row.get("time") or row.get("created_at"))
         events = list(self._events(row, record.line))
         if events and time and self.forked_at and time < self.forked_at:
-            copied = [event for event in events if not isinstance(event, Usage)]
-            events = [*copied, Inherited()] if self.agent == MAIN else []
+            copied = [event for event in events if not isinstance(event, ev.Usage)]
+            events = [*copied, ev.Inherited()] if self.agent == ev.MAIN else []
         if not self.introduced and self.session_id:
-            events.insert(0, About(self.session_id, self.folder, title=self.title))
+            events.insert(0, ev.About(self.session_id, self.folder, title=self.title))
         self.introduced = True
         for event in events:
             event.time = time
         return events
 
-    def _events(self, row: Given, line: int) -> Iterator[Event]:
+    def _events(self, row: Given, line: int) -> Iterator[ev.Event]:
         kind = text_in(row, "type")
         match kind:
             case "context.append_loop_event":
@@ -125,7 +97,7 @@ class KimiCodeParser(Parser):
                 self.call_model = text_in(row, "model")
                 if row.get("kind", "loop") == "loop" and self.call_model not in ("", self.model):
                     self.model = self.call_model
-                    yield About(model=self.model)
+                    yield ev.About(model=self.model)
             case "usage.record":
                 yield from self._usage(row)
             case _ if kind.startswith("token_counting."):
@@ -140,18 +112,18 @@ class KimiCodeParser(Parser):
                 job = text_in(task, "taskId")
                 if job in self.jobs:
                     self.jobs.remove(job)
-                    yield JobEnded(job, text_in(row, "outputTail"), whole_number(task.get("exitCode")))
+                    yield ev.JobEnded(job, text_in(row, "outputTail"), whole_number(task.get("exitCode")))
             case _:
                 yield from self._boundary(kind, row)
 
-    def _boundary(self, kind: str, row: Given) -> Iterator[Event]:
+    def _boundary(self, kind: str, row: Given) -> Iterator[ev.Event]:
         match kind:
             case "context.apply_compaction":
                 self.fill = None
-                yield Compaction(whole_number(row.get("tokensAfter")))
+                yield ev.Compaction(whole_number(row.get("tokensAfter")))
                 summary = row.get("summary")
                 if text := joined_text(summary.get("content") if isinstance(summary, dict) else summary):
-                    yield Summary(text)
+                    yield ev.Summary(text)
             case "context.undo":
                 yield from self.prompts.undo(row.get("count", 1))
             case "context.clear":
@@ -161,11 +133,11 @@ class KimiCodeParser(Parser):
                     self.working = False
                     reason = row.get("reason") if kind == "turn.ended" else "cancelled"
                     error = text_in(given_in(row.get("error")), "message", "input")
-                    yield Interrupt() if reason == "cancelled" else TurnEnd(error)
+                    yield ev.Interrupt() if reason == "cancelled" else ev.TurnEnd(error)
             case _ if kind != "metadata" and kind not in IGNORED_TYPES and kind.split(".")[0] not in IGNORED_FAMILIES:
                 self.count_unknown(kind or "(no type)")
 
-    def _step(self, event: Given) -> Iterator[Event]:
+    def _step(self, event: Given) -> Iterator[ev.Event]:
         call_id = text_in(event, "toolCallId")
         match event.get("type"):
             case "step.begin":
@@ -183,23 +155,23 @@ class KimiCodeParser(Parser):
             case "step.end":
                 if event.get("finishReason") == "end_turn":
                     self.working = False
-                    yield TurnEnd()
+                    yield ev.TurnEnd()
             case other:
                 self.count_unknown(f"context.append_loop_event/{other}")
 
-    def _call(self, call_id: str, name: str, given: Given, batch: str = "") -> Event:
+    def _call(self, call_id: str, name: str, given: Given, batch: str = "") -> ev.Event:
         call = tool_call(call_id, name, given, batch)
         remember(self.open_calls, call_id, call.kind)
         return call
 
-    def _result(self, call_id: str, output: object, failed: bool) -> Iterator[Event]:
+    def _result(self, call_id: str, output: object, failed: bool) -> Iterator[ev.Event]:
         if kind := self.open_calls.pop(call_id, None):
             for event in tool_result(call_id, kind, joined_text(output), failed):
-                if kind != "wait" and isinstance(event, ToolResult) and event.job:
+                if kind != "wait" and isinstance(event, ev.ToolResult) and event.job:
                     self.jobs.add(event.job)
                 yield event
 
-    def _input(self, content: object, origin: Given, line: int, steers: bool = False) -> Iterator[Event]:
+    def _input(self, content: object, origin: Given, line: int, steers: bool = False) -> Iterator[ev.Event]:
         by_command = origin.get("trigger") == "user-slash"
         if not (by_command or origin.get("kind", "user") == "user" or origin.get("name") == "subagent"):
             return
@@ -207,16 +179,16 @@ class KimiCodeParser(Parser):
             self.prompts.add(line)
         if by_command:
             name = text_in(origin, "skillName", "commandName")
-            yield Prompt(f"/{name} {text_in(origin, 'skillArgs', 'commandArgs')}".strip(), "command")
-            yield Injected("command", joined_text(content), name)
+            yield ev.Prompt(f"/{name} {text_in(origin, 'skillArgs', 'commandArgs')}".strip(), "command")
+            yield ev.Injected("command", joined_text(content), name)
         else:
-            yield Prompt(words_in(content), "queued" if steers else "typed")
+            yield ev.Prompt(words_in(content), "queued" if steers else "typed")
 
-    def _message(self, message: Given, line: int) -> Iterator[Event]:
+    def _message(self, message: Given, line: int) -> Iterator[ev.Event]:
         content, origin = message.get("content"), given_in(message.get("origin"))
         if origin.get("kind") in ("injection", "hook_result"):
-            yield Injected("other", joined_text(content), text_in(origin, "variant", "event"))
-        elif self.native or self.agent != MAIN:
+            yield ev.Injected("other", joined_text(content), text_in(origin, "variant", "event"))
+        elif self.native or self.agent != ev.MAIN:
             return
         elif message.get("role") == "user":
             if not joined_text(content).startswith("<system"):
@@ -228,12 +200,12 @@ class KimiCodeParser(Parser):
                 function = call.get("function") or call
                 yield self._call(text_in(call, "id"), text_in(function, "name"), given_in(function.get("arguments")))
             if not message.get("toolCalls"):
-                yield TurnEnd()
+                yield ev.TurnEnd()
         elif message.get("role") == "tool":
             failed = bool(message.get("isError")) or joined_text(content).startswith("<system>ERROR")
             yield from self._result(text_in(message, "toolCallId"), content, failed)
 
-    def _usage(self, row: Given) -> Iterator[Event]:
+    def _usage(self, row: Given) -> Iterator[ev.Event]:
         """The record has no id, but a copy keeps its place and its time."""
         self.replies += 1
         model = self.call_model or text_in(row, "model").rpartition("/")[2]
@@ -242,39 +214,39 @@ class KimiCodeParser(Parser):
         if row.get("usageScope") != "session":  # that is a call outside any turn, such as a compaction
             if not self.model:
                 self.model = model
-                yield About(model=model)
+                yield ev.About(model=model)
             if tokens := usage.input + usage.cache_read + usage.cache_write + usage.output:
                 yield from self._fill(tokens)
 
-    def _fill(self, tokens: int, estimated: bool = False) -> Iterator[Fill]:
+    def _fill(self, tokens: int, estimated: bool = False) -> Iterator[ev.Fill]:
         if tokens != self.fill:
-            yield Fill(tokens, estimated)
+            yield ev.Fill(tokens, estimated)
             self.fill = tokens
 
-    def _profile(self, row: Given) -> Iterator[Event]:
+    def _profile(self, row: Given) -> Iterator[ev.Event]:
         folder = text_in(given_in(row.get("environmentDisclosure")), "cwd") or text_in(row, "cwd")
         if folder and folder != self.folder:
             self.folder = folder
-            yield About(folder=folder)
+            yield ev.About(folder=folder)
         _, *found = _RULES_SOURCE.split(text_in(row, "systemPrompt"))
         for name, text in zip(found[::2], found[1::2], strict=True):
             if not name.startswith("plugin "):
-                yield Injected("rules", text.partition(RULES_FENCE)[0].strip(), name)
+                yield ev.Injected("rules", text.partition(RULES_FENCE)[0].strip(), name)
 
 
-class KimiCode(Agent):
+class KimiCode(base.Agent):
     name = "kimi-code"
     title = "Kimi Code"
-    wording = Wording(resume="kimi --session {id}", clear="/new", compact="/compact {focus}")
+    wording = base.Wording(resume="kimi --session {id}", clear="/new", compact="/compact {focus}")
 
     def roots(self) -> list[Path]:
-        return [home_folder("KIMI_CODE_HOME", ".kimi-code")]
+        return [base.home_folder("KIMI_CODE_HOME", ".kimi-code")]
 
-    def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
+    def discover(self, root: Path, folder: Path | None) -> Iterator[base.Listing]:
         sessions = store_in(root, "sessions")
         workspace = "[!.]*" if folder is None else f"wd_*_{folder_hash(folder)}"
-        for path in sessions.glob(f"{workspace}/[!.]*/agents/{MAIN}/{WIRE}"):
-            yield from list_file(self.name, path, path.parents[2].name)
+        for path in sessions.glob(f"{workspace}/[!.]*/agents/{ev.MAIN}/{WIRE}"):
+            yield from base.list_file(self.name, path, path.parents[2].name)
 
     def recognises(self, sample: Sample) -> bool:
         return any(
@@ -283,7 +255,7 @@ class KimiCode(Agent):
             for row in sample.rows
         )
 
-    def parser(self, transcript: Transcript) -> KimiCodeParser:
+    def parser(self, transcript: base.Transcript) -> KimiCodeParser:
         if transcript.path.parent.parent.name != "agents":  # copied out of its store
             return KimiCodeParser()
         session = transcript.path.parents[2]
@@ -293,25 +265,24 @@ class KimiCode(Agent):
             session_id=session.name,
             folder=text_in(state, "cwd", "workDir"),
             title=text_in(state, "title") if state.get("isCustomTitle") else "",
-            forked_at=parse_time(state.get("createdAt")) if state.get("forkedFrom") else None,
+            forked_at=base.parse_time(state.get("createdAt")) if state.get("forkedFrom") else None,
         )
 
-    def parts(self, transcript: Transcript) -> list[Part]:
+    def parts(self, transcript: base.Transcript) -> list[base.Part]:
         parts = super().parts(transcript)
         main = parts[0].parser
-        if isinstance(main, KimiCodeParser) and main.session_id and main.agent == MAIN:
+        if isinstance(main, KimiCodeParser) and main.session_id and main.agent == ev.MAIN:
             for path in sorted(transcript.path.parent.parent.glob(f"*/{WIRE}")):
                 name = path.parent.name
-                if name != MAIN:
-                    parts.append(Part(name, LineSource(path), KimiCodeParser(name, forked_at=main.forked_at), name))
+                if name != ev.MAIN:
+                    parser = KimiCodeParser(name, forked_at=main.forked_at)
+                    parts.append(base.Part(name, LineSource(path), parser, name))
         return parts
 
-    def limit(self, facts: WindowFacts) -> Limit | None:
+    def limit(self, facts: base.WindowFacts) -> base.Limit | None:
         settings = read_toml(self.roots()[0] / "config.toml")
-        stated = whole_number(os.environ.get("KIMI_MODEL_MAX_CONTEXT_SIZE")) or _configured_window(
-            settings, facts.model
-        )
-        window = stated or DOCUMENTED_WINDOWS.get(facts.model)
+        stated = whole_number(os.environ.get("KIMI_MODEL_MAX_CONTEXT_SIZE"))
+        window = stated or _configured_window(settings, facts.model) or DOCUMENTED_WINDOWS.get(facts.model)
         if window and window >= facts.peak:
             return compaction_point(window, settings)
         if "kimi" in facts.model and facts.peak <= USUAL_WINDOW:

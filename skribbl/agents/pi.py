@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
+from skribbl import events as ev
 from skribbl.agents.base import Agent, Listing, Transcript, Wording, expanded, home_folder, list_file, parse_time
 from skribbl.agents.common.calls import call_events, exited, kind_of
 from skribbl.agents.common.discovery import header_text, store_in
@@ -20,22 +21,6 @@ from skribbl.agents.common.fields import (
 )
 from skribbl.agents.common.recent import remember
 from skribbl.agents.common.rows import RowParser, said
-from skribbl.events import (
-    About,
-    Compaction,
-    Event,
-    Fill,
-    Inherited,
-    Injected,
-    Interrupt,
-    Prompt,
-    Rewind,
-    Summary,
-    ToolCall,
-    ToolResult,
-    TurnEnd,
-    Usage,
-)
 from skribbl.sources.sample import Sample
 from skribbl.text import digest
 
@@ -52,7 +37,7 @@ class PiParser(RowParser):
     leaf: str = ""
     lines: dict[str, int] = {}  # for each entry, the last line that a return to it keeps
 
-    def events(self, row: Given, line: int) -> Iterator[Event]:
+    def events(self, row: Given, line: int) -> Iterator[ev.Event]:
         copied = (parse_time(row.get("timestamp")) or self.forked_at) < self.forked_at
         if "parentId" in row:
             yield from self._follow(text_in(row, "id"), text_in(row, "parentId"), line)
@@ -60,18 +45,18 @@ class PiParser(RowParser):
             yield from self._spend(row)
         yield from self._entry(row, line)
         if copied:
-            yield Inherited()
+            yield ev.Inherited()
 
-    def _follow(self, entry: str, parent: str, line: int) -> Iterator[Rewind]:
+    def _follow(self, entry: str, parent: str, line: int) -> Iterator[ev.Rewind]:
         """An entry whose parent is not the one before it begins a new branch."""
         kept = self.lines.get(parent) if parent else 1
         if parent != self.leaf and kept:
             self.lines = {name: min(own, kept) for name, own in self.lines.items()}
-            yield Rewind(kept + 1)
+            yield ev.Rewind(kept + 1)
         self.leaf = entry
         remember(self.lines, entry, line, ENTRIES_KEPT)
 
-    def _spend(self, row: Given) -> Iterator[Usage]:
+    def _spend(self, row: Given) -> Iterator[ev.Usage]:
         call = object_in(row, "message") or row
         fresh, read, write, output = counts = _counts(call)
         if any(counts):
@@ -79,15 +64,16 @@ class PiParser(RowParser):
             name = f"pi/{row.get('timestamp')}/{digest(str([call.get('responseId'), *counts]))}"
             tokens = object_in(call, "usage")
             cost, (long_lived,) = cost_in(object_in(tokens, "cost"), "total"), counts_in(tokens, "cacheWrite1h")
-            yield Usage(name, text_in(call, "model") or self.model, fresh, read, write, long_lived, output, cost=cost)
+            model = text_in(call, "model") or self.model
+            yield ev.Usage(name, model, fresh, read, write, long_lived, output, cost=cost)
 
-    def _entry(self, row: Given, line: int) -> Iterator[Event]:
+    def _entry(self, row: Given, line: int) -> Iterator[ev.Event]:
         message = object_in(row, "message")
         match f"message/{message.get('role')}" if message else row.get("type"):
             case "session":
                 if self._parent_exists(text_in(row, "parentSession", "branchedFrom")):
                     self.forked_at = parse_time(row.get("timestamp")) or 0
-                yield About(text_in(row, "id"), text_in(row, "cwd"))
+                yield ev.About(text_in(row, "id"), text_in(row, "cwd"))
                 yield from self.switch_model(text_in(row, "modelId"))
             case "message/user":
                 yield from _user_text(joined_text(message.get("content")).strip() or "[image]")
@@ -96,38 +82,38 @@ class PiParser(RowParser):
             case "message/toolResult":
                 yield _result(message)
             case "message/bashExecution":
-                yield ToolCall(f"user-{line}", "!", "shell", text_in(message, "command"))
+                yield ev.ToolCall(f"user-{line}", "!", "shell", text_in(message, "command"))
                 result = exited(f"user-{line}", text_in(message, "output"), integer_in(message, "exitCode"))
                 if message.get("cancelled"):
                     result.status = "cancelled"
                 yield result
             case "compaction":
-                yield from (Compaction(), Summary(text_in(row, "summary")))
+                yield from (ev.Compaction(), ev.Summary(text_in(row, "summary")))
             case "model_change":
                 yield from self.switch_model(text_in(row, "modelId"))
             case "session_info":
-                yield About(title=text_in(row, "name"))
+                yield ev.About(title=text_in(row, "name"))
             case kind if kind in INJECTED:
-                yield Injected("other", text_in(row, "summary") or joined_text((message or row).get("content")))
+                yield ev.Injected("other", text_in(row, "summary") or joined_text((message or row).get("content")))
             case kind if kind not in BOOKKEEPING:
                 self.count_unknown(kind)
 
-    def _reply(self, message: Given, batch: str) -> Iterator[Event]:
+    def _reply(self, message: Given, batch: str) -> Iterator[ev.Event]:
         stop = message.get("stopReason")
         broken = stop in ("aborted", "error")  # its calls never ran
         if not broken:
             yield from self.switch_model(text_in(message, "model"))
             if tokens := integer_in(object_in(message, "usage"), "totalTokens") or sum(_counts(message)):
-                yield Fill(tokens)
+                yield ev.Fill(tokens)
         blocks = objects_in(message, "content")
         for block in blocks:
             yield from said(text_in(block, "text", "thinking"), thinking="thinking" in block)
             if block.get("type") == "toolCall" and not broken:
                 yield from call_events(text_in(block, "id"), text_in(block, "name"), block.get("arguments"), batch)
         if stop == "aborted":
-            yield Interrupt()
+            yield ev.Interrupt()
         elif broken or not any(block.get("type") == "toolCall" for block in blocks):
-            yield TurnEnd(text_in(message, "errorMessage"))
+            yield ev.TurnEnd(text_in(message, "errorMessage"))
 
     def _parent_exists(self, parent: str) -> bool:
         """If the parent is gone, the copy is the only record of what its history cost."""
@@ -139,18 +125,18 @@ def _counts(call: Given) -> list[int]:
     return counts_in(object_in(call, "usage"), "input", "cacheRead", "cacheWrite", "output")
 
 
-def _user_text(text: str) -> Iterator[Event]:
+def _user_text(text: str) -> Iterator[ev.Event]:
     """The command for a skill is stored as the skill's text, followed by what was typed after it."""
     skill = _SKILL.match(text)
     if skill and "</skill>" in text:
         expansion, _, typed = text.rpartition("</skill>")
-        yield Prompt(f"/skill:{skill[1]} {typed.strip()}".strip(), "command")
-        yield Injected("command", expansion.partition("\n")[2], skill[1])
+        yield ev.Prompt(f"/skill:{skill[1]} {typed.strip()}".strip(), "command")
+        yield ev.Injected("command", expansion.partition("\n")[2], skill[1])
     else:
-        yield Prompt(text)
+        yield ev.Prompt(text)
 
 
-def _result(message: Given) -> ToolResult:
+def _result(message: Given) -> ev.ToolResult:
     call_id, text = text_in(message, "toolCallId"), joined_text(message.get("content"))
     text = text.removeprefix("(no output)")
     is_command = kind_of(text_in(message, "toolName")) == "shell"
@@ -158,9 +144,9 @@ def _result(message: Given) -> ToolResult:
     if is_command and (code := _EXIT_LINE.fullmatch(last)):
         return exited(call_id, output.rstrip("\n"), int(code[1]))
     if not message.get("isError"):
-        return ToolResult(call_id, text, exit_code=0 if is_command else None)
+        return ev.ToolResult(call_id, text, exit_code=0 if is_command else None)
     stopped = last in ("Command aborted", "Operation aborted", "Skipped due to queued user message.")
-    return ToolResult(call_id, text, "cancelled" if stopped else "error")
+    return ev.ToolResult(call_id, text, "cancelled" if stopped else "error")
 
 
 class Pi(Agent):

@@ -6,18 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from skribbl.agents.base import (
-    Agent,
-    Limit,
-    Listing,
-    Part,
-    Transcript,
-    WindowFacts,
-    Wording,
-    expanded,
-    home_folder,
-    list_file,
-)
+from skribbl.agents import base
 from skribbl.agents.common.calls import call_events
 from skribbl.agents.common.discovery import header_text, store_in
 from skribbl.agents.common.fields import Given, counts_in, integer_in, joined_text, object_in, objects_in, text_in
@@ -138,41 +127,41 @@ def _results(parts: list[Given], outcome: Given) -> Iterator[Event]:
         yield function_result(call_id, text_in(answer, "name"), status, object_in(answer, "response"), code)
 
 
-class Qwen(Agent):
+class Qwen(base.Agent):
     name = "qwen"
     title = "Qwen Code"
-    wording = Wording(resume="qwen --resume {id}", clear="/clear", compact="/compress")
+    wording = base.Wording(resume="qwen --resume {id}", clear="/clear", compact="/compress")
 
     def roots(self) -> list[Path]:
-        usual = home_folder("QWEN_HOME", ".qwen")
+        usual = base.home_folder("QWEN_HOME", ".qwen")
         named = os.environ.get("QWEN_RUNTIME_DIR")
-        return [expanded(named), usual] if named else [usual]
+        return [base.expanded(named), usual] if named else [usual]
 
-    def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
+    def discover(self, root: Path, folder: Path | None) -> Iterator[base.Listing]:
         projects = store_in(root, "projects")
         for path in projects.glob(f"{project_name(folder) if folder else '*'}/chats/*.jsonl"):
             # `a.b` and `a-b` share a name.
             if folder is None or header_text(str(path), "cwd") in (str(folder), "", None):
-                yield from list_file(self.name, path, path.stem)
+                yield from base.list_file(self.name, path, path.stem)
 
     def recognises(self, sample: Sample) -> bool:
         return any({"uuid", "sessionId"} <= row.keys() and "parts" in object_in(row, "message") for row in sample.rows)
 
-    def parser(self, transcript: Transcript) -> QwenParser:
+    def parser(self, transcript: base.Transcript) -> QwenParser:
         return QwenParser()
 
-    def parts(self, transcript: Transcript) -> list[Part]:
+    def parts(self, transcript: base.Transcript) -> list[base.Part]:
         folder = transcript.path.parent.parent / "subagents" / transcript.path.stem
         return super().parts(transcript) + [
-            Part(path.name, LineSource(path), QwenParser(subagent=True), path.stem.removeprefix("agent-"))
+            base.Part(path.name, LineSource(path), QwenParser(subagent=True), path.stem.removeprefix("agent-"))
             for path in sorted(folder.glob("agent-*.jsonl"))
         ]
 
-    def limit(self, facts: WindowFacts) -> Limit | None:
+    def limit(self, facts: base.WindowFacts) -> base.Limit | None:
         if facts.window is None or facts.window < 1:
             return None
         share, ceiling = math.ceil(facts.window * COMPACTION_SHARE), facts.window - COMPACTION_RESERVE
-        return Limit(min(share, ceiling) if ceiling > 0 else share, "where Qwen Code compresses by default")
+        return base.Limit(min(share, ceiling) if ceiling > 0 else share, "where Qwen Code compresses by default")
 
 
 def project_name(folder: Path) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from skribbl import events as ev
 from skribbl.agents.base import parse_time
 from skribbl.agents.common.calls import call_events, exited, kind_of
 from skribbl.agents.common.fields import (
@@ -16,28 +17,11 @@ from skribbl.agents.common.fields import (
     text_in,
 )
 from skribbl.agents.common.rows import RowParser, said
-from skribbl.events import (
-    About,
-    Compaction,
-    Event,
-    Fill,
-    Inherited,
-    Injected,
-    Interrupt,
-    JobEnded,
-    Prompt,
-    ResultStatus,
-    Rewind,
-    Summary,
-    ToolResult,
-    TurnEnd,
-    Usage,
-)
 
 BOOKKEEPING_TYPES = ("system", "model-switched", "agent-switched", "location-switched", "skill")
 UNTITLED = ("New session - ", "Child session - ")
 SUBAGENT_PREAMBLE = "You are a subagent spawned by another session.\n"
-FAILURES: dict[str, ResultStatus] = {
+FAILURES: dict[str, ev.ResultStatus] = {
     "The user rejected permission": "refused",
     "The user dismissed this question": "refused",
     "The user has specified a rule": "blocked",
@@ -55,27 +39,27 @@ class OpenCodeParser(RowParser):
     working: bool = False
     fill: int = 0
 
-    def events(self, row: Given, line: int) -> Iterator[Event]:
+    def events(self, row: Given, line: int) -> Iterator[ev.Event]:
         if row.get("type") == "session":
             self.began, self.reverted_from = parse_time(row.get("timestamp")) or 0, row["reverted_from"] or None
             title = "" if row["title"].startswith(UNTITLED) else row["title"]
-            yield About(row["id"], row["directory"], title=title, version=row["version"])
+            yield ev.About(row["id"], row["directory"], title=title, version=row["version"])
             return
         copied = (parse_time(row.get("created")) or self.began) < self.began
         self.reverted = self.reverted or row["message"] == self.reverted_from
         if not copied:
             yield from _spend(row)
         if self.fill and (row.get("reason") == "auto" or any(part["auto"] for part in objects_in(row, "parts"))):
-            yield About(compact_window=self.fill)  # the client began a compaction by itself
+            yield ev.About(compact_window=self.fill)  # the client began a compaction by itself
         for event in self._row_events(row):
             if not self.reverted:
                 yield event
-            elif isinstance(event, Prompt):
-                yield from (event, Rewind(line))
+            elif isinstance(event, ev.Prompt):
+                yield from (event, ev.Rewind(line))
         if copied:
-            yield Inherited()
+            yield ev.Inherited()
 
-    def _row_events(self, row: Given) -> Iterable[Event]:
+    def _row_events(self, row: Given) -> Iterable[ev.Event]:
         match row.get("type"):
             case "user":
                 self.working = True
@@ -89,33 +73,34 @@ class OpenCodeParser(RowParser):
             case "step":
                 return self._reply_end(row)
             case "compaction":
-                return [Compaction(), Summary(text_in(row, "summary"))] if row.get("status") == "completed" else ()
+                if row.get("status") == "completed":
+                    return [ev.Compaction(), ev.Summary(text_in(row, "summary"))]
             case "synthetic":
                 return _notice(row)
             case "shell":
                 return _user_command(row)
             case "idle":
-                return self._stop(Interrupt() if row.get("outcome") == "interrupted" else TurnEnd())
+                return self._stop(ev.Interrupt() if row.get("outcome") == "interrupted" else ev.TurnEnd())
             case "":
                 raise ValueError("a message that is not JSON")
             case kind if kind not in BOOKKEEPING_TYPES:
                 self.count_unknown(kind)
         return ()
 
-    def _reply_end(self, row: Given) -> Iterator[Event]:
+    def _reply_end(self, row: Given) -> Iterator[ev.Event]:
         self.working = True
         yield from self.switch_model(text_in(object_in(row, "model"), "id"))
         if tokens := sum(_counts(row)):
-            yield Fill(tokens)
+            yield ev.Fill(tokens)
             self.fill = tokens
         error = object_in(row, "error")
         if kind := text_in(error, "name", "type"):
             reason = text_in(object_in(error, "data"), "message") or text_in(error, "message") or kind
-            yield from self._stop(Interrupt() if "abort" in kind.lower() else TurnEnd(reason))
+            yield from self._stop(ev.Interrupt() if "abort" in kind.lower() else ev.TurnEnd(reason))
         elif row["finish"] not in (None, "tool-calls", "unknown") and not row["called"]:
-            yield from self._stop(TurnEnd())
+            yield from self._stop(ev.TurnEnd())
 
-    def _stop(self, event: Event) -> list[Event]:
+    def _stop(self, event: ev.Event) -> list[ev.Event]:
         was_working, self.working = self.working, False
         return [event] if was_working else []
 
@@ -133,28 +118,26 @@ def _counts(row: Given) -> tuple[int, int, int, int]:
     return fresh, read, write, output if total == fresh + read + write + output else output + reasoning
 
 
-def _spend(row: Given) -> Iterator[Usage]:
+def _spend(row: Given) -> Iterator[ev.Usage]:
     fresh, read, write, output = counts = _counts(row)
     if any(counts):
-        model = text_in(object_in(row, "model"), "id")
-        yield Usage(
-            f"opencode/{_message_name(row)}", model, fresh, read, write, output=output, cost=cost_in(row, "cost")
-        )
+        model, cost = text_in(object_in(row, "model"), "id"), cost_in(row, "cost")
+        yield ev.Usage(f"opencode/{_message_name(row)}", model, fresh, read, write, output=output, cost=cost)
 
 
-def _user_text(parts: list[Given]) -> Iterator[Event]:
+def _user_text(parts: list[Given]) -> Iterator[ev.Event]:
     shown = [part for part in parts if not part["ignored"]]
     if typed := joined_text([part for part in shown if not part["synthetic"]]).strip():
         # `opencode run` puts quotes around an argument that has spaces.
         quoted = re.fullmatch(r'"((?>(?:[^"\\]++|\\.)*))"', typed, re.DOTALL)
-        yield Prompt(quoted[1].replace('\\"', '"') if quoted else typed.removeprefix(SUBAGENT_PREAMBLE))
+        yield ev.Prompt(quoted[1].replace('\\"', '"') if quoted else typed.removeprefix(SUBAGENT_PREAMBLE))
     if added := joined_text([part for part in shown if part["synthetic"]]):
-        yield Injected("other", added)
+        yield ev.Injected("other", added)
 
 
-def _result(row: Given) -> Iterator[Event]:
+def _result(row: Given) -> Iterator[ev.Event]:
     output, facts = row["output"], row["facts"]
-    result = ToolResult(row["id"], output)
+    result = ev.ToolResult(row["id"], output)
     if row["status"] == "error":
         known = (status for start, status in FAILURES.items() if output.removeprefix("Error: ").startswith(start))
         result.status = next(known, "error")
@@ -168,14 +151,14 @@ def _result(row: Given) -> Iterator[Event]:
         result.status = "error"
     yield result
     if result.status == "refused" and (feedback := output.partition(FEEDBACK)[2]):
-        yield Prompt(feedback, "refusal")
+        yield ev.Prompt(feedback, "refusal")
     questions = objects_in(object_in(row, "input"), "questions")
     for asked, answer in zip(questions, facts.get("answers") or (), strict=False):
         if answer:
-            yield Prompt(", ".join(answer), "answer", text_in(asked, "question"))
+            yield ev.Prompt(", ".join(answer), "answer", text_in(asked, "question"))
 
 
-def _command_result(call_id: str, output: str, facts: Given) -> ToolResult:
+def _command_result(call_id: str, output: str, facts: Given) -> ev.ToolResult:
     result = exited(call_id, _EXIT_LINE.sub("", output).removeprefix("(no output)"), integer_in(facts, "exit"))
     if result.exit_code is None and "User aborted the command" in output[-200:]:
         result.status = "cancelled"
@@ -184,15 +167,15 @@ def _command_result(call_id: str, output: str, facts: Given) -> ToolResult:
     return result
 
 
-def _notice(row: Given) -> Iterator[Event]:
+def _notice(row: Given) -> Iterator[ev.Event]:
     facts, text = object_in(row, "metadata"), text_in(row, "text")
     if job := text_in(facts, "shellID", "sessionID", "jobID"):
-        yield JobEnded(job, text.partition('">\n')[2].rpartition("\n</")[0], integer_in(facts, "exit"))
+        yield ev.JobEnded(job, text.partition('">\n')[2].rpartition("\n</")[0], integer_in(facts, "exit"))
     else:
-        yield Injected("other", text)
+        yield ev.Injected("other", text)
 
 
-def _user_command(row: Given) -> Iterator[Event]:
+def _user_command(row: Given) -> Iterator[ev.Event]:
     """A command that the person ran with `!`."""
     yield from call_events(row["message"], "shell", row)
     output = text_in(row, "output") or text_in(object_in(row, "output"), "output")

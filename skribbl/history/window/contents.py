@@ -6,22 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from skribbl import events
 from skribbl.agents.base import Part
-from skribbl.events import (
-    MAIN,
-    Compaction,
-    Event,
-    Fill,
-    Injected,
-    JobEnded,
-    Prompt,
-    Reply,
-    Rewind,
-    Summary,
-    ToolCall,
-    ToolKind,
-    ToolResult,
-)
 from skribbl.parse.shell.commands import FileRead
 from skribbl.session.stream import Stream
 from skribbl.sources.base import Record
@@ -37,7 +23,7 @@ ContentKind = Literal[
 ]  # fmt: skip
 Staleness = Literal["solved", "changed", "reread", "duplicate", "failed"]
 
-TOOL_KINDS: dict[ToolKind, ContentKind] = {
+TOOL_KINDS: dict[events.ToolKind, ContentKind] = {
     "shell": "commands",
     "wait": "commands",
     "read": "reads",
@@ -47,7 +33,6 @@ TOOL_KINDS: dict[ToolKind, ContentKind] = {
     "mcp": "mcp",
     "delegate": "subagents",
 }
-MESSAGE_KINDS: dict[type[Event], ContentKind] = {Prompt: "prompts", Reply: "replies", Summary: "summary"}
 LABEL_WIDTH = 160
 MIN_DUPLICATE = 200  # characters; short answers such as "ok" are alike by chance
 
@@ -78,39 +63,43 @@ class Contents:
         self._awaiting_fill = True
         self._open: dict[str, Piece] = {}
 
-    def see(self, part: Part, record: Record, event: Event, entries: Sequence[Entry], stream: Stream) -> None:
-        if stream.name != MAIN:
+    def see(self, part: Part, record: Record, event: events.Event, entries: Sequence[Entry], stream: Stream) -> None:
+        if stream.name != events.MAIN:
             return
         action = next((entry for entry in entries if isinstance(entry, Action)), None)
         match event:
-            case ToolCall():
+            case events.ToolCall():
                 label = clip(f"{event.name} {event.target}", LABEL_WIDTH)
-                self._open[event.id] = Piece(
-                    event.line, TOOL_KINDS.get(event.kind, "other"), label, context_text(event)
-                )
+                kind = TOOL_KINDS.get(event.kind, "other")
+                self._open[event.id] = Piece(event.line, kind, label, context_text(event))
                 self.pieces.append(self._open[event.id])
-            case ToolResult() if action and event.id in self._open:
+            case events.ToolResult() if action and event.id in self._open:
                 _complete(self._open.pop(event.id), action, stream.state.ledger)
-            case JobEnded() if action:
+            case events.JobEnded() if action:
                 self.pieces.append(Piece(event.line, TOOL_KINDS.get(action.kind, "other"), action.label, event.output))
-            case Prompt() | Reply() | Summary() | Injected():
-                kind = self._message_kind(event)
-                name = event.name if isinstance(event, Injected) else ""
-                self.pieces.append(Piece(event.line, kind, clip(name or event.text, LABEL_WIDTH), event.text))
-            case Fill() if self._awaiting_fill:
+            case events.Prompt():
+                self._add_message(event.line, "prompts", event.text)
+            case events.Reply():
+                self._add_message(event.line, "replies", event.text)
+            case events.Summary():
+                self._add_message(event.line, "summary", event.text)
+            case events.Injected():
+                self._add_message(event.line, self._injected_kind(event), event.text, event.name)
+            case events.Fill() if self._awaiting_fill:
                 shown = sum(len(piece.text) + len(piece.output) for piece in self.pieces) / CHARS_PER_TOKEN
                 hidden = max(round(event.tokens - shown), 0)
                 # A resumed session starts with history that its file lacks; a compaction clears that away.
                 self.preloaded = hidden if self.preloaded is None else min(self.preloaded, hidden)
                 self._awaiting_fill = False
-            case Compaction():
+            case events.Compaction():
                 self.pieces, self._open, self._awaiting_fill = [], {}, True
-            case Rewind():
+            case events.Rewind():
                 self.pieces = [piece for piece in self.pieces if piece.line < event.to_line]
 
-    def _message_kind(self, event: Prompt | Reply | Summary | Injected) -> ContentKind:
-        if not isinstance(event, Injected):
-            return MESSAGE_KINDS[type(event)]
+    def _add_message(self, line: int, kind: ContentKind, text: str, name: str = "") -> None:
+        self.pieces.append(Piece(line, kind, clip(name or text, LABEL_WIDTH), text))
+
+    def _injected_kind(self, event: events.Injected) -> ContentKind:
         if event.kind == "command":
             return "prompts"
         return "setup" if event.kind == "rules" or all(piece.kind == "setup" for piece in self.pieces) else "other"
