@@ -46,8 +46,8 @@ def watch(context: click.Context, session: str | None, agent: str | None, theme:
         # Before Textual loads, so that a bad SESSION fails quickly.
         follower = Follower(load_config(), current_dir(), time.time(), agent, session)
 
+        from skribbl.tui.app import run_app
         from skribbl.tui.live.screen import LiveScreen
-        from skribbl.tui.running import run_app
 
         screen = LiveScreen(follower)
     sys.exit(run_app(screen, follower.config, theme))
@@ -81,8 +81,8 @@ def demo(theme: str | None) -> None:
     import shutil
     import tempfile
 
+    from skribbl.tui.app import run_app
     from skribbl.tui.demo.player import DemoScreen, start_demo
-    from skribbl.tui.running import run_app
 
     config = Config(theme=load_config().theme)  # the user's thresholds and commands are for real sessions
     folder = Path(tempfile.mkdtemp(prefix="skribbl-demo-")).resolve()
@@ -117,8 +117,8 @@ def review(session: str | None, agent: str | None, line: int | None, theme: str 
     if not has_terminal():
         raise SkribblError(f"review needs a terminal; `skribbl {'report' if transcript else 'sessions'}` prints text")
 
+    from skribbl.tui.app import run_app
     from skribbl.tui.review.screen import ReviewScreen
-    from skribbl.tui.running import run_app
     from skribbl.tui.sessions.screen import SessionsScreen
 
     screen = ReviewScreen(transcript, config, line) if transcript else SessionsScreen(config, current_dir(), agent)

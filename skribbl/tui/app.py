@@ -1,11 +1,13 @@
-"""What every screen shares: themes, the stylesheet, help and the command palette."""
+"""The app: how it starts, and the themes, stylesheet, help and command palette that every screen shares."""
 
+import signal
 import sys
 import traceback
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from msgspec import structs
 from rich.console import Console
 from rich.text import Text
 from rich.traceback import Traceback
@@ -14,10 +16,13 @@ from textual.binding import ActiveBinding, Binding
 from textual.screen import Screen
 
 from skribbl.config import Config
+from skribbl.errors import SkribblError
 from skribbl.redact import redact
 from skribbl.text import clean
 from skribbl.tui.help_screen import HelpScreen
 from skribbl.tui.themes import DEFAULT_THEME, FALLBACK_COLORS, load_themes
+
+SWITCH_SECONDS = 0.001  # the screen releases the GIL at each write, and must soon get it back from the reader
 
 
 class SkribblApp(App[None]):
@@ -88,6 +93,22 @@ class SkribblApp(App[None]):
                 for binding in Binding.make_bindings(vars(kind).get("BINDINGS", ()))
             )
         ]
+
+
+def run_app(screen: Screen[Any], config: Config, theme: str | None) -> int:
+    """Returns the exit code."""
+    app = SkribblApp(structs.replace(config, theme=theme or config.theme), screen)
+    if theme and app.theme != theme:
+        raise SkribblError("; ".join(app.theme_faults))
+    sys.setswitchinterval(SWITCH_SECONDS)
+    signal.signal(signal.SIGTERM, _exit_on_signal)
+    app.run()
+    return app.return_code or 0
+
+
+def _exit_on_signal(number: int, _frame: object) -> None:
+    """Exit by an exception, so that Textual restores the terminal."""
+    sys.exit(128 + number)
 
 
 def _hide_locals_in_tracebacks(console: Console) -> None:
