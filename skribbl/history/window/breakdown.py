@@ -61,6 +61,7 @@ class WindowItem(Struct, frozen=True):
     label: str
     tokens: int
     stale: Staleness | None
+    file_call: tuple[str, str] | None  # "read" or "edit", and the path
 
 
 class Breakdown(Struct, frozen=True):
@@ -97,7 +98,7 @@ def measure_window(
     preloaded = min(contents.preloaded or 0, room)
     sizes = _scaled(counts.tokens, min(total - preloaded, int(sum(counts.tokens) * MAX_SCALE)))
     items = [
-        WindowItem(piece.line, piece.kind, piece.label, size, stale)
+        WindowItem(piece.line, piece.kind, piece.label, size, stale, piece.file_call)
         for piece, size, stale in zip(pieces, sizes, staleness(pieces), strict=True)
         if size
     ]

@@ -47,6 +47,7 @@ class Piece(Struct):
     output: str = ""
     reads: tuple[FileRead, ...] = ()
     changed: tuple[str, ...] = ()
+    file_call: tuple[str, str] | None = None  # "read" or "edit", and the path
     failed: bool = False
     problem: Problem | None = None  # the ledger's own, so its state is up to date
 
@@ -109,6 +110,8 @@ def _complete(piece: Piece, action: Action, ledger: Ledger) -> None:
     piece.line, piece.label, piece.output = action.at.line, action.label, action.output
     piece.changed = tuple(change.path for change in action.changes)
     piece.failed, piece.problem = action.slip or not action.ran, ledger.problem_shown_by(action)
+    if action.path:
+        piece.file_call = action.kind, action.path
     if not action.command:
         piece.reads = action.reads
     elif action.command.looks_only:
@@ -119,44 +122,37 @@ def _complete(piece: Piece, action: Action, ledger: Ledger) -> None:
 
 def staleness(pieces: Sequence[Piece]) -> list[Staleness | None]:
     """For each piece, why it is of no more use, judged by those that came after it."""
-    later = _LaterPieces()
-    latest_first = [later.judge(piece) for piece in reversed(pieces)]
-    return latest_first[::-1]
+    # What the later pieces hold.
+    changed: set[str] = set()
+    reads: dict[str, set[FileRead]] = defaultdict(set)
+    texts: set[str] = set()
+    problems: set[int] = set()
 
-
-class _LaterPieces:
-    """What the pieces that were judged so far hold. They come latest first."""
-
-    def __init__(self) -> None:
-        self._changed: set[str] = set()
-        self._reads: dict[str, set[FileRead]] = defaultdict(set)
-        self._texts: set[str] = set()
-        self._problems: set[int] = set()
-
-    def judge(self, piece: Piece) -> Staleness | None:
-        reason = self._why_stale(piece)
-        self._changed.update(piece.changed)
-        self._texts.add(piece.output or piece.text)
-        for read in piece.reads:
-            self._reads[read.path].add(read)
-        if piece.problem:
-            self._problems.add(piece.problem.id)
-        return reason
-
-    def _why_stale(self, piece: Piece) -> Staleness | None:
+    def why_stale(piece: Piece) -> Staleness | None:
         if piece.failed:
             return "failed"
-        if piece.problem and piece.problem.state in ("fixed", "passed"):
+        if piece.problem and piece.problem.state in ("fixed", "superseded"):
             return "solved"
-        if piece.problem and piece.problem.id in self._problems:
+        if piece.problem and piece.problem.id in problems:
             return "failed"
-        if piece.reads and all(read.path in self._changed for read in piece.reads):
+        if piece.reads and all(read.path in changed for read in piece.reads):
             return "changed"
-        if piece.reads and all(any(_covers(later, read) for later in self._reads[read.path]) for read in piece.reads):
+        if piece.reads and all(any(_covers(later, read) for later in reads[read.path]) for read in piece.reads):
             return "reread"
         # Edits are all confirmed in much the same words, so only what is mostly output can be a duplicate.
         body = piece.output or piece.text
-        return "duplicate" if len(body) >= max(MIN_DUPLICATE, len(piece.text)) and body in self._texts else None
+        return "duplicate" if len(body) >= max(MIN_DUPLICATE, len(piece.text)) and body in texts else None
+
+    latest_first = []
+    for piece in reversed(pieces):
+        latest_first.append(why_stale(piece))
+        changed.update(piece.changed)
+        texts.add(piece.output or piece.text)
+        for read in piece.reads:
+            reads[read.path].add(read)
+        if piece.problem:
+            problems.add(piece.problem.id)
+    return latest_first[::-1]
 
 
 def _covers(later: FileRead, earlier: FileRead) -> bool:

@@ -15,13 +15,7 @@ ITEM_KEYS = "1234567890"
 FIGURES_WIDTH = 11
 TITLE_WIDTH = max(map(len, (*(title for title, _ in KINDS.values()), *STALE_TITLES.values()))) + 1
 METHODS = {"tiktoken": "with tiktoken", "length": "by length"}
-STALE_WORDS = {
-    "solved": "solved",
-    "changed": "changed",
-    "reread": "reread",
-    "duplicate": "repeated",
-    "failed": "failed",
-}
+STALE_WORDS = {"duplicate": "repeated"}  # the other reasons are shown by their names
 
 # A theme has few colours, so kinds are drawn in groups. Whatever is not listed is a tool.
 GROUP_STYLES: dict[str, Cell] = {
@@ -117,9 +111,10 @@ def _figures(breakdown: Breakdown, tokens: int) -> Content:
 
 
 def _item(breakdown: Breakdown, key: str, item: WindowItem, width: int) -> Content:
-    stale = Content.styled(STALE_WORDS[item.stale], "$warning") if item.stale else BLANK
+    stale = Content.styled(STALE_WORDS.get(item.stale, item.stale), "$warning") if item.stale else BLANK
     right = stale + _figures(breakdown, item.tokens)
-    verb, _, path = item.label.partition(" ")
-    is_file = item.kind in ("reads", "edits") and verb in ("read", "edit")
-    label = muted(f"{verb} ") + path_end(path, width - right.cell_length - 8) if is_file else safe(item.label)
+    label = safe(item.label)
+    if item.file_call:
+        verb, path = item.file_call
+        label = muted(f"{verb} ") + path_end(path, width - right.cell_length - 8)
     return justify(Content.assemble((key, "bold $accent"), " ", label), right, width)
