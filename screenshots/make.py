@@ -22,7 +22,7 @@ from textual.pilot import Pilot
 from skribbl.config import Config
 from skribbl.session.follower import Follower
 from skribbl.tui.app import SkribblApp
-from skribbl.tui.demo.player import start_demo
+from skribbl.tui.demo.player import Player
 from skribbl.tui.demo.script import LIVE
 from skribbl.tui.live.screen import LiveScreen
 
@@ -63,7 +63,7 @@ SHOTS = {
 
 
 async def take(shot: Shot, home: Path) -> bytes:
-    player, config = start_demo(home, ENDS_AT), Config(theme=shot.theme)
+    player, config = Player(home, ENDS_AT), Config(theme=shot.theme)
     for _ in range(shot.steps):
         player.advance()
     follower = Follower(config, player.project, player.clock(), named=str(player.transcript))

@@ -82,11 +82,11 @@ def demo(theme: str | None) -> None:
     import tempfile
 
     from skribbl.tui.app import run_app
-    from skribbl.tui.demo.player import DemoScreen, start_demo
+    from skribbl.tui.demo.player import DemoScreen, Player
 
     config = Config(theme=load_config().theme)  # the user's thresholds and commands are for real sessions
     folder = Path(tempfile.mkdtemp(prefix="skribbl-demo-")).resolve()
-    player = start_demo(folder)
+    player = Player(folder)
     try:
         with contextlib.chdir(player.project):
             sys.exit(run_app(DemoScreen(player, config), config, theme))

@@ -59,9 +59,9 @@ class HandoffScreen(Screen[None]):
         Binding("escape,q", "back", "Back"),
     ]
 
-    def __init__(self, snapshot: Snapshot, config: Config, output: Path | None = None) -> None:
+    def __init__(self, snapshot: Snapshot, config: Config) -> None:
         super().__init__()
-        self._snapshot, self._config, self._output = snapshot, config, output
+        self._snapshot, self._config = snapshot, config
         self._writes: list[saving.Written] = []  # one for each goal; undo takes them all back
 
     def compose(self) -> ComposeResult:
@@ -125,7 +125,7 @@ class HandoffScreen(Screen[None]):
 
     def _write(self, goal: str = "") -> None:
         try:
-            written = saving.hand_off(self._snapshot, self._config, goal=goal, output=self._output)
+            written = saving.hand_off(self._snapshot, self._config, goal=goal)
         except SkribblError as error:
             text = saving.note_text(self._snapshot, self._config, goal=goal)
             notices = [Notice("✗", f"Not written: {error}", "$alarm")]

@@ -45,7 +45,7 @@ def test_selections(selection, expected):
 
 
 def test_only_a_running_session_that_gets_worse_is_news():
-    vigil = WorseningTracker()
+    tracker = WorseningTracker()
     standings = [(None, 0), ("look", 0), ("look", 0), ("look", 1), ("handoff", 1), ("healthy", 0), ("look", 1)]
-    news = [vigil.worsened([row("live", *standing, running=True), row("past", *standing)]) for standing in standings]
+    news = [tracker.worsened([row("live", *standing, running=True), row("past", *standing)]) for standing in standings]
     assert [[found.id for found in rows] for rows in news] == [[], [], [], ["live"], ["live"], [], ["live"]]

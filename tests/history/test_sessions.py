@@ -6,7 +6,7 @@ import pytest
 
 from skribbl.agents.base import Transcript
 from skribbl.config import Config, ContextConfig
-from skribbl.history.sessions.browsing import by_attention, search_rows
+from skribbl.history.sessions.browsing import in_order, search_rows
 from skribbl.history.sessions.session_list import SessionList, SessionRow
 from skribbl.session import sidecar
 from tests.agents.steps import Prompt, Run, Say
@@ -46,10 +46,10 @@ def test_the_list_is_usable_while_it_fills_newest_first():
     for age in range(3):
         os.utime(Story(session_id=f"s{age}").user("Go").says("Gone.").save(), (START - age,) * 2)
     sessions, seen = SessionList(Config()), []
-    assert sessions.refresh(lambda *progress: seen.append((progress, [one.prompts for one in sessions.rows()])))
+    sessions.refresh(lambda *progress: seen.append((progress, [one.prompts for one in sessions.rows()])))
     assert seen == [((done, 3), [1] * done + [None] * (3 - done)) for done in range(4)]
     assert [one.id for one in sessions.rows()] == ["s0", "s1", "s2"]
-    assert not sessions.refresh(lambda *progress: pytest.fail("nothing changed"))
+    sessions.refresh(lambda *progress: pytest.fail("nothing changed"))
 
 
 def test_secrets_stay_out_of_rows():
@@ -111,7 +111,7 @@ def test_a_new_session_joins_its_folder(tmp_path):
     (sessions := SessionList(Config())).refresh()
     assert sessions.rows(tmp_path) == []
     Story(tmp_path).user("Go").save()
-    assert sessions.refresh()
+    sessions.refresh()
     assert len(sessions.rows(tmp_path)) == 1
 
 
@@ -146,4 +146,4 @@ def test_running_sessions_sort_by_who_needs_attention():
         row("recent", 9),
         row("over", 8, verdict="handoff"),
     ]
-    assert by_attention(reversed(rows)) == rows
+    assert in_order(reversed(rows), "attention") == rows

@@ -27,7 +27,6 @@ TABLES = frozenset({V1.sessions, V1.messages, "part", V2.sessions, V2.messages})
 class SessionEntry(NamedTuple):
     id: str
     parent: str | None
-    directory: str
     modified: float
 
 
@@ -42,7 +41,7 @@ def sessions(connection: Connection, directory: str | None = None) -> list[Sessi
     found: dict[str, SessionEntry] = {}
     for schema in schemas(connection):
         query = f"""
-            SELECT id, parent_id, directory, max(time_updated, ifnull((
+            SELECT id, parent_id, max(time_updated, ifnull((
                 SELECT time_updated FROM {schema.messages} WHERE session_id = s.id ORDER BY time_created DESC LIMIT 1
             ), 0)) / 1000.0
             FROM {schema.sessions} AS s WHERE :directory IS NULL OR directory = :directory

@@ -35,8 +35,8 @@ class Index(Generic[Summary]):
 
     def update(
         self, listings: Sequence[Listing], on_progress: Progress | None = None, stop: Stop | None = None
-    ) -> bool:
-        """Read what changed in these sessions, in their order, and say whether anything did.
+    ) -> None:
+        """Read what changed in these sessions, in their order.
 
         `on_progress(done, total)` is called before the first of those is read, and after each.
         """
@@ -44,7 +44,7 @@ class Index(Generic[Summary]):
             sizes = {listing: unread_bytes(listing, self._entries.get(listing.transcript)) for listing in listings}
             stale = [listing for listing, size in sizes.items() if size]
             if not stale:
-                return False
+                return
             report = on_progress or (lambda done, total: None)
             report(0, len(stale))
             tasks = (Task(self._fold, one, self._config, store.state(str(one.transcript))) for one in stale)
@@ -55,7 +55,6 @@ class Index(Generic[Summary]):
                     with suppress(UnicodeError):  # a file name that is not text can only be read afresh each time
                         store.put(str(entry.transcript), msgspec.msgpack.encode(entry), state)
                     report(done, len(stale))
-        return True
 
     def troubles(self, listings: Sequence[Listing]) -> Iterator[str]:
         """What could not be read of these sessions."""
@@ -66,8 +65,8 @@ class Index(Generic[Summary]):
 
     def _load(self, listings: Sequence[Listing]) -> Store:
         store = self._store = Store(self._fold.kind, _version(self._config))
-        unlisted = store.sessions() - {str(listing.transcript) for listing in listings}
-        store.forget(name for name in unlisted if not any(map(os.path.exists, (name, name.rpartition("#")[0]))))
+        listed = {str(listing.transcript) for listing in listings}
+        store.forget(lambda name: name not in listed and not any(map(os.path.exists, (name, name.rpartition("#")[0]))))
         for data in store.entries():
             entry = msgspec.msgpack.decode(data, type=Entry)
             if not entry.troubles:  # the cause may be gone, so each process tries again

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -48,14 +48,11 @@ class Store:
         row = self._kind, os.fsencode(session), self._version, _with_checksum(entry), _with_checksum(state)
         self._run("REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", *row)
 
-    def sessions(self) -> set[str]:
-        """Of every kind and version."""
-        rows = self._run("SELECT session FROM entries")
-        return {os.fsdecode(session) for (session,) in rows if isinstance(session, bytes)}
-
-    def forget(self, sessions: Iterable[str]) -> None:
-        for session in sessions:
-            self._run("DELETE FROM entries WHERE session = ?", os.fsencode(session))
+    def forget(self, is_gone: Callable[[str], bool]) -> None:
+        """Delete the sessions that are gone, of every kind and version."""
+        for (session,) in self._run("SELECT DISTINCT session FROM entries"):
+            if isinstance(session, bytes) and is_gone(os.fsdecode(session)):
+                self._run("DELETE FROM entries WHERE session = ?", session)
 
     def close(self) -> None:
         """Close the file until it is next needed."""

@@ -25,7 +25,7 @@ def run_in_parallel(tasks: Iterator[Task], stop: Callable[[], bool]) -> Generato
         while not stop():
             while idle and (task := next(tasks, None)):
                 worker = idle.pop()
-                running[worker.submit(_run, task)] = worker, task
+                running[worker.submit(task.run)] = worker, task
             if not running:
                 return
             for future in futures.wait(running, POLL_SECONDS, futures.FIRST_COMPLETED).done:
@@ -70,7 +70,3 @@ def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         signal.raise_signal(signal.SIGTERM)
-
-
-def _run(task: Task) -> Result:
-    return task.run()

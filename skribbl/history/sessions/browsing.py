@@ -15,30 +15,27 @@ LETTERS_PER_TYPO = 4
 MOST_TYPOS = 2
 _WORD = re.compile(r"[^\W_]{3,}")
 
+
+def _urgency(row: SessionRow) -> tuple[float, ...]:
+    """Running sessions first: the worst verdict, then those that wait for the person. The rest follow, newest first."""
+    if row.running:
+        return True, LEVELS.index(row.verdict or "healthy"), row.status == "waiting", row.modified
+    return False, 0, False, row.modified
+
+
 # The largest comes first.
 SORT_KEYS: dict[str, Callable[[SessionRow], tuple[float, ...]]] = {
+    ATTENTION: _urgency,
     "newest": lambda row: (row.modified,),
     "spend": lambda row: (row.dollars or 0,),
     "peak fill": lambda row: (row.peak or 0,),
     "length": lambda row: (row.active_seconds or 0,),
     "findings": lambda row: (row.findings.alarms, row.findings.warnings, row.findings.notes) if row.findings else (),
 }
-ORDERS = (ATTENTION, *SORT_KEYS)
 
 
 def in_order(rows: Iterable[SessionRow], order: str) -> list[SessionRow]:
-    return by_attention(rows) if order == ATTENTION else sorted(rows, key=SORT_KEYS[order], reverse=True)
-
-
-def by_attention(rows: Iterable[SessionRow]) -> list[SessionRow]:
-    """Running sessions first: the worst verdict, then those that wait for the person. The rest follow, newest first."""
-
-    def urgency(row: SessionRow) -> tuple[bool, int, bool, float]:
-        if row.running:
-            return True, LEVELS.index(row.verdict or "healthy"), row.status == "waiting", row.modified
-        return False, 0, False, row.modified
-
-    return sorted(rows, key=urgency, reverse=True)
+    return sorted(rows, key=SORT_KEYS[order], reverse=True)
 
 
 class Selection(Struct, frozen=True):
@@ -56,11 +53,11 @@ class Selection(Struct, frozen=True):
 
     def apply(self, rows: Iterable[SessionRow]) -> list[SessionRow]:
         """With a query, the best matches come first, unless an order was chosen."""
-        kept = by_attention(
+        kept = [
             row
-            for row in rows
+            for row in in_order(rows, ATTENTION)
             if self.project in ("", row.project) and self.agent in ("", row.agent) and self.verdict in ("", row.verdict)
-        )
+        ]
         kept = search_rows(kept, self.query)
         return kept if self.order == ATTENTION else in_order(kept, self.order)
 

@@ -50,8 +50,8 @@ class SessionList:
 
     def refresh(
         self, on_progress: Progress | None = None, stop: Stop | None = None, folder: Path | None = None
-    ) -> bool:
-        """Find the sessions, analyse what changed, newest first, and say whether any came, went or changed.
+    ) -> None:
+        """Find the sessions, and analyse what changed, newest first.
 
         `on_progress(done, total)` is called in this thread, and only if there is something to read: first when every
         session has a row, then after each. With `folder`, only its sessions are analysed.
@@ -65,7 +65,7 @@ class SessionList:
             self._listings = listings
             if list_changed:
                 self._near = {}
-            return self._index.update(self._listings_in(folder), on_progress, stop) or list_changed
+            self._index.update(self._listings_in(folder), on_progress, stop)
 
     def rows(self, folder: Path | None = None) -> list[SessionRow]:
         """Newest first. A folder's sessions include those of the other worktrees of its repository."""

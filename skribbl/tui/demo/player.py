@@ -19,10 +19,13 @@ WHAT_NEXT = "Press enter for the evidence, c for what fills the context, or h fo
 
 
 class Player:
-    def __init__(self, project: Path, transcript: Path, ends_at: float | None = None) -> None:
-        """Writes the earlier part at once. The session's clock runs fast, and reaches `ends_at` with the last event."""
-        self.transcript = transcript
-        self.project = project
+    def __init__(self, folder: Path, ends_at: float | None = None) -> None:
+        """Makes an empty project in the folder, and writes the earlier part of its session at once.
+
+        The session's clock runs fast, and reaches `ends_at` with the last event.
+        """
+        self.project, self.transcript = folder / "shop", folder / "session.jsonl"
+        self.project.mkdir()
         self._time = (ends_at or time.time()) - sum(event.seconds for event in (*EARLIER, *LIVE))
         self._events = iter(LIVE)
         self._tokens = self._cached = self._rows = 0
@@ -90,12 +93,6 @@ class Player:
         self._rows += 1
         with self.transcript.open("a", encoding="utf-8") as file:
             file.write(json.dumps(row | fields) + "\n")
-
-
-def start_demo(folder: Path, ends_at: float | None = None) -> Player:
-    """An empty project in this folder, and the earlier part of its session."""
-    (folder / "shop").mkdir()
-    return Player(folder / "shop", folder / "session.jsonl", ends_at)
 
 
 class DemoScreen(LiveScreen):

@@ -19,7 +19,7 @@ from textual.widgets import Input
 
 from skribbl.agents.base import Transcript
 from skribbl.config import Config
-from skribbl.history.sessions.browsing import ORDERS, Selection, WorseningTracker
+from skribbl.history.sessions.browsing import SORT_KEYS, Selection, WorseningTracker
 from skribbl.history.sessions.session_list import SessionList, SessionRow
 from skribbl.session.snapshot import LEVEL_WORDS
 from skribbl.tui.app import SkribblApp
@@ -71,7 +71,7 @@ class SessionsScreen(Screen[Transcript]):
         """It opens on the sessions of `folder` and its worktrees; if there are none, on all."""
         super().__init__()
         self._config, self._folder, self._clock = config, folder, clock
-        self._sessions, self._vigil = SessionList(config, agent, clock), WorseningTracker()
+        self._sessions, self._tracker = SessionList(config, agent, clock), WorseningTracker()
         self._selection = Selection()
         self._all: list[SessionRow] = []
         self._shown: list[SessionRow] = []
@@ -160,7 +160,7 @@ class SessionsScreen(Screen[Transcript]):
         self._choose("verdict", _counted_choices("All verdicts", words, [row.verdict for row in self._in_scope()]))
 
     def action_choose_order(self) -> None:
-        self._choose("order", [Choice(order, f"By {order}") for order in ORDERS])
+        self._choose("order", [Choice(order, f"By {order}") for order in SORT_KEYS])
 
     def _choose(self, field: str, choices: Sequence[Choice[str]]) -> None:
         picker = PickerScreen(field.capitalize(), choices, getattr(self._selection, field))
@@ -207,7 +207,7 @@ class SessionsScreen(Screen[Transcript]):
         self._local = frozenset(row.transcript for row in local)
         # Until the first reading is done, a row may be an outdated one from the cache.
         if not self._progress:
-            for row in self._vigil.worsened(self._all):
+            for row in self._tracker.worsened(self._all):
                 notice = self._notifier.worsened(row)
                 self.notify(notice.message, title=notice.title, severity="warning", timeout=15, markup=False)
         self._notifier.send_if_due(self._clock())

@@ -6,7 +6,7 @@ from skribbl.config import Config
 from skribbl.history.window.breakdown import measure_window
 from skribbl.session.follower import Follower
 from skribbl.tui.app import SkribblApp
-from skribbl.tui.demo.player import STEP_SECONDS, DemoScreen, start_demo
+from skribbl.tui.demo.player import STEP_SECONDS, DemoScreen, Player
 from skribbl.tui.live.screen import LiveScreen
 from tests.story import START
 from tests.tui.live.driving import shows
@@ -19,7 +19,7 @@ def follow(player):
 
 
 def test_the_demo_starts_healthy_warns_early_and_ends_in_a_false_claim(home):
-    player = start_demo(home)
+    player = Player(home)
     follower = follow(player)
     levels = [follower.view.snapshot.verdict.level]
     while player.advance():
@@ -31,7 +31,7 @@ def test_the_demo_starts_healthy_warns_early_and_ends_in_a_false_claim(home):
 
 
 def test_the_demo_s_window_is_full_of_what_its_transcript_shows(home):
-    player = start_demo(home)
+    player = Player(home)
     while player.advance():
         pass
     window = measure_window(follow(player).view.snapshot.transcript, Config())
@@ -41,7 +41,7 @@ def test_the_demo_s_window_is_full_of_what_its_transcript_shows(home):
 
 async def test_the_demo_plays_through_the_pane_and_keeps_its_note_to_itself(home, monkeypatch):
     monkeypatch.setattr("skribbl.tui.demo.player.STEP_SECONDS", 0.01)
-    player = start_demo(home)
+    player = Player(home)
     monkeypatch.chdir(player.project)
     async with SkribblApp(Config(), DemoScreen(player, Config())).run_test(size=(60, 30)) as pilot:
         await shows(pilot, "Said “All tests pass")
@@ -53,7 +53,7 @@ async def test_the_demo_plays_through_the_pane_and_keeps_its_note_to_itself(home
 @pytest.mark.parametrize("size", [(40, 20), (60, 30), (160, 50)], ids=lambda size: f"{size[0]}x{size[1]}")
 def test_the_look_of_the_pane(snap_compare, home, size):
     time.tzset()
-    player = start_demo(home, START)
+    player = Player(home, START)
     while player.advance():
         pass
     assert snap_compare(SkribblApp(Config(), LiveScreen(follow(player), player.clock)), terminal_size=size)
