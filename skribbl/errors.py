@@ -1,5 +1,8 @@
 """Failures that people can act on. Each is one line that names the cause."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 INTERRUPTED = 130  # the exit code after Ctrl-C
 
 
@@ -9,6 +12,15 @@ class SkribblError(Exception):
 
 class EmptyTranscriptError(SkribblError):
     """The file has no conversation yet. The pane waits for one."""
+
+
+@contextmanager
+def naming_errors(place: object, consequence: str = "") -> Iterator[None]:
+    """Turn an OSError into a SkribblError that names the place and the cause."""
+    try:
+        yield
+    except OSError as error:
+        raise SkribblError(f"{place}: {reason(error)}{consequence}") from None
 
 
 def trouble_with(place: object, error: BaseException) -> str:

@@ -8,7 +8,7 @@ from zlib import crc32
 
 import platformdirs
 
-from skribbl.errors import SkribblError, reason
+from skribbl.errors import SkribblError, naming_errors
 
 LOCK_SECONDS = 5
 
@@ -30,10 +30,8 @@ def state_dir() -> Path:
 
 def current_dir() -> Path:
     """An agent may have removed the worktree that the shell is still in."""
-    try:
+    with naming_errors("the current folder"):
         return Path.cwd()
-    except OSError as error:
-        raise SkribblError(f"the current folder: {reason(error)}") from None
 
 
 def make_private_dir(folder: Path) -> Path:

@@ -8,7 +8,7 @@ from skribbl.agents.base import Agent, Listing, Transcript, expanded
 from skribbl.agents.reader import MALFORMED
 from skribbl.agents.registry import AGENT_NAMES, agent_named
 from skribbl.config import Config
-from skribbl.errors import EmptyTranscriptError, SkribblError, reason
+from skribbl.errors import EmptyTranscriptError, SkribblError, naming_errors, reason
 from skribbl.sources.sample import Sample
 
 
@@ -99,14 +99,12 @@ def project_folders(folder: Path) -> Iterator[list[Path]]:
 def recognise(path: Path, key: str = "") -> Transcript:
     """Which agent wrote this file, by its content."""
     sample = Sample(path)
-    try:
+    with naming_errors(path):
         if path.exists() and not path.is_file():
             raise SkribblError(f"{path}: is {'a folder' if path.is_dir() else 'a pipe or device'}, not a transcript")
         if not sample.start and not sample.rows:
             raise EmptyTranscriptError(f"{path}: is empty")
         agent = next((agent for agent in map(agent_named, AGENT_NAMES) if _recognises(agent, sample)), None)
-    except OSError as error:
-        raise SkribblError(f"{path}: {reason(error)}") from None
     if agent is None:
         if sample.start.startswith(b"{") and not sample.rows and not sample.document:
             raise EmptyTranscriptError(f"{path}: holds no complete JSON record")

@@ -18,7 +18,9 @@ from skribbl.agents.registry import agent_named
 from skribbl.cli.options import agent_option, find_transcript, session_argument
 from skribbl.config import Config, config_path
 from skribbl.errors import SkribblError, reason
+from skribbl.history.window.tokenizer import fetch_vocabulary, vocabulary_path, vocabulary_trouble
 from skribbl.redact import redact
+from skribbl.session.session import Session
 from skribbl.session.settings import load_config
 from skribbl.storage import cache_dir, current_dir, state_dir
 from skribbl.text import count, one_line, short_duration
@@ -45,8 +47,6 @@ def doctor(session: str | None, agent: str | None, fetch_tokenizer: bool) -> Non
       skribbl doctor --agent codex
       skribbl doctor session.jsonl
     """
-    from skribbl.history.window.tokenizer import fetch_vocabulary
-
     if fetch_tokenizer:
         click.echo(f"Saved the vocabulary to {fetch_vocabulary()}", err=True)
         return
@@ -106,8 +106,6 @@ def _agent(locator: SessionLocator, config: Config) -> Iterator[Line]:
 
 def _check_sessions(listings: list[Listing], config: Config, seconds: float) -> Iterator[Line]:
     """What these sessions hold that skribbl does not understand."""
-    from skribbl.session.session import Session
-
     unknown: Counter[str] = Counter()
     skipped = unfinished = 0
     for listing in listings:
@@ -156,8 +154,6 @@ def _guard(agent: str | None) -> list[Line]:
 
 
 def _tokenizer(config: Config) -> Iterator[Line]:
-    from skribbl.history.window.tokenizer import vocabulary_path, vocabulary_trouble
-
     if trouble := vocabulary_trouble(config):
         yield False, trouble
     missing = "no vocabulary, so estimates go by length; `skribbl doctor --fetch-tokenizer` downloads it"

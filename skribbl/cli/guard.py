@@ -8,6 +8,7 @@ import sys
 import click
 
 from skribbl.errors import SkribblError
+from skribbl.guard import entry
 from skribbl.guard.clients.base import HOOKED_AGENTS, client_of
 from skribbl.storage import current_dir
 from skribbl.text import clean
@@ -78,9 +79,7 @@ def hook(agent: str) -> None:
     Example:
       skribbl hook claude-code < event.json
     """
-    from skribbl.guard.entry import run
-
-    run(["hook", agent])
+    entry.run(["hook", agent])
 
 
 @click.command()
@@ -94,9 +93,7 @@ def statusline() -> None:
     Example:
       input=$(cat); my-status <<<"$input"; skribbl statusline <<<"$input"
     """
-    from skribbl.guard.entry import run
-
-    run(["statusline"])
+    entry.run(["statusline"])
 
 
 @click.command(context_settings={"allow_interspersed_args": False})

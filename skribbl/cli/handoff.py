@@ -2,18 +2,21 @@
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from skribbl.cli.options import agent_option, find_transcript, session_argument
 from skribbl.config import Config
+from skribbl.handoff import saving
+from skribbl.handoff.destination import NOTE_NAME, note_folder
+from skribbl.handoff.journal import kept_versions
+from skribbl.handoff.reset import start_line
+from skribbl.session.session import read_session
 from skribbl.session.settings import load_config
+from skribbl.session.snapshot import Snapshot
+from skribbl.session.take_snapshot import take_snapshot
 from skribbl.storage import current_dir
 from skribbl.text import clean
-
-if TYPE_CHECKING:
-    from skribbl.session.snapshot import Snapshot
 
 
 @click.command()
@@ -39,9 +42,6 @@ def handoff(
       skribbl handoff --stdout --at 840
       skribbl handoff --goal "Round once, at the end, instead"
     """
-    from skribbl.handoff import saving
-    from skribbl.handoff.reset import start_line
-
     if output == Path("-"):
         stdout, output = True, None
     if stdout and output:
@@ -63,18 +63,12 @@ def handoff(
         click.echo(clean(line), err=True)
 
 
-def _snapshot(session: str | None, agent: str | None, config: Config, at: int | None = None) -> "Snapshot":
-    from skribbl.session.session import read_session
-    from skribbl.session.take_snapshot import take_snapshot
-
+def _snapshot(session: str | None, agent: str | None, config: Config, at: int | None = None) -> Snapshot:
     return take_snapshot(read_session(find_transcript(session, agent, config), config, at), time.time())
 
 
 def _note_to_restore(session: str | None, agent: str | None, config: Config) -> Path:
     """The current folder's, if a version of it is kept, since its session may be long gone. Else the session's."""
-    from skribbl.handoff.destination import NOTE_NAME, note_folder
-    from skribbl.handoff.journal import kept_versions
-
     here = current_dir() / NOTE_NAME
     if session is None and kept_versions(here):
         return here

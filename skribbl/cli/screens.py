@@ -1,11 +1,12 @@
 """The commands that open the full-screen app: `watch`, `demo` and `review`."""
 
-import contextlib
 import gc
+import shutil
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 import click
@@ -78,9 +79,6 @@ def demo(theme: str | None) -> None:
     if not has_terminal():
         raise SkribblError("the demo needs a terminal")
 
-    import shutil
-    import tempfile
-
     from skribbl.tui.app import run_app
     from skribbl.tui.demo.player import DemoScreen, Player
 
@@ -88,7 +86,7 @@ def demo(theme: str | None) -> None:
     folder = Path(tempfile.mkdtemp(prefix="skribbl-demo-")).resolve()
     player = Player(folder)
     try:
-        with contextlib.chdir(player.project):
+        with chdir(player.project):
             sys.exit(run_app(DemoScreen(player, config), config, theme))
     finally:
         note = player.project / "NOTES.md"

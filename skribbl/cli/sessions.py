@@ -9,6 +9,7 @@ import msgspec
 from skribbl.cli.options import agent_option, json_option
 from skribbl.cli.output import Column, cost_cell, print_json, print_notices, print_table, progress_bar
 from skribbl.session.settings import load_config
+from skribbl.session.snapshot import LEVEL_MARKS, LEVEL_WORDS
 from skribbl.storage import current_dir
 from skribbl.text import short_duration, short_tokens
 
@@ -110,8 +111,6 @@ def _short_ids(ids: list[str]) -> dict[str, str]:
 
 
 def _cells(row: "SessionRow") -> list[str]:
-    from skribbl.session.snapshot import LEVEL_MARKS, LEVEL_WORDS
-
     cost = cost_cell(row.dollars, row.dollars_floor) if row.dollars is not None or row.dollars_floor else ""
     counts = {"▲": row.findings.alarms, "●": row.findings.warnings} if row.findings else {}
     return [

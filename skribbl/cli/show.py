@@ -8,6 +8,8 @@ from skribbl.cli.options import agent_option, find_transcript, session_argument
 from skribbl.cli.output import print_notices
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN
+from skribbl.session.settings import load_config
+from skribbl.session.story.reader import read_stories
 
 
 def _line_range(_context: click.Context, _option: click.Parameter, value: str | None) -> tuple[int, int] | None:
@@ -37,8 +39,6 @@ def show(session: str | None, agent: str | None, lines: tuple[int, int] | None, 
       skribbl show 5b1c | grep FAILED
       skribbl show 5b1c --lines 120-140    whole prompts, commands, output and diffs
     """
-    from skribbl.session.settings import load_config
-    from skribbl.session.story.reader import read_stories
     from skribbl.session.story.render import compact_lines, full_lines
 
     config = load_config()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from skribbl.errors import SkribblError, reason
+from skribbl.errors import SkribblError, naming_errors, reason
 from skribbl.guard.clients.base import Client
 from skribbl.guard.clients.settings import AS_MODULE, STATUS_LINE, Installed, format_of
 from skribbl.storage import make_private_dir, state_dir, write_atomic
@@ -113,23 +113,18 @@ def _original_path(path: Path) -> Path:
 
 
 def _read(path: Path) -> bytes | None:
-    try:
+    with naming_errors(path), suppress(FileNotFoundError, NotADirectoryError):
         return path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except OSError as error:
-        raise SkribblError(f"{path}: {reason(error)}") from None
+    return None
 
 
 def _write_or_delete(path: Path, data: bytes | None, mode: int) -> None:
     if data is None:
         path.unlink(missing_ok=True)
         return
-    try:
+    with naming_errors(path):
         write_atomic(path, data, mode)
         path.chmod(mode)  # whatever the umask
-    except OSError as error:
-        raise SkribblError(f"{path}: {reason(error)}") from None
 
 
 def _text(data: bytes | None) -> str:

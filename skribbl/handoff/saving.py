@@ -1,15 +1,15 @@
 """Writing a session's note into the user's file, and undoing that."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 from msgspec import Struct
 
 from skribbl.config import Config
-from skribbl.errors import SkribblError, reason
+from skribbl.errors import SkribblError, naming_errors, reason
 from skribbl.handoff import git
 from skribbl.handoff.carrying import find_carried
 from skribbl.handoff.destination import NOTE_NAME, check_link, note_folder, project_folder, real
@@ -22,6 +22,7 @@ from skribbl.session.snapshot import Snapshot
 from skribbl.storage import locked, remove_drafts
 
 RETRIES = 3
+NOT_WRITTEN = "; nothing was written"
 
 Result = TypeVar("Result")
 
@@ -41,10 +42,10 @@ def note_text(snapshot: Snapshot, config: Config, *, goal: str = "") -> str:
 
 def hand_off(snapshot: Snapshot, config: Config, *, goal: str = "", output: Path | None = None) -> Written:
     """Write the note to `output`, or else to NOTES.md in the session's folder."""
-    with _naming_errors(output or Path(NOTE_NAME)):
+    with naming_errors(output or Path(NOTE_NAME), NOT_WRITTEN):
         folder = note_folder(snapshot)
         path = output.absolute() if output else folder / NOTE_NAME
-    with _naming_errors(path):
+    with naming_errors(path, NOT_WRITTEN):
         if not output:
             check_link(path)
         if real(path) == real(snapshot.transcript.path):
@@ -73,7 +74,7 @@ def undo(written: Written) -> None:
         else:
             file.write(before.text)
 
-    with _naming_errors(written.path):
+    with naming_errors(written.path, NOT_WRITTEN):
         _edit_locked(before.path, revert)
 
 
@@ -91,21 +92,13 @@ def restore(path: Path) -> Path:
                 return kept
         raise SkribblError(f"{path}: no earlier version of its note is kept")
 
-    with _naming_errors(path):
+    with naming_errors(path, NOT_WRITTEN):
         return _edit_locked(path, swap)
 
 
 def _compose(snapshot: Snapshot, config: Config, goal: str, folder: Path, path: Path) -> Block:
     disk, carried = look_at_disk(snapshot, path), find_carried(snapshot, folder)
     return wrap(compose(snapshot, config.handoff, goal=goal, disk=disk, carried=carried), snapshot.session_id)
-
-
-@contextmanager
-def _naming_errors(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise SkribblError(f"{path}: {reason(error)}; nothing was written") from None
 
 
 def _edit_locked(path: Path, edit: Callable[[NotesFile], Result]) -> Result:

@@ -46,9 +46,9 @@ def _object_at(text: str, start: int) -> tuple[bytes | None, int]:
     """The object that starts here, if one does, and where to read on."""
     try:
         value, end = _DECODER.raw_decode(text, start)
-        return json.dumps(value, ensure_ascii=False).encode("utf-8", "replace") if isinstance(
-            value, dict
-        ) else None, end
+        if not isinstance(value, dict):
+            return None, end
+        return json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"), end
     except (ValueError, RecursionError):
         return None, start + 1
 

@@ -17,7 +17,7 @@ import msgspec
 
 from skribbl.agents.base import expanded
 from skribbl.config import Config
-from skribbl.errors import SkribblError, reason
+from skribbl.errors import SkribblError, naming_errors, reason
 from skribbl.state.context import CHARS_PER_TOKEN
 from skribbl.storage import cache_dir, make_private_dir, write_atomic
 
@@ -80,11 +80,9 @@ def fetch_vocabulary(url: str = VOCABULARY_URL, timeout: float = FETCH_SECONDS) 
     if not _is_vocabulary(bytes(data)):
         raise SkribblError(f"{url}: what came is not the o200k_base vocabulary (wrong SHA-256); nothing was saved")
     path = _own_copy()
-    try:
+    with naming_errors(path):
         make_private_dir(path.parent)
         write_atomic(path, bytes(data))
-    except OSError as error:
-        raise SkribblError(f"{path}: {reason(error)}") from None
     return path
 
 
