@@ -27,6 +27,7 @@ class Column(NamedTuple):
     right: bool = False
     shrinks: bool = False  # its text is cut to fit the terminal
     keeps_end: bool = False  # it is cut at its start, as suits a path
+    marked: bool = False  # its cells may begin with one of our marks, which is coloured
     drop_order: int = 0  # on a narrow terminal it is left out, the highest number first
 
 
@@ -50,9 +51,7 @@ def print_table(columns: Sequence[Column], rows: Iterable[Sequence[str]], *, tot
     """With `total`, the last row stands out."""
     table = [[column.head for column in columns], *([one_line(cell) for cell in row] for row in rows)]
     widths = _fit(columns, [max(map(_width, cells)) for cells in zip(*table, strict=True)])
-    lines = [
-        GAP.join(coloured(_pad(row[at], width, columns[at])) for at, width in widths.items()).rstrip() for row in table
-    ]
+    lines = [GAP.join(_cell(row[at], width, columns[at]) for at, width in widths.items()).rstrip() for row in table]
     lines[0] = click.style(lines[0], bold=True)
     if total:
         lines[-1] = click.style(lines[-1], bold=True)
@@ -64,7 +63,7 @@ def print_wrapped(text: str, lead: str = "", *, dim: bool = False) -> None:
     room = max(screen_width() - len(lead), 20) if sys.stdout.isatty() else sys.maxsize
     lines = textwrap.wrap(one_line(text), room, break_on_hyphens=False)
     body = f"\n{' ' * len(lead)}".join(lines)
-    click.echo(coloured(lead) + (click.style(body, dim=True) if dim else coloured(body)))
+    click.echo(_coloured(lead) + (click.style(body, dim=True) if dim else _coloured(body)))
 
 
 def print_notices(notices: Iterable[str]) -> None:
@@ -72,7 +71,7 @@ def print_notices(notices: Iterable[str]) -> None:
         click.echo(f"skribbl: {redact(one_line(notice))}", err=True)
 
 
-def coloured(text: str) -> str:
+def _coloured(text: str) -> str:
     """A mark at the start takes its colour."""
     colour = MARK_COLOURS.get(text[:1])
     return click.style(text[0], fg=colour) + text[1:] if colour else text
@@ -119,11 +118,13 @@ def _width(text: str) -> int:
     return cell_len(text)
 
 
-def _pad(text: str, width: int, column: Column) -> str:
+def _cell(text: str, width: int, column: Column) -> str:
     if _width(text) > width:
         from rich.cells import set_cell_size
 
         direction = -1 if column.keeps_end else 1
         text = (set_cell_size(text[::direction], width - 1) + "…")[::direction]
     padding = " " * (width - _width(text))
+    if column.marked:
+        text = _coloured(text)
     return padding + text if column.right else text + padding

@@ -69,7 +69,7 @@ def report(
 def _print_text(outline: "Outline") -> None:
     click.echo(click.style(outline.title, bold=True) + "\n")
     if outline.heads:
-        print_table([Column(head, shrinks=bool(head)) for head in outline.heads], outline.table)
+        print_table([Column(head, shrinks=bool(head), marked=True) for head in outline.heads], outline.table)
     else:
         width = max(len(label) for label, _ in outline.table) + 2
         for label, value in outline.table:

@@ -27,8 +27,8 @@ COLUMNS = (
     Column("Length", right=True, drop_order=5),
     Column("Peak", right=True, drop_order=3),
     Column("Spend", right=True, drop_order=2),
-    Column("Findings", drop_order=4),
-    Column("Verdict"),
+    Column("Findings", marked=True, drop_order=4),
+    Column("Verdict", marked=True),
 )
 ORDERS = {  # the choices of --sort, and their names in the list that `skribbl review` shows
     "recent": "newest",

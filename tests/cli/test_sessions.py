@@ -2,9 +2,11 @@ import os
 import time
 
 import pytest
+from click.testing import CliRunner
 from rich.cells import cell_len
 
 from skribbl.cli import output
+from skribbl.cli.main import cli
 from tests.cli.history import data, loop, run
 from tests.story import START, Story
 
@@ -83,3 +85,10 @@ def test_a_terminal_gets_a_progress_bar_that_leaves_no_trace(capsys, monkeypatch
     with output.progress_bar() as on_progress:
         on_progress(1, 2)
     assert capsys.readouterr().err == f"\r1/2 sessions read {'█' * 12}{'░' * 12}\r\x1b[K"
+
+
+def test_a_title_that_begins_like_a_mark_is_not_coloured(tmp_path):
+    Story(tmp_path).user("? Is the tax right").says("Yes.").save()
+    printed = CliRunner().invoke(cli, ["sessions", "--all"], color=True).stdout
+    assert "? Is the tax right" in printed
+    assert "\x1b[32m✓\x1b[0m" in printed
