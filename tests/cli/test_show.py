@@ -152,3 +152,22 @@ def test_a_closed_pipe_is_no_error():
     done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, check=False)
     os.close(writing)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_change_to_the_task_list_is_one_short_line():
+    statuses = {"Read the cart": "completed", "Fix the total": "in_progress", "Add a test": "pending"}
+    todos = [{"content": text, "status": status} for text, status in statuses.items()]
+    story = Story().user("Go").call("TodoWrite", {"todos": todos}, "Todos have been modified successfully.")
+    story.call(
+        "TaskCreate", {"subject": "Add tax", "description": "By region"}, "Task #1 created successfully: Add tax"
+    )
+    story.call("TaskUpdate", {"taskId": "1", "status": "completed"}, "Updated task #1 status")
+    story.call("TaskUpdate", {"taskId": "7", "status": "completed"}, "Task not found", True)
+    *lines, failure = show(story)[1:]
+    assert lines == [
+        "L2 TodoWrite: 1 of 3 done; now: Fix the total",
+        "L4 TaskCreate: Add tax",
+        "L6 TaskUpdate: 1 completed",
+        "L8 TaskUpdate: 7 completed",
+    ]
+    assert "Task not found" in failure

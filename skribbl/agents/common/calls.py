@@ -17,6 +17,7 @@ DELETE_TOOLS = ("delete", "deletefile")
 PATCH_TOOLS = ("applypatch", "patch")
 EDITOR_TOOLS = ("strreplaceeditor", "strreplacebasededittool", "fileeditor")  # their `command` says what they do
 TODO_TOOLS = ("todowrite", "writetodos", "todolist", "settodolist", "updateplan")
+TASK_TOOLS = ("taskcreate", "taskupdate")  # which change one task of the list
 NAMES: dict[ToolKind, str] = {
     "shell": "bash shell powershell exec execcommand shellcommand localshell runshellcommand bashcommand executebash "
     "executecommand runcommand runterminalcmd runterminalcommand terminal",
@@ -87,7 +88,7 @@ def call_events(call_id: str, name: str, arguments: object, batch: str = "") -> 
     """The call, then the task list if the call sets it."""
     given = given_in(arguments)
     yield tool_call(call_id, name, given, batch)
-    if plain_name(name) in TODO_TOOLS and (todos := todos_in(given.get("todos", given.get("plan")))):
+    if todos := _todos_set_by(name, given):
         yield todos
 
 
@@ -112,6 +113,23 @@ def todos_in(items: object) -> Todos | None:
             if isinstance(item, dict) and item.get("status") != "cancelled"
         )
     )
+
+
+def task_list_gist(name: str, arguments: str) -> str:
+    """What a call does to the task list, in a few words. Empty for any other call."""
+    given = given_in(arguments)
+    if plain_name(name) in TASK_TOOLS:
+        return " ".join(str(given[key]) for key in ("taskId", "status", "subject") if key in given)
+    todos = _todos_set_by(name, given)
+    if todos is None:
+        return ""
+    done = [item for item in todos.items if item.status == "done"]
+    active = [f"now: {item.text}" for item in todos.items if item.status == "active"]
+    return "; ".join([f"{len(done)} of {len(todos.items)} done", *active])
+
+
+def _todos_set_by(name: str, given: Given) -> Todos | None:
+    return todos_in(given.get("todos", given.get("plan"))) if plain_name(name) in TODO_TOOLS else None
 
 
 def todo(text: str, status: str) -> Todo:

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from rapidfuzz.distance import Prefix
 
+from skribbl.agents.common.calls import task_list_gist
 from skribbl.events import Change
 from skribbl.parse.edits import changed_lines
 from skribbl.session.story.details import input_detail, output_detail
@@ -105,6 +106,8 @@ def _gist(step: Step) -> str:
         return _changes(step.changes)
     if step.kind == "shell" or step.ends_job:
         return _shorten(step.text, width)
+    if tasks := task_list_gist(step.tool, step.context):
+        return _shorten(tasks, width)
     if step.tool:
         target = "" if step.text in step.context else step.text  # some tools' target is taken from their other input
         return _shorten(f"{target}{_span(step)} {step.context}", width)
@@ -146,12 +149,17 @@ def _result_lines(step: Step) -> Iterator[str]:
         excerpt = result.error
     elif result.status in ("refused", "running") or (result.is_check and result.verdict == "pass"):
         excerpt = ""
-    elif step.kind in ("edit", "plan", "ask") and result.status in ("ok", "unrecorded"):
+    elif result.status in ("ok", "unrecorded") and _is_only_confirmed(step):
         return
     else:
         excerpt = _shorten(result.output, REPORT_WIDTH if step.kind == "delegate" else OUTPUT_WIDTH)
     if verdict or excerpt:
         yield f"L{result.line} -> " + ": ".join(part for part in (verdict, excerpt) if part)
+
+
+def _is_only_confirmed(step: Step) -> bool:
+    """Whether the client answers this call with stock words."""
+    return step.kind in ("edit", "plan", "ask") or bool(task_list_gist(step.tool, step.context))
 
 
 def _verdict(result: StepResult) -> str:
