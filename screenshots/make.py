@@ -25,6 +25,7 @@ from skribbl.tui.app import SkribblApp
 from skribbl.tui.demo.player import Player
 from skribbl.tui.demo.script import LIVE
 from skribbl.tui.live.screen import LiveScreen
+from tests.tui.live.driving import rows
 
 FOLDER = Path(__file__).parent.resolve()
 ENDS_AT = datetime(2026, 3, 2, 15, 12, tzinfo=UTC).timestamp()
@@ -91,7 +92,7 @@ def picture(app: SkribblApp) -> bytes:
     """The screen as a PNG, cell by cell. Textual's own SVG leaves gaps between the blocks of a chart."""
     width, height = app.size.width * CELL_WIDTH + 2 * MARGIN, app.size.height * CELL_HEIGHT + 2 * MARGIN
     shapes = [f'<rect width="{width}" height="{height}" rx="12" fill="{app.current_theme.background}"/>']
-    for row, strip in enumerate(app.screen._compositor.render_strips()):
+    for row, strip in enumerate(rows(app)):
         x, y = MARGIN, MARGIN + row * CELL_HEIGHT
         for text, style, _ in strip:
             colors = [color.get_truecolor().hex if color else "none" for color in (style.color, style.bgcolor)]

@@ -4,6 +4,10 @@ import asyncio
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from rich.segment import Segment
+from textual.color import TRANSPARENT
+from textual.renderables.background_screen import BackgroundScreen
+
 from skribbl.config import Config
 from skribbl.session.follower import Follower
 from skribbl.tui.app import SkribblApp
@@ -47,8 +51,14 @@ async def pane(story=None, config=None, size=(60, 30), read=True):
         yield pilot
 
 
+def rows(app):
+    """The styled segments of each row on the screen."""
+    untinted = BackgroundScreen(app.screen, TRANSPARENT)
+    return list(Segment.split_lines(app.console.render(untinted)))
+
+
 def text(pilot):
-    return "\n".join(strip.text for strip in pilot.app.screen._compositor.render_strips())
+    return "\n".join("".join(segment.text for segment in row) for row in rows(pilot.app))
 
 
 async def until(condition, describe=lambda: ""):

@@ -4,7 +4,7 @@ from textual.color import Color
 from skribbl.config import Config
 from skribbl.storage import config_dir
 from skribbl.tui.themes import Colors, load_themes
-from tests.tui.live.driving import looping, pane, shows, text
+from tests.tui.live.driving import looping, pane, rows, shows, text
 
 MINE = "[colors]\n" + "".join(f'{name} = "teal"\n' for name in Colors.__struct_fields__)
 
@@ -59,7 +59,7 @@ async def test_the_pane_starts_on_a_bad_theme_and_works_in_every_other():
 async def test_no_color_leaves_only_greys(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with pane(looping()) as pilot:
-        styles = [segment.style for strip in pilot.app.screen._compositor.render_strips() for segment in strip]
+        styles = [segment.style for row in rows(pilot.app) for segment in row]
         colors = {color.triplet for style in styles for color in (style.color, style.bgcolor) if color}
         assert all(len(set(triplet)) == 1 for triplet in colors - {None})
         assert "▲ HAND OFF" in text(pilot)
