@@ -18,7 +18,7 @@ from skribbl.agents.registry import agent_named
 from skribbl.cli.options import agent_option, find_transcript, session_argument
 from skribbl.config import Config, config_path
 from skribbl.errors import SkribblError, reason
-from skribbl.history.window.tokenizer import fetch_vocabulary, vocabulary_path, vocabulary_trouble
+from skribbl.history.window import tokenizer
 from skribbl.redact import redact
 from skribbl.session.session import Session
 from skribbl.session.settings import load_config
@@ -48,7 +48,7 @@ def doctor(session: str | None, agent: str | None, fetch_tokenizer: bool) -> Non
       skribbl doctor session.jsonl
     """
     if fetch_tokenizer:
-        click.echo(f"Saved the vocabulary to {fetch_vocabulary()}", err=True)
+        click.echo(f"Saved the vocabulary to {tokenizer.fetch_vocabulary()}", err=True)
         return
     config, config_line = _config()
     click.echo(f"skribbl {skribbl.__version__}, Python {platform.python_version()}, {platform.system()}")
@@ -154,7 +154,7 @@ def _guard(agent: str | None) -> list[Line]:
 
 
 def _tokenizer(config: Config) -> Iterator[Line]:
-    if trouble := vocabulary_trouble(config):
+    if trouble := tokenizer.vocabulary_trouble(config):
         yield False, trouble
     missing = "no vocabulary, so estimates go by length; `skribbl doctor --fetch-tokenizer` downloads it"
-    yield True, str(vocabulary_path(config) or missing)
+    yield True, str(tokenizer.vocabulary_path(config) or missing)
