@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skribbl.config import Config
 from skribbl.tui.app import SkribblApp
-from skribbl.tui.demo.player import DemoScreen, start_demo
+from skribbl.tui.demo.player import DemoScreen, Player
 
 
 def skribbl(*arguments: str) -> str:
@@ -21,7 +21,7 @@ async def open_pane() -> None:
         assert not app.theme_faults, app.theme_faults
 
 
-player = start_demo(Path.cwd())
+player = Player(Path.cwd())
 while player.advance():
     pass
 asyncio.run(open_pane())
