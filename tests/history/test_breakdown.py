@@ -74,6 +74,7 @@ def test_there_are_ten_heaviest():
         (lambda story: story.fails(), []),
         (lambda story: story.fails().edit().fails(), [("pytest -q", "failed")]),
         (lambda story: story.fails().edit().passes(), [("pytest -q", "solved")]),
+        (lambda story: story.fails().edit().fails("test_tax: KeyError: 'rate'"), [("pytest -q", "solved")]),
         (lambda story: story.read().edit(error="String to replace not found"), [("edit cart.py", "failed")]),
     ],
 )
