@@ -228,7 +228,7 @@ def test_other_processes_give_the_same_rows(monkeypatch, tmp_path):
         (tmp_path / f"{module}.py").write_text("raise SystemExit")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(index, "PARALLEL_BYTES", 0)
-    monkeypatch.setattr(entries.Task, "run", None)  # in this process only
+    monkeypatch.setattr(entries.Task, "_read", None)  # in this process only
     monkeypatch.setattr(sys, "stderr", None)  # Textual leaves it without a file, too
     (together := SessionList(Config())).refresh()
     assert together.rows() == alone.rows()
