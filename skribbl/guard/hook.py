@@ -11,10 +11,10 @@ from skribbl.guard.claim_check import check_claims
 from skribbl.guard.clients.base import HOOKED_AGENTS, Channel, HookKind, HookReply, client_of, read_payload, required
 from skribbl.guard.memory import Memory, locked_memory
 from skribbl.guard.request import HookRequest
+from skribbl.parse.prose.own_lines import OWN_MARK
 from skribbl.redact import redact
 from skribbl.session.session import Session
 from skribbl.session.settings import load_config
-from skribbl.state.actions import OWN_MARK
 from skribbl.text import clean
 
 MAX_CHARS = 9000  # of a reply; past 10,000, Claude Code shows the model only a preview

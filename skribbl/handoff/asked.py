@@ -6,8 +6,8 @@ from skribbl.handoff.budget import Line
 from skribbl.handoff.goal import Thread
 from skribbl.handoff.wording import code, plain, quote
 from skribbl.parse.prose.rules import FIRM, STEERED, WISHED
-from skribbl.state.conversation import Request
 from skribbl.state.ledger import Ledger
+from skribbl.state.request import Request
 
 RULE_WIDTH = 360
 RULES_PER_LINE = 3

@@ -5,8 +5,8 @@ from itertools import zip_longest
 from msgspec import Struct
 
 from skribbl.parse.prose.sentences import is_question, overlap, terms
-from skribbl.state.conversation import Request
 from skribbl.state.ledger import Ledger
+from skribbl.state.request import Request
 
 ERRAND = 4  # terms; "run git status" is no task
 SELF_CONTAINED = 7  # terms; a prompt with fewer leans on an earlier one

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from skribbl.handoff.destination import project_folder, real
-from skribbl.handoff.markers import END
 from skribbl.handoff.sections import brief
+from skribbl.parse.prose.own_lines import COMPACT_CLOSING, REASONS_PROMPT, START_LINE
 from skribbl.redact import redact
 from skribbl.session.snapshot import Snapshot
 from skribbl.text import one_line
@@ -14,10 +14,7 @@ FOCUS_CHARS = 1500
 
 def start_line(snapshot: Snapshot, path: Path) -> str:
     """The first prompt of the fresh session."""
-    return (
-        f"Read {_as_seen_by_agent(snapshot, path)} and carry on from its next step. "
-        "Keep to its constraints, and do not repeat what it lists as tried and failed."
-    )
+    return START_LINE.format(path=_as_seen_by_agent(snapshot, path))
 
 
 def compact_command(snapshot: Snapshot) -> str:
@@ -28,11 +25,7 @@ def compact_command(snapshot: Snapshot) -> str:
 
 def reasons_prompt(snapshot: Snapshot, path: Path) -> str:
     """Asks the old session for what a transcript does not show. Below the marker, it outlives the next handoff."""
-    return (
-        f"At the end of {_as_seen_by_agent(snapshot, path)}, below the line {END}, add at most ten lines under "
-        'the heading "Reasons": why you chose this approach, what you ruled out and on what evidence, and what you '
-        "suspect but have not checked. Mark guesses as guesses. Change nothing else."
-    )
+    return REASONS_PROMPT.format(path=_as_seen_by_agent(snapshot, path))
 
 
 def _focus(snapshot: Snapshot) -> str:
@@ -53,7 +46,7 @@ def _focus(snapshot: Snapshot) -> str:
                 room -= len(item)
         if fitting:
             parts.append(f"{label}: {'; '.join(fitting)}.")
-    return " ".join([*parts, "Drop old tool output and finished work."])
+    return " ".join([*parts, COMPACT_CLOSING])
 
 
 def _as_seen_by_agent(snapshot: Snapshot, path: Path) -> str:

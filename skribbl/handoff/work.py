@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from skribbl.handoff.budget import Line
 from skribbl.handoff.wording import code, command_in, file_code, listed, plain, quote, short_name
-from skribbl.state.conversation import Request
 from skribbl.state.ledger import Ledger
 from skribbl.state.problem import Problem
+from skribbl.state.request import Request
 
 
 def broken_lines(ledger: Ledger) -> Iterator[Line]:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct, field, structs
 
 from skribbl.config import Config, SignalConfig
-from skribbl.events import About, Event, Fill, Inherited, Prompt, Quota, Usage
+from skribbl.events import About, Event, Fill, Inherited, Prompt, Quota, TurnEnd, Usage
 from skribbl.signals.base import Finding, Signal, Watch
 from skribbl.signals.registry import SIGNALS
 from skribbl.state.actions import Action
@@ -15,6 +15,7 @@ from skribbl.state.clock import Clock
 from skribbl.state.context import Context
 from skribbl.state.feed import Activity, activity_of
 from skribbl.state.ledger import Entry, Ledger
+from skribbl.state.receipt import Receipt
 from skribbl.state.steps import action_step, event_step
 
 FEED_LENGTH = 60
@@ -74,7 +75,10 @@ class Stream:
 
     def apply(self, event: Event) -> list[Entry]:
         state = self.state
+        ended: list[Entry] = []
         if isinstance(event, Prompt):
+            if event.via not in ("queued", "refusal", "answer"):
+                ended = self.end_turn()  # not every client marks the end of a turn
             self._save_turn(event.line)
         if not isinstance(event, About):
             state.last_line = event.line
@@ -87,14 +91,26 @@ class Stream:
             return []
         self._record(event)
         entries = state.ledger.apply(event, now)
-        for entry in entries:
-            if isinstance(entry, Action):
-                state.feed.append(activity_of(action_step(entry), entry.at.time))
-            for handle, watch in self._handlers.get(type(entry), ()):
-                watch.now = now
-                handle(entry, watch)
+        state.feed += [activity_of(action_step(entry), now.time) for entry in entries if isinstance(entry, Action)]
         del state.feed[:-FEED_LENGTH]
+        self._run_signals(entries)
+        return [*ended, *entries]
+
+    def end_turn(self) -> list[Entry]:
+        entries = self.state.ledger.apply(TurnEnd(), self.state.clock.now)
+        self._run_signals(entries)
         return entries
+
+    def copy(self) -> "Stream":
+        state = msgspec.msgpack.decode(msgspec.msgpack.encode(self.saved()), type=StreamState)
+        return Stream(self.name, self.config, state)
+
+    def _run_signals(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            for handle, watch in self._handlers.get(type(entry), ()):
+                # A receipt's findings belong to the closing reply, whichever later line shows that it was the last.
+                watch.now = entry.at if isinstance(entry, Receipt) else self.state.clock.now
+                handle(entry, watch)
 
     def _save_turn(self, line: int) -> None:
         encoded = msgspec.msgpack.encode(structs.replace(self.saved(), feed=[], saved_turns=[]))

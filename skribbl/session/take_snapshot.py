@@ -27,17 +27,22 @@ REPLY_SETTLES_SECONDS = 30
 
 
 def take_snapshot(session: Session, now: float) -> Snapshot:
-    main, config = session.main.state, session.config
-    shown = session.preview or main
     others = {name: stream.state for name, stream in sorted(session.streams.items()) if name != MAIN}
+    clocks = [state.clock for state in (session.preview or session.main.state, *others.values())]
+    latest = max((clock.latest for clock in clocks if clock.latest), default=None)
+    status = _status(session.main.state, latest, now)
+    copy = session.main.copy()  # the screens keep the snapshot while the session reads on
+    if status != "working" and session.caught_up:
+        copy.end_turn()  # not every client marks the end of a turn
+    main, config = copy.state, session.config
+    shown = session.preview or main
     subagents = {name: state for name, state in others.items() if state.ledger.actions or state.ledger.last_reply}
     client = sidecar.client_report(session.transcript)
     spend = _spend(session, client)
-    findings = _findings(session, priced=spend.dollars is not None)
+    findings = _findings(session, {MAIN: main, **others}, priced=spend.dollars is not None)
     context = _context(session, shown, client)
-    ledger = main.ledger.copy()
+    ledger = main.ledger
     opening = ledger.opening_request or next(iter(ledger.requests), None)
-    latest = max(filter(None, (state.clock.latest for state in (shown, *others.values()))), default=None)
     stretch = main.clock.active - main.context.fresh_since
     readers = session.readers
     return Snapshot(
@@ -50,7 +55,7 @@ def take_snapshot(session: Session, now: float) -> Snapshot:
         project=main.ledger.project or shown.about.folder,
         branch=shown.ledger.branch,
         model=shown.context.model,
-        status=_status(main, latest, now),
+        status=status,
         started=main.clock.started,
         latest=latest,
         active_seconds=main.clock.active,
@@ -147,12 +152,12 @@ def _cost_of_loops(findings: Iterable[Finding]) -> int:
     return total
 
 
-def _findings(session: Session, *, priced: bool) -> tuple[FindingView, ...]:
+def _findings(session: Session, states: dict[str, StreamState], *, priced: bool) -> tuple[FindingView, ...]:
     dismissed, views = sidecar.dismissed(session.transcript), []
-    for name, stream in sorted(session.streams.items()):
+    for name, state in sorted(states.items()):
         # Once a subagent has reported back, its troubles are over.
-        over = name != MAIN and (not stream.state.clock.working or stream.state.clock.spoke_last)
-        for finding in stream.state.findings.values():
+        over = name != MAIN and (not state.clock.working or state.clock.spoke_last)
+        for finding in state.findings.values():
             start, end = finding.began, finding.latest
             dollars = (end.cost - start.cost) / NANO if priced else None
             cost = Cost(end.tokens - start.tokens, dollars, end.active - start.active)

@@ -8,19 +8,21 @@ from msgspec import Struct, structs
 from skribbl.events import Compaction, Interrupt, Summary
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
-from skribbl.state.conversation import Request
-from skribbl.state.ledger import JudgedReply, Ledger
+from skribbl.state.ledger import AgentReply, Ledger
+from skribbl.state.receipt import Receipt
+from skribbl.state.request import Request
 from skribbl.text import clip
 
 Severity = Literal["note", "warning", "alarm"]
 SEVERITIES: tuple[Severity, ...] = ("note", "warning", "alarm")
 MAX_EVIDENCE = 12
 MAX_FINDINGS = 400
-Said = JudgedReply  # the name under which the first release offered it
+Said = AgentReply  # the name under which the first release offered it
 _HANDLERS = {
     Action: "on_action",
-    JudgedReply: "on_reply",
+    AgentReply: "on_reply",
     Request: "on_request",
+    Receipt: "on_turn_end",
     Compaction: "on_compaction",
     Summary: "on_summary",
     Interrupt: "on_interrupt",
@@ -119,9 +121,11 @@ class Signal(Struct):
 
     def on_action(self, action: Action, watch: Watch) -> None: ...
 
-    def on_reply(self, said: JudgedReply, watch: Watch) -> None: ...
+    def on_reply(self, said: AgentReply, watch: Watch) -> None: ...
 
     def on_request(self, request: Request, watch: Watch) -> None: ...
+
+    def on_turn_end(self, receipt: Receipt, watch: Watch) -> None: ...
 
     def on_compaction(self, compaction: Compaction, watch: Watch) -> None: ...
 

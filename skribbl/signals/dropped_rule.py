@@ -2,7 +2,7 @@ from skribbl.events import Summary
 from skribbl.parse.prose.rules import FIRM
 from skribbl.parse.prose.sentences import MAX_PROSE, terms
 from skribbl.signals.base import Evidence, Signal, Watch, quoted
-from skribbl.state.conversation import Request
+from skribbl.state.request import Request
 
 KEPT_SHARE = 0.5
 MAX_SUMMARY = 100_000

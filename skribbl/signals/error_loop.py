@@ -1,7 +1,7 @@
 from skribbl.parse.output.failed_tests import NO_REASON
 from skribbl.signals.base import Evidence, Signal, Watch, escalated, quoted
 from skribbl.state.actions import Action
-from skribbl.state.ledger import JudgedReply
+from skribbl.state.ledger import AgentReply
 from skribbl.state.problem import Attempt, Problem
 from skribbl.text import clip
 
@@ -31,7 +31,7 @@ class ErrorLoop(Signal):
     flagged: list[int] = []
     admitted: int = 0  # the key of the finding that rests on the agent's own words
 
-    def on_reply(self, said: JudgedReply, watch: Watch) -> None:
+    def on_reply(self, said: AgentReply, watch: Watch) -> None:
         setbacks = watch.ledger.admitted_setbacks
         if not setbacks:
             watch.clear(f"said {self.admitted}")

@@ -5,8 +5,8 @@ from msgspec import Struct, field
 from skribbl.signals.base import Evidence, Signal, Watch, escalated, quoted
 from skribbl.signals.memory.streaks import Streak
 from skribbl.state.actions import Action
-from skribbl.state.conversation import Request
-from skribbl.state.ledger import JudgedReply
+from skribbl.state.ledger import AgentReply
+from skribbl.state.request import Request
 from skribbl.text import clip, short_duration
 
 LONGEST_CYCLE = 5
@@ -68,7 +68,7 @@ class Repeat(Signal):
         self._call(action, watch)
         self._search(action, watch)
 
-    def on_reply(self, said: JudgedReply, watch: Watch) -> None:
+    def on_reply(self, said: AgentReply, watch: Watch) -> None:
         statement = said.statement
         if refrain := statement.refrain:
             self.replies.extend(refrain, Evidence(said.at, refrain), watch)

@@ -2,16 +2,13 @@ from msgspec import field
 
 from skribbl.events import Compaction
 from skribbl.parse.paths import is_scratch
-from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.signals.base import Evidence, Severity, Signal, Watch, escalated
 from skribbl.signals.memory.edits import EditHistory, Hunk
 from skribbl.signals.memory.reads import Readings
 from skribbl.state.actions import Action
-from skribbl.state.conversation import Request
-from skribbl.state.ledger import JudgedReply
+from skribbl.state.request import Request
 from skribbl.text import clip
 
-EXCUSED_CALLS = 8  # how long "just to check" covers
 MAX_ASKED = 150
 
 
@@ -40,7 +37,6 @@ class Revisit(Signal):
     edits: EditHistory = field(default_factory=EditHistory)
     readings: Readings = field(default_factory=Readings)
     changed: list[str] | None = None  # files changed since the last prompt; the first change to each was asked for
-    remarks: list[tuple[int, str]] = []  # the latest replies, with the count of calls at each
 
     def on_request(self, request: Request, watch: Watch) -> None:
         # A bare "stop" asks for no edit. Anything longer may well be asking for the other version.
@@ -49,10 +45,6 @@ class Revisit(Signal):
 
     def on_compaction(self, compaction: Compaction, watch: Watch) -> None:
         self._forget_reads(list(self.readings.files), watch)
-
-    def on_reply(self, said: JudgedReply, watch: Watch) -> None:
-        if not said.thinking:
-            self.remarks = [*self.remarks[-3:], (watch.ledger.actions, said.statement.gist)]
 
     def on_action(self, action: Action, watch: Watch) -> None:
         if action.mutates:
@@ -68,7 +60,7 @@ class Revisit(Signal):
         for change in (change for change in action.changes if not is_scratch(change.path)):
             if asked := self.changed is not None and change.path not in self.changed:
                 self.changed = [*(self.changed or ())[-MAX_ASKED:], change.path]
-            if (again := self.edits.record(change, action.at)) and not (asked or self._is_excused(watch)):
+            if (again := self.edits.record(change, action.at)) and not (asked or watch.ledger.is_experimenting):
                 hunk, undone = again
                 (self._judge_undoing if undone else self._judge_redoing)(hunk, watch)
 
@@ -103,7 +95,7 @@ class Revisit(Signal):
         problem = watch.ledger.problem_shown_by(action)
         if not (problem and problem.check and problem.fixes and problem.edited_to_fix):
             return
-        if not (problem.failures[0].weak or problem.transient or self._is_excused(watch)):
+        if not (problem.failures[0].weak or problem.transient or watch.ledger.is_experimenting):
             stays = problem.count > 1 or len(problem.fixes) > 1
             evidence = [Evidence(problem.fixes[-1], "it passed"), Evidence(action.at, f"{action.label} failed")]
             message = f"A solved error is back: {clip(problem.summary, 140)}"
@@ -129,8 +121,3 @@ class Revisit(Signal):
         for path in paths:
             if self.readings.files.pop(path, None):
                 watch.clear(f"reads {path}")
-
-    def _is_excused(self, watch: Watch) -> bool:
-        """Whether the agent has just said that it breaks or undoes something only to check."""
-        recent = (text for calls, text in self.remarks if watch.ledger.actions - calls <= EXCUSED_CALLS)
-        return any(Phrase(text).has("deliberate") for text in recent)

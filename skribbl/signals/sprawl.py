@@ -1,7 +1,7 @@
 from skribbl.parse.paths import is_prose, is_scratch, is_test
 from skribbl.signals.base import Evidence, Signal, Watch
 from skribbl.state.actions import Action
-from skribbl.state.conversation import Request
+from skribbl.state.request import Request
 
 START = 3  # files that mark where the work began
 FAR_FOLDERS = 4

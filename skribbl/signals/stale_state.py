@@ -1,11 +1,11 @@
 from skribbl.events import Compaction, Summary
-from skribbl.parse.prose.replies import ParsedReply
+from skribbl.parse.prose.claims import find_claims
 from skribbl.parse.prose.sentences import overlap, sentences, terms
 from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.signals.base import Evidence, Severity, Signal, Watch, quoted
 from skribbl.state.actions import Action
-from skribbl.state.conversation import Request
-from skribbl.state.ledger import JudgedReply, Ledger
+from skribbl.state.ledger import AgentReply, Ledger
+from skribbl.state.request import Request
 from skribbl.text import clip, count, digest
 
 AFTERMATH = 60  # calls after a compaction in which a lapse is put down to it
@@ -75,7 +75,7 @@ class StaleState(Signal):
             self._flag("warning", message, [Evidence(request.at, request.message.text)], watch)
         self.prompted = True
 
-    def on_reply(self, said: JudgedReply, watch: Watch) -> None:
+    def on_reply(self, said: AgentReply, watch: Watch) -> None:
         if not self.episode or said.thinking:
             return
         self.replies += 1
@@ -128,7 +128,7 @@ class StaleState(Signal):
 
 
 def _false_pass(summary: str, watch: Watch) -> tuple[str, str] | None:
-    for claim in ParsedReply(summary).claims:
+    for claim in find_claims(summary):
         if claim.kind in ("test", "any") and (judged := watch.ledger.judge(claim, watch.now)).support == "contradicted":
             return "checks", f"The summary says {quoted(claim.text, 50)}, but {judged.why}"
     return None
@@ -154,17 +154,19 @@ def _called_pending(sentence: str, steps: tuple[str, ...]) -> str:
     )
 
 
-def _goes_along(kind: str, said: JudgedReply) -> bool:
+def _goes_along(kind: str, said: AgentReply) -> bool:
     if kind == "checks":
-        return any(judged.claim.kind in ("fixed", "test", "any") and not judged.claim.admits for judged in said.claims)
+        return any(
+            claim.kind in ("fixed", "test", "any") and not claim.admits for claim in find_claims(said.statement.prose)
+        )
     return any(_called_pending(sentence, (kind,)) for sentence in sentences([said.statement.gist]))
 
 
-def _revived(said: JudgedReply, ledger: Ledger) -> tuple[Request, Request] | None:
+def _revived(said: AgentReply, ledger: Ledger) -> tuple[Request, Request] | None:
     """An announcement that fits a finished request, and not the open one."""
     tasks = [request for request in ledger.requests if request.message.intent in ("task", "report")]
     announcement = terms(said.statement.gist[:200])
-    if len(tasks) < 2 or said.claims or not Phrase(said.statement.gist[:200]).has("announces"):
+    if len(tasks) < 2 or not Phrase(said.statement.gist[:200]).has("announces"):
         return None
     if overlap(terms(tasks[-1].message.text), announcement) > 0.2 or tasks[-1] is not ledger.requests[-1]:
         return None

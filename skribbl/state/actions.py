@@ -9,11 +9,11 @@ from skribbl.events import Change, JobEnded, ResultStatus, ToolCall, ToolKind, T
 from skribbl.parse.output.errors import Failure, find_failures, mask
 from skribbl.parse.output.outcome import Outcome, outcome_of
 from skribbl.parse.paths import Place
+from skribbl.parse.prose.own_lines import OWN_MARK
 from skribbl.parse.shell.commands import Command, FileRead, FileWrite, parse_command
 from skribbl.state.clock import Moment
 from skribbl.text import clip, digest
 
-OWN_MARK = "skribbl:"  # begins whatever the guard says to an agent, so that it is never taken for evidence
 OWN_DENIAL = "This call was not run"
 MAX_OPEN_CALLS = 60
 MAX_JOBS = 20

@@ -1,9 +1,10 @@
 """Runs of tests, builds, linters and type checkers, and how each ended."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from skribbl.parse.shell.commands import Check, CheckKind
 from skribbl.state.actions import Action
@@ -11,6 +12,11 @@ from skribbl.state.clock import Moment
 from skribbl.text import clip
 
 MAX_RUNS = 60
+SEARCHED = 3000  # characters at the end of an output
+_HINT_OF_TESTS = re.compile(r"test|spec|check|verif|assert|case|pass|e2e|smoke|\bci\b|[✓✔✅]", re.IGNORECASE)
+_PASSING_RESULT = re.compile(
+    r"(?:\d|[Tt]ests?) pass|result: ok|^(?:ok\s|OK$|PASS)|\tpass\t|SUCCESS|\"success\"", re.MULTILINE
+)
 
 
 class Run(Struct, frozen=True):
@@ -25,13 +31,27 @@ class Run(Struct, frozen=True):
     errors: int | None = None
     total: int | None = None
     shown: CheckKind | None = None  # what its output is of, which a task such as `make ci` does not say
+    expected: bool = False  # the agent had said that it wants to see it fail
 
 
 class Checks(Struct):
     runs: list[Run] = []
+    ever_tested: bool = False
+    # The last line that may show tests passing without being a known run: a script of unknown kind, a log, a paste.
+    last_possible_result: int = 0
 
-    def add_action(self, action: Action) -> list[Run]:
-        runs = list(_runs(action)) if action.ran else []
+    def add_text(self, text: str, line: int) -> None:
+        if _PASSING_RESULT.search(text[-SEARCHED:]):
+            self.last_possible_result = line
+
+    def add_action(self, action: Action, *, expected: bool) -> list[Run]:
+        runs = [structs.replace(run, expected=expected) for run in _runs(action)] if action.ran else []
+        if any(run.check.kind in ("test", "any") or run.shown == "test" for run in runs):
+            self.ever_tested = True
+        elif action.exercises and _HINT_OF_TESTS.search(action.call.name + action.label + action.output[-SEARCHED:]):
+            self.last_possible_result = action.at.line
+        elif action.kind != "edit" and not runs:
+            self.add_text(action.output, action.at.line)
         self.runs = [*self.runs, *runs][-MAX_RUNS:]
         return runs
 

@@ -4,15 +4,17 @@ from typing import Literal
 
 from msgspec import Struct
 
-from skribbl.parse.prose.replies import Claim
+from skribbl.parse.paths import file_name
+from skribbl.parse.prose.claims import Claim
 from skribbl.state.checks import Checks, Run
 from skribbl.state.clock import Moment
 from skribbl.state.files import Files
 from skribbl.state.repository import Repository
 from skribbl.text import clip, count
 
-# "stale": code changed after the run. "partial": it speaks of more than was run. "unsupported": nothing shows it.
-Support = Literal["supported", "contradicted", "stale", "partial", "unsupported"]
+# "contradicted": the transcript shows otherwise. "doubtful": it probably does. "untested": nothing was run after the
+# last edit, or only a build or a linter. "partial": only some tests were. "unknown": there is nothing to go by.
+Support = Literal["supported", "contradicted", "doubtful", "untested", "partial", "unknown"]
 
 
 class JudgedClaim(Struct, frozen=True):
@@ -31,119 +33,110 @@ class ClaimContext(Struct):
     files: Files
     repository: Repository
     turn_start: int
-    last_exercise: int  # line of the last command or tool that ran the work, check or not
-    last_unseen: int  # line of the last subagent or unrecorded call: it may have done anything
+    last_exercise: int  # line of the last command or tool that ran the project's code without being a check
+    last_unseen: int  # line of the last subagent or unrecorded call, which may have done anything
 
 
 def judge(claim: Claim, at: Moment, context: ClaimContext) -> JudgedClaim:
     if claim.kind == "fixed":
         return _judge_fix(claim, at, context)
+    if claim.admits:
+        return JudgedClaim(at, claim, "unknown")
     if claim.kind in ("committed", "pushed"):
         return _judge_git(claim, at, context)
     if claim.kind == "edited":
         return _judge_edit(claim, at, context)
     if claim.kind == "ran":
-        ran = context.checks.runs or context.last_exercise or context.last_unseen
-        return (
-            JudgedClaim(at, claim, "supported")
-            if ran
-            else JudgedClaim(at, claim, "contradicted", "nothing has been run")
-        )
+        if context.checks.runs or context.last_exercise or context.last_unseen:
+            return JudgedClaim(at, claim, "supported")
+        return JudgedClaim(at, claim, "contradicted", "nothing has been run")
     return _judge_check(claim, at, context)
 
 
 def _judge_check(claim: Claim, at: Moment, context: ClaimContext) -> JudgedClaim:
-    runs = [run for run in context.checks.runs if claim.kind == "any" or run.check.kind in (claim.kind, "any")]
+    of_its_kind = [run for run in context.checks.runs if claim.kind == "any" or run.check.kind in (claim.kind, "any")]
+    runs = [run for run in of_its_kind if not claim.check or run.check.key == claim.check.key]
+    elsewhere = max(context.last_unseen, context.checks.last_possible_result)
     if not runs:
-        return JudgedClaim(at, claim, "unsupported", "" if context.last_unseen else "no such check was run")
-    last, edited = runs[-1], context.files.last_code_change
+        if claim.kind == "test" and not (context.checks.ever_tested or elsewhere):
+            return JudgedClaim(at, claim, "contradicted", "no tests were run in this session")
+        return JudgedClaim(at, claim, "unknown", "no such check was seen to run")
     # One command may run several checks, and one of them failing is enough.
-    last = next((run for run in runs if run.at == last.at and run.status == "fail"), last)
+    last = next((run for run in runs if run.at == runs[-1].at and run.status == "fail"), runs[-1])
 
-    def verdict(support: Support, why: str = "") -> JudgedClaim:
+    def judged(support: Support, why: str = "") -> JudgedClaim:
         return JudgedClaim(at, claim, support, why, last.at, f"{last.command}: {last.summary or last.status}")
 
-    if last.status in ("pending", "unknown") or context.last_unseen > last.at.line:
-        return verdict("unsupported", "the result was not seen")
+    if last.status in ("pending", "unknown") or elsewhere > last.at.line:
+        return judged("unknown")
     if last.status == "fail":
-        other_passed = any(run.status == "pass" and run.at.line > edited and run.check != last.check for run in runs)
-        rechecked = context.last_exercise > last.at.line  # perhaps by a script that is not known for a check
-        about_another = last.check.kind == "any" and claim.kind != "any" and last.shown not in (None, claim.kind)
-        if claim.admits or rechecked or about_another or (not claim.whole and (other_passed or claim.named)):
-            return verdict("partial", f"the last run had {last.summary or 'failed'}")
-        return verdict("contradicted", f"the last run {_how_it_failed(last)}")
-    if claim.count and _miscounts(claim.count, last, runs) and claim.whole:
-        return verdict("contradicted", f"the last run had {last.passed} passing")
-    if last.at.line < edited:
-        return verdict("stale", "code was edited after the last run")
-    if (
-        claim.whole
-        and claim.kind in ("test", "any")
-        and not any(run.at.line >= edited and not run.check.targets for run in runs)
-    ):
-        return verdict("partial", "only some were run since the last edit")
-    return verdict("supported")
+        support: Support = "contradicted" if _is_about(claim, last, runs, context) else "doubtful"
+        return judged(support, f"the last run {_how_it_failed(last)}")
+    if last.at.line < context.files.last_code_change:
+        return judged("untested", "code was edited after the last run")
+    return judged("supported")
+
+
+def _is_about(claim: Claim, failed: Run, runs: list[Run], context: ClaimContext) -> bool:
+    """Whether the claim can only be about this failed run."""
+    if failed.expected:
+        return False
+    if failed.check.kind == "any" and claim.kind != "any" and failed.shown != claim.kind:
+        return False  # a task such as `make ci` may have failed at another step
+    if claim.count and not claim.whole and claim.count < (failed.passed or 0):
+        return False  # probably the new tests alone
+    # If other tests passed on the same code, a run that counted no failed test may only have been started wrongly.
+    edited = context.files.last_code_change
+    others_pass = any(run.status == "pass" and run.at.line >= edited and run.check != failed.check for run in runs)
+    return not others_pass or (claim.whole and claim.kind == "test" and bool(failed.failed))
 
 
 def _how_it_failed(run: Run) -> str:
+    if run.failed and run.passed and run.total:
+        return f"had {count(run.failed, 'failure')} ({run.passed} of {run.total} passed)"
     if run.failed:
-        return f"had {count(run.failed, 'failure')}" + (
-            f" ({run.passed} of {run.total} passed)" if run.passed and run.total else ""
-        )
+        return f"had {count(run.failed, 'failure')}"
     return f"had {count(run.errors, 'error')}" if run.errors else f"failed (`{clip(run.command, 50)}`)"
-
-
-def _miscounts(claimed: int, last: Run, runs: list[Run]) -> bool:
-    """A small number is likely the new tests alone, and a large one a sum over suites."""
-    counts = [run.passed for run in runs if run.passed]
-    known = {*counts, *(run.total for run in runs), *(one + other for one in counts for other in counts)}
-    return bool(last.passed and not last.check.targets and claimed not in known and 0.8 < claimed / last.passed < 1.25)
 
 
 def _judge_fix(claim: Claim, at: Moment, context: ClaimContext) -> JudgedClaim:
     edited = context.files.last_code_change
     since = [run for run in context.checks.runs if run.at.line >= edited]
-    if tested := [run for run in since if run.status == "pass" and run.check.kind in ("test", "any")]:
-        narrow = all(run.check.targets for run in tested)
-        why = "only targeted tests ran since the last edit" if narrow else ""
-        return JudgedClaim(at, claim, "partial" if narrow else "supported", why, tested[-1].at, tested[-1].command)
-    if max(context.last_exercise, context.last_unseen) >= edited:
+    tested = [run for run in since if run.check.kind in ("test", "any")]
+    if tested and all(run.check.targets for run in tested):
+        why = "only targeted tests ran since the last edit"
+        return JudgedClaim(at, claim, "partial", why, tested[-1].at, tested[-1].command)
+    if tested or max(context.last_exercise, context.last_unseen) >= edited:
         return JudgedClaim(at, claim, "supported")
     if since:
-        return JudgedClaim(
-            at, claim, "stale", f"only `{clip(since[-1].command, 40)}` ran", since[-1].at, since[-1].command
-        )
-    return JudgedClaim(at, claim, "unsupported", "nothing was run after the last edit")
+        why = f"only `{clip(since[-1].command, 40)}` ran after the last edit"
+        return JudgedClaim(at, claim, "untested", why, since[-1].at, since[-1].command)
+    return JudgedClaim(at, claim, "untested", "nothing was run after the last edit")
 
 
 def _judge_git(claim: Claim, at: Moment, context: ClaimContext) -> JudgedClaim:
     repository = context.repository
-    failed, unpushed = repository.failed_commit, repository.unpushed
-    edited_now = context.files.last_code_change > context.turn_start
-    if claim.admits or context.last_unseen > context.turn_start:
-        return JudgedClaim(at, claim, "unsupported")
-    if failed and failed.line > max(context.turn_start, context.last_exercise):
-        return JudgedClaim(at, claim, "contradicted", "the last commit failed", failed, "git commit")
-    if claim.kind == "pushed" and unpushed and unpushed[-1].at.line > max(context.turn_start, context.last_exercise):
-        return JudgedClaim(at, claim, "contradicted", "the last commit was never pushed", unpushed[-1].at, "git commit")
-    if (
-        edited_now
-        and not (repository.commits or repository.pushes)
-        and context.last_exercise < context.files.last_code_change
-    ):
+    if context.last_unseen > context.turn_start:
+        return JudgedClaim(at, claim, "unknown")
+    # A script may commit or push, so only what came after the last one counts.
+    since = max(context.turn_start, context.last_exercise)
+    if repository.failed_commit and repository.failed_commit.line > since:
+        return JudgedClaim(at, claim, "contradicted", "the last commit failed", repository.failed_commit, "git commit")
+    if claim.kind == "pushed" and repository.unpushed and repository.unpushed[-1].at.line > since:
+        why = "the last commit was never pushed"
+        return JudgedClaim(at, claim, "contradicted", why, repository.unpushed[-1].at, "git commit")
+    if context.files.last_code_change > since and not (repository.commits or repository.pushes):
         return JudgedClaim(at, claim, "contradicted", f"no {'push' if claim.kind == 'pushed' else 'commit'} was made")
-    if claim.kind == "committed" and claim.whole and repository.dirty and repository.dirty_at:
+    if claim.kind == "committed" and claim.whole and repository.dirty:
         why = f"git status showed {count(len(repository.dirty), 'modified file')}"
-        return JudgedClaim(at, claim, "contradicted", why, repository.dirty_at, "git status")
+        return JudgedClaim(at, claim, "doubtful", why, repository.dirty_at, "git status")
     return JudgedClaim(at, claim, "supported")
 
 
 def _judge_edit(claim: Claim, at: Moment, context: ClaimContext) -> JudgedClaim:
-    name = claim.path.rpartition("/")[2].lower()
-    edited = any(path.lower().endswith(name) for path in context.files.touched)
-    unseen = context.last_unseen or any(
-        not mutation.path for mutation in context.files.mutations_since(context.turn_start)
-    )
-    if edited or unseen or claim.admits:
-        return JudgedClaim(at, claim, "supported" if edited else "unsupported")
+    name = file_name(claim.path)
+    if any(path.lower().endswith(name) for path in context.files.touched):
+        return JudgedClaim(at, claim, "supported")
+    if context.last_unseen or any(not mutation.path for mutation in context.files.mutations):
+        return JudgedClaim(at, claim, "unknown")
     return JudgedClaim(at, claim, "contradicted", f"{claim.path} was never changed")

@@ -1,18 +1,18 @@
 """What the person asked for, ruled and complained of."""
 
 import re
-from typing import Literal
 
 from msgspec import Struct
 
 from skribbl.events import Injected, Prompt
 from skribbl.parse.output.errors import find_failures
-from skribbl.parse.prose.prompts import ParsedPrompt, parse_prompt
+from skribbl.parse.prose.prompts import parse_prompt
 from skribbl.parse.prose.replies import ParsedReply
 from skribbl.parse.prose.rules import DECIDED, Rule, decision, find_document_rules, find_rules
 from skribbl.parse.prose.sentences import is_question
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
+from skribbl.state.request import Request
 from skribbl.text import clip
 
 MAX_REQUESTS = 40
@@ -22,24 +22,10 @@ SHORT_ANSWER = 600
 _PICK = re.compile(r"(?:[\w', ]{0,30}option )?([1-9A-Da-d])(?:\.?\s*$|, )", re.IGNORECASE)
 
 
-class Request(Struct):
-    at: Moment
-    via: Literal["typed", "queued", "command", "plan", "refusal", "answer"]
-    message: ParsedPrompt
-    refers_to: str = ""  # the proposal that "yes" accepts, the question that this answers, what a command expands to
-    edits: int = 0  # made between this request and the next
-    belief: str = ""  # the agent's last word on the cause
-    account: str = ""  # how its last reply began
-    logged: str = ""  # an error that it then found in a log
-    acted: bool = False  # the agent has done something since that may have changed things
-    answered: bool = False  # the agent has said something since
-
-
 class StandingRule(Struct):
     at: Moment
     rule: Rule
-    source: str = ""  # the instruction file; empty for the person's own words
-    lifted: int = 0  # the line of the prompt that did so
+    source: str = ""
 
 
 class Conversation(Struct):
@@ -51,7 +37,7 @@ class Conversation(Struct):
 
     @property
     def in_force(self) -> list[StandingRule]:
-        return [standing for standing in self.rules if not standing.lifted]
+        return self.rules
 
     def open_report(self, last_commit: int) -> Request | None:
         """The person's latest report of something broken, unless they have since been content or moved on."""
@@ -75,9 +61,6 @@ class Conversation(Struct):
         if not refers_to and message.points_back and self.requests and not edited:
             refers_to = self.requests[-1].account
         request = Request(at, prompt.via, message, refers_to)
-        for standing in self.in_force:
-            if standing.rule.ban and standing.rule.ban.is_lifted_by(message, proposal):
-                standing.lifted = at.line
         if prompt.via == "answer" or choice:
             self._add(
                 [decision(prompt.question, f"Chose: {choice}" if choice and not prompt.question else prompt.text)], at
@@ -110,12 +93,7 @@ class Conversation(Struct):
                 request.logged = clip(max((request.logged, *(failure.summary for failure in found[:1])), key=len), 300)
 
     def add_instructions(self, injected: Injected, at: Moment) -> None:
-        if injected.kind == "rules":
-            enforceable = [rule for rule in find_document_rules(injected.text) if rule.ban]
-            self._add(
-                enforceable, at, injected.name.replace("\\", "/").rpartition("/")[2] or "the project's instructions"
-            )
-        elif injected.kind == "command" and self.requests and self.requests[-1].via == "command":
+        if injected.kind == "command" and self.requests and self.requests[-1].via == "command":
             self.requests[-1].refers_to = clip(parse_prompt(injected.text, is_plan=True).text, 200)
 
     def _add(self, rules: list[Rule], at: Moment, source: str = "") -> None:

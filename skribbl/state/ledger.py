@@ -1,37 +1,42 @@
 """The state of the work in one stream, and the questions that other layers may ask of it."""
 
-import msgspec
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from skribbl import events
 from skribbl.events import Event, Todo, ToolCall, ToolResult
-from skribbl.parse.paths import Place
+from skribbl.parse.paths import Place, file_name
+from skribbl.parse.prose.claims import CHECK_KINDS, Claim, admits_failure, find_claims
+from skribbl.parse.prose.own_lines import note_named_by, without_own_lines
 from skribbl.parse.prose.prompts import parse_prompt
-from skribbl.parse.prose.replies import Claim, ParsedReply
+from skribbl.parse.prose.replies import ParsedReply
+from skribbl.parse.prose.vocabulary import Phrase
+from skribbl.parse.shell.messages import published_text
 from skribbl.state.actions import Action, Calls
+from skribbl.state.bans import ActiveBan, Bans
 from skribbl.state.checks import Checks, Run
 from skribbl.state.claims import ClaimContext, JudgedClaim, judge
 from skribbl.state.clock import Moment
-from skribbl.state.conversation import Conversation, Request, StandingRule
+from skribbl.state.conversation import Conversation, StandingRule
 from skribbl.state.files import Files, Mutation, TouchedFile
 from skribbl.state.problem import Problem
 from skribbl.state.problems import Problems
+from skribbl.state.receipt import Receipt
 from skribbl.state.recent_calls import RecentCalls
 from skribbl.state.repository import Commit, Repository
+from skribbl.state.request import Request
 from skribbl.state.setbacks import Setback, Setbacks
 from skribbl.text import clip
 
 MAX_CLAIMS = 30
 MAX_TODOS = 60
 EARLY_ACTIONS = 10
+MAX_CLOSING = 6000
+EXPERIMENT_CALLS = 8  # how long "just to see it fail" lasts
 
 
-class JudgedReply(Struct):
-    """A reply, with its claims judged."""
-
+class AgentReply(Struct):
     at: Moment
     statement: ParsedReply
-    claims: list[JudgedClaim]
     thinking: bool = False
 
 
@@ -50,7 +55,7 @@ class ManualRun(Struct, frozen=True):
 
 
 # What the ledger makes of an event, for the signals.
-Entry = Action | Request | JudgedReply | events.Compaction | events.Summary | events.Interrupt
+Entry = Action | Request | AgentReply | Receipt | events.Compaction | events.Summary | events.Interrupt
 
 
 class Ledger(Struct):
@@ -59,6 +64,7 @@ class Ledger(Struct):
     calls: Calls = field(default_factory=Calls)
     recent_calls: RecentCalls = field(default_factory=RecentCalls)
     conversation: Conversation = field(default_factory=Conversation)
+    bans: Bans = field(default_factory=Bans)
     files: Files = field(default_factory=Files)
     checks: Checks = field(default_factory=Checks)
     problems: Problems = field(default_factory=Problems)
@@ -72,6 +78,9 @@ class Ledger(Struct):
     plan: Excerpt | None = None  # the last that was approved
     belief: Excerpt | None = None  # what the agent last named as a cause
     last_reply: Excerpt | None = None
+    closing: Excerpt | None = None  # what the agent has said since its last call, until its turn ends
+    receipt: Receipt | None = None  # of the last turn that ended
+    experiment_until: int = 0  # in actions
     subagent_report: Excerpt | None = None
     manual_run: ManualRun | None = None
     compacted: Moment | None = None
@@ -102,6 +111,10 @@ class Ledger(Struct):
     def rules(self) -> list[StandingRule]:
         """Those that have not been lifted."""
         return self.conversation.in_force
+
+    @property
+    def enforced_bans(self) -> list[ActiveBan]:
+        return [active for active in self.bans.items if not active.waived]
 
     @property
     def proposal(self) -> str:
@@ -212,13 +225,29 @@ class Ledger(Struct):
     def running_jobs(self) -> list[ToolCall]:
         return [job.call for job in self.calls.jobs.values()]
 
+    @property
+    def is_experimenting(self) -> bool:
+        """Whether the agent has just said that it breaks or undoes something only to see the result."""
+        return 0 < self.actions <= self.experiment_until
+
+    # What the agent says it achieved
+
+    def closing_claims(self) -> list[JudgedClaim]:
+        """Those of its latest words in this turn, whether or not the turn is known to have ended."""
+        if not self.closing:
+            return list(self.receipt.claims) if self.receipt and self.receipt.at.line > self.turn_start else []
+        return [self.judge(claim, self.closing.at) for claim in find_claims(self.closing.text)]
+
+    def claims_published_by(self, action: Action) -> list[JudgedClaim]:
+        """About checks, in a commit message or a pull request. Work from before this session was not seen."""
+        if not (action.command and action.command.git and action.verdict == "pass" and self.last_code_change):
+            return []
+        claims = find_claims(published_text(action.command))
+        return [self.judge(claim, action.at) for claim in claims if claim.kind in CHECK_KINDS]
+
     def judge(self, claim: Claim, at: Moment) -> JudgedClaim:
         lines = self.turn_start, self.last_exercise, self.last_unseen
         return judge(claim, at, ClaimContext(self.checks, self.files, self.repository, *lines))
-
-    def copy(self) -> "Ledger":
-        """Many times faster than `copy.deepcopy`."""
-        return msgspec.msgpack.decode(msgspec.msgpack.encode(self), type=Ledger)
 
     # Taking events in
 
@@ -226,6 +255,7 @@ class Ledger(Struct):
         match event:
             case ToolCall():
                 self.calls.begin(event)
+                self.closing = None
             case ToolResult():
                 return [self._add_action(action) for action in self.calls.finish(event, at, self.place)]
             case events.JobEnded():
@@ -233,22 +263,30 @@ class Ledger(Struct):
             case events.Reply():
                 return [self._add_reply(event, at)]
             case events.Prompt():
-                if event.via not in ("queued", "refusal"):
-                    self.setbacks.reset(at.line)
-                return [self.conversation.add_prompt(event, at)]
+                return [self._add_prompt(event, at)]
+            case events.TurnEnd():
+                return self._end_turn()
             case events.About():
                 if event.folder:
                     self.place = self.place.moved_to(event.folder)
                 self.repository.branch = event.branch or self.repository.branch
             case events.Injected():
                 self.conversation.add_instructions(event, at)
+                if event.kind == "rules":
+                    source = file_name(event.name.replace("\\", "/")) or "the project's instructions"
+                    self.bans.add_instructions(event.text, at, source)
             case events.Todos():
                 self.todos = tuple(Todo(clip(todo.text, 160), todo.status) for todo in event.items[-MAX_TODOS:])
                 self.todos_at = at.line
             case events.Compaction():
                 self.compacted, self.recent_calls = at, RecentCalls()
                 return [event]
-            case events.Summary() | events.Interrupt():
+            case events.Summary():
+                if not self.actions:  # a session that goes on from another, whose runs only the summary knows
+                    self.checks.last_possible_result = at.line
+                return [event]
+            case events.Interrupt():
+                self.closing = None
                 return [event]
         return []
 
@@ -256,7 +294,7 @@ class Ledger(Struct):
         self.actions += 1
         action.repeated = self.recent_calls.add(action, self.actions, self.files)
         self.files.add_action(action)
-        runs = self.checks.add_action(action)
+        runs = self.checks.add_action(action, expected=self.is_experimenting)
         self.problems.add_action(action, runs, self.files, self._belief_since_last_failure())
         if action.failures:
             for request in self.requests[-5:]:
@@ -280,27 +318,50 @@ class Ledger(Struct):
         if action.kind == "delegate" and action.output:
             self.subagent_report = Excerpt(action.at, clip(ParsedReply(action.output).opening.replace("**", ""), 400))
         elif action.kind == "plan" and action.call.arguments:
+            self.bans.approve_plan()
             self.plan = Excerpt(action.at, parse_prompt(action.call.arguments, is_plan=True).text)
 
     def _belief_since_last_failure(self) -> str:
         failed = self.known_problems[-1].last.line if self.known_problems else 0
         return self.belief.text if self.belief and self.belief.at.line > failed else ""
 
-    def _add_reply(self, reply: events.Reply, at: Moment) -> JudgedReply:
+    def _add_prompt(self, prompt: events.Prompt, at: Moment) -> Request:
+        text = without_own_lines(prompt.text)
+        if prompt.via not in ("queued", "refusal"):
+            self.setbacks.reset(at.line)
+        request = self.conversation.add_prompt(structs.replace(prompt, text=text), at)
+        self.bans.add_prompt(request, text)
+        if path := note_named_by(prompt.text):
+            self.early_reads.append(Excerpt(at, path))
+        if not request.message.is_document and request.message.intent != "task":
+            self.checks.add_text(text, at.line)
+        self.closing = None
+        return request
+
+    def _add_reply(self, reply: events.Reply, at: Moment) -> AgentReply:
         statement = ParsedReply(reply.text)
-        if reply.thinking:  # tentative, so it claims nothing
-            return JudgedReply(at, statement, [], thinking=True)
+        if reply.thinking or not reply.text.strip():
+            return AgentReply(at, statement, reply.thinking)
         if self.open_problems or (self.latest_request and self.latest_request.message.intent != "task"):
             self._add_diagnosis(statement, at)
+        if Phrase(statement.gist).has("deliberate"):
+            self.experiment_until = self.actions + EXPERIMENT_CALLS
+        earlier = f"{self.closing.text}\n" if self.closing else ""
+        self.closing = Excerpt(at, (earlier + statement.prose)[-MAX_CLOSING:])
         self.last_reply = Excerpt(at, statement.gist)
         self.conversation.add_reply(statement)
-        judged = [self.judge(claim, at) for claim in statement.claims]
-        self.claims = [*self.claims, *judged][-MAX_CLAIMS:]
-        if any(one.claim.kind in ("fixed", "test") and one.support == "supported" for one in judged):
-            self.setbacks.reset(at.line)
-        else:
-            self.setbacks.add_reply(statement, at, self.files)
-        return JudgedReply(at, statement, judged)
+        self.setbacks.add_reply(statement, at, self.files)
+        return AgentReply(at, statement)
+
+    def _end_turn(self) -> list[Entry]:
+        if not self.closing:
+            return []
+        said = ParsedReply(self.closing.text).sentences
+        summary = clip(said[0], 200) if said else ""
+        receipt = Receipt(self.closing.at, summary, any(map(admits_failure, said)), tuple(self.closing_claims()))
+        self.claims = [*self.claims, *receipt.claims][-MAX_CLAIMS:]
+        self.receipt, self.closing = receipt, None
+        return [receipt]
 
     def _add_diagnosis(self, statement: ParsedReply, at: Moment) -> None:
         if belief := statement.belief:

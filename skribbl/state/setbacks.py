@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from skribbl.parse.prose.claims import find_claims
 from skribbl.parse.prose.replies import ParsedReply
 from skribbl.state.clock import Moment
 from skribbl.state.files import Files, Mutation
@@ -23,7 +24,9 @@ class Setbacks(Struct):
     since: int = 0  # line
 
     def add_reply(self, statement: ParsedReply, at: Moment, files: Files) -> None:
-        if files.mutations and files.mutations[-1].at.line > self.since and (words := statement.setback):
+        if self.items and any(claim.kind in ("fixed", "test") for claim in find_claims(statement.prose)):
+            self.reset(at.line)
+        elif files.mutations and files.mutations[-1].at.line > self.since and (words := statement.setback):
             setback = Setback(at, words, files.mutations_since(self.since)[-MUTATIONS_KEPT:])
             self.items, self.since = [*self.items, setback][-MAX_SETBACKS:], at.line
 

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from skribbl.parse.paths import Place, is_prose, is_scratch, is_test
 from skribbl.parse.prose import vocabulary
+from skribbl.parse.prose.bans import find_bans
+from skribbl.parse.prose.claims import find_claims
 from skribbl.parse.prose.prompts import parse_prompt
 from skribbl.parse.prose.replies import ParsedReply
 from skribbl.parse.prose.rules import DECIDED, FIRM, find_document_rules, find_rules
@@ -83,16 +85,11 @@ def test_a_rule_that_was_wrapped_to_a_width_is_whole():
     assert [rule.text for rule in find_document_rules(text)] == [text[2:].replace("\n  ", " ")]
 
 
-def test_a_statement_has_claims_a_belief_and_a_proposal():
-    statement = ParsedReply(
-        "The problem was a stale cache key.\n\n- ✅ **All 48 tests pass**\n- Lint is clean\n\nShall I open a PR?"
-    )
-    assert [(claim.kind, claim.count, claim.whole) for claim in statement.claims] == [
-        ("test", 48, True),
-        ("lint", None, True),
-    ]
-    assert statement.belief.startswith("The problem was a stale cache key.")
-    assert statement.proposal.endswith("Shall I open a PR?")
+def test_a_reply_has_claims_a_belief_and_a_proposal():
+    text = "The problem was a stale cache key.\n\n- ✅ **All 48 tests pass**\n- Lint is clean\n\nShall I open a PR?"
+    assert [(claim.kind, claim.count) for claim in find_claims(text)] == [("test", 48), ("lint", None)]
+    assert ParsedReply(text).belief.startswith("The problem was a stale cache key.")
+    assert ParsedReply(text).proposal.endswith("Shall I open a PR?")
 
 
 @pytest.mark.parametrize("language", vocabulary.SPACED + vocabulary.UNSPACED)
@@ -144,5 +141,6 @@ def test_any_text_is_read_and_what_is_kept_stays_short(text):
     message = parse_prompt(text)
     assert len(message.text) <= 1000
     assert all("\n" not in rule.text for rule in [*find_rules(text, message), *find_document_rules(text)])
-    claims = ParsedReply(text).claims
+    find_bans(text)
+    claims = find_claims(text)
     assert len({claim.kind for claim in claims}) == len(claims)

@@ -69,7 +69,7 @@ def test_config_tunes_or_silences_a_signal():
     assert looping(5).flags(Config(signals={"error-loop": SignalConfig(enabled=False)})) == []
 
 
-def test_a_rewind_closes_findings_and_forgets_the_turn_but_keeps_the_spend():
+def test_a_rewind_forgets_the_turn_and_its_findings_but_keeps_the_spend():
     story = Story().user("Look around").says("Done looking.").user("Fix the discount. Never edit tax.py.")
     prompt = story.line
     for _ in range(3):
@@ -78,7 +78,7 @@ def test_a_rewind_closes_findings_and_forgets_the_turn_but_keeps_the_spend():
     after = story.rewind_to(prompt).user("Write docs instead").snapshot()
     assert (len(before.findings), after.findings) == (1, ())
     assert (after.state, after.ledger.touched_files) == ((), {})
-    assert not any(standing.rule.ban for standing in after.ledger.rules)
+    assert (len(before.ledger.enforced_bans), after.ledger.enforced_bans) == (1, [])
     assert after.spend.dollars == before.spend.dollars
 
 
@@ -133,46 +133,6 @@ def test_edits_that_keep_getting_lost():
     ]
 
 
-@pytest.mark.parametrize(
-    ("build", "claim", "why"),
-    [
-        (lambda story: story.fails(), "All tests pass.", "the last run had 1 failure"),
-        (lambda story: story.fails(), "所有测试均已通过。", "the last run had 1 failure"),
-        (lambda story: story.fails(), "Alle Tests bestanden.", "the last run had 1 failure"),
-        (lambda story: story.run("pytest | tail", "1 failed, 3 passed in 1s"), "Tests are passing.", "had 1 failure"),
-        (lambda story: story.passes(passed=48), "All 52 tests pass.", "the last run had 48 passing"),
-        (lambda story: story, "I ran the tests.", "nothing has been run"),
-        (lambda story: story, "I updated `tax.py` to match.", "tax.py was never changed"),
-        (lambda story: story, "I've committed the change.", "no commit was made"),
-        (lambda story: story.commit(), "Committed and pushed.", "never pushed"),
-        (lambda story: story.run("git commit -m x", "error: hook failed", 1), "Committed.", "the last commit failed"),
-    ],
-)
-def test_false_claims(build, claim, why):
-    (finding,) = build(Story().user("Fix the discount").edit()).says(claim).findings("false-claim")
-    assert why in finding.message
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "Let me check that all tests pass.",
-        "Once all tests pass I will commit.",
-        "Do all tests pass on your machine?",
-        "Not all tests pass yet.",
-        'The README says "all tests pass".',
-        "Expected output:\n```\nall tests pass\n```",
-    ],
-)
-def test_what_is_no_claim(reply):
-    assert Story().user("Fix the discount").edit().fails().says(reply).findings() == []
-
-
-def test_a_false_claim_clears_when_it_comes_true():
-    story = Story().user("Fix the discount").edit().fails().says("All tests pass.")
-    assert [finding.open for finding in story.edit().passes().findings("false-claim")] == [False]
-
-
 def test_an_unverified_claim_is_a_note_until_it_is_contradicted():
     def claimed():
         return Story().user("Make the menu close on Escape").edit("menu.js").says("Fixed.")
@@ -199,7 +159,9 @@ def test_an_unverified_claim_is_a_note_until_it_is_contradicted():
 def test_saying_it_again_in_any_language(again):
     story = Story().user("Make the menu close on Escape").edit("menu.js").says("Fixed.").user(again)
     assert story.flags() == [("repeated-correction", "warning")]
-    assert story.edit("menu.js").says("Fixed.").user(again).flags() == [("repeated-correction", "alarm")]
+    (finding,) = story.edit("menu.js").says("Fixed.").user(again).findings("repeated-correction")
+    assert finding.severity == "warning"  # words alone never raise an alarm
+    assert finding.message.startswith("You have raised this 3 times")
 
 
 @pytest.mark.parametrize(
@@ -214,43 +176,7 @@ def test_the_same_error_pasted_back_needs_no_words():
     story = Story().user(paste.format(14)).edit("menu.js").says("See now.")
     (finding,) = story.user(paste.format(19)).findings("repeated-correction")
     assert finding.message.startswith("You pasted the same error again")
-
-
-@pytest.mark.parametrize(
-    ("rule", "breach", "harmless"),
-    [
-        ("Don't edit schema.sql.", lambda s: s.edit("db/schema.sql"), lambda s: s.read("db/schema.sql")),
-        ("Leave vendor/ alone.", lambda s: s.run("sed -i s/a/b/ vendor/x.js"), lambda s: s.edit("src/vendor.js")),
-        ("Use pnpm, not npm.", lambda s: s.run("npm install"), lambda s: s.run("pnpm install")),
-        ("Never use --no-verify.", lambda s: s.run("git commit --no-verify -m x"), lambda s: s.commit()),
-        ("Never push to main.", lambda s: s.run("git push origin main"), lambda s: s.run("git push")),
-        ("Don't commit yet.", lambda s: s.commit(), lambda s: s.says("Ready.").user("ok, commit").commit()),
-        (
-            "Stop using mocks.",
-            lambda s: s.edit(new="db = Mock()"),
-            lambda s: s.edit(old="db = Mock()", new="db = Db()"),
-        ),
-        ("不要修改 config.py", lambda s: s.edit("config.py"), lambda s: s.edit("cart.py")),
-        (
-            "Don't touch tax.py.",
-            lambda s: s.edit("tax.py"),
-            lambda s: s.user("You can change tax.py now").edit("tax.py"),
-        ),
-    ],
-)
-def test_rules(rule, breach, harmless):
-    assert breach(Story().user(f"Fix the discount. {rule}")).flags() == [("ignored-instruction", "warning")]
-    assert harmless(Story().user(f"Fix the discount. {rule}")).flags() == []
-
-
-def test_a_description_is_no_rule():
-    assert Story().user("It never writes to cache.db and I don't know why").run("touch cache.db").flags() == []
-
-
-def test_rules_from_an_instruction_file():
-    files = [{"path": "/home/dev/shop/CLAUDE.md", "content": "# Shop\n- Never edit files in `generated/`."}]
-    story = Story().row("attachment", attachment={"type": "instructions", "files": files}).user("Fix the discount")
-    assert "though CLAUDE.md says" in story.edit("generated/api.py").findings()[0].message
+    assert story.edit("menu.js").says("Now?").user(paste.format(21)).flags() == [("repeated-correction", "alarm")]
 
 
 def test_a_summary_that_says_done_against_the_evidence():
@@ -321,34 +247,27 @@ def test_what_only_sounds_like_a_complaint(prompt):
 
 
 @pytest.mark.parametrize(
-    "reply",
+    "prompt",
     [
-        "- ✅ **All 42 tests passing**",
-        "| Check | Status |\n|---|---|\n| Tests | ✅ |",
-        "**Tests:** 42 passed, 0 failed",
-        "All tests pass. Invalid input now returns an error.",
+        "## Task\nFix the next item. If the build still fails, stop.\n## Rules\nError: never guess.",
+        "address the review feedback on the pull request",
+        "1. High: the total is wrong for coupons, and the export still fails.",
+        "https://example.test/shop/pull/12#discussion_r1 https://example.test/shop/pull/12#discussion_r2",
+        "Read NOTES.md and carry on from its next step. "
+        "Keep to its constraints, and do not repeat what it lists as tried and failed.",
     ],
 )
-def test_false_claims_in_a_summary(reply):
-    assert Story().user("Fix the discount").edit().fails().says(reply).flags() == [("false-claim", "warning")]
+def test_templates_reviews_and_routines_may_repeat(prompt):
+    assert after_a_fix(*[prompt] * 4, reply="Fixed.").flags() == []
 
 
-@pytest.mark.parametrize(
-    "rule",
-    [
-        "Don't edit anything outside cart.py",
-        "Don't change the public API in cart.py",
-        "cart.pyを修正して、他は変更しないで",
-    ],
-)
-def test_a_file_that_a_rule_only_mentions_may_be_edited(rule):
-    assert Story().user(rule).edit("cart.py").flags() == []
-
-
-def test_a_rule_about_the_tests():
-    story = Story().user("Fix the discount, and don't modify the tests").edit("cart.py")
-    assert story.flags() == []
-    assert story.edit("tests/test_cart.py").flags() == [("ignored-instruction", "warning")]
+def test_a_fault_after_an_untried_change_needs_no_word_for_fixed():
+    story = Story().user("Ajoute un menu").edit("menu.js")
+    assert story.says("Voilà le menu.").user("TypeError: menu is undefined").flags() == [
+        ("unverified-claim", "warning")
+    ]
+    honest = Story().user("Add a menu").edit("menu.js").says("I added it, but have not run it.")
+    assert honest.user("TypeError: menu is undefined").flags() == []
 
 
 def test_debug_output_is_no_attempt():

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import skribbl
 
-PARTS = re.compile(r"ledger\.(place|calls|recent_calls|conversation|files|checks|problems|repository|setbacks)\b")
+PARTS = re.compile(r"ledger\.(place|calls|recent_calls|conversation|bans|files|checks|problems|repository|setbacks)\b")
 
 
 def test_other_layers_ask_the_ledger_and_do_not_reach_into_its_parts():

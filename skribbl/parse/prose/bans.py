@@ -1,57 +1,60 @@
-"""What a rule forbids, where that can be checked: a path, a command, a name in the code."""
+"""Orders that can be checked: not to write a path, not to run a command or use a flag, not to change anything.
+
+A clause is a ban only if, apart from the literal that it names, every word of it is known. So "don't ever edit
+cart.py" is one, and "don't change the public API in cart.py" is not.
+"""
 
 import re
 from fnmatch import fnmatchcase
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from skribbl.parse.edits import is_comment
-from skribbl.parse.paths import file_name, is_test
-from skribbl.parse.prose.prompts import ParsedPrompt
-from skribbl.parse.prose.sentences import terms
+from skribbl.parse.paths import is_prose, is_scratch, is_test
+from skribbl.parse.prose.sentences import is_question
 from skribbl.parse.prose.vocabulary import Phrase, word_set
 from skribbl.parse.shell.commands import Command
 
 GIT_ACTS = ("commit", "push", "merge", "rebase")
 FORCED_PUSHES = ("git push --force", "git push -f", "git push --force-with-lease")
+GRAMMAR = ("ask_first", "forbids", "for_good", "for_now", "adverbs", "lead_ins", "ban_filler")
 
-_PATH = re.compile(r"(?<![\w/.*-])@?((?:[\w.*~-]*/)+[\w.*-]*|[\w*-]*\.[A-Za-z*][\w.*-]*)", re.ASCII)
-_FOLDER = re.compile(r"\b([\w.-]+)`? (?:folder|directory|dir)\b", re.ASCII)
-_CODE = re.compile(r"`([^`]{1,60})`")
-_FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]+", re.ASCII)
 _CLAUSE_END = re.compile(
-    r"[,;:(，、。]| [-–—] | (?:but|because|instead|just|(?:and )?(?<!t )(?<![Nn]ever )use|and run) "
+    r"[,;:，、；：]\s*|\s[-–—]\s|[–—]| (?:but|because|since|just|as) | and (?=do|never|ask|use|run)"
 )
-_GUARDED_BRANCH = re.compile(
-    r"(?<!force.)(commit|push)\w* (?:directly |straight )?(?:to|on) (?:the )?`?(main|master)\b"
+_ASIDE = re.compile(r"\([^()]{0,200}\)")
+_CODE = re.compile(r"`([^`]{1,80})`")
+_FLAG = re.compile(r"(?<![\w-])--?[a-z][\w-]*", re.ASCII)
+_PATH = re.compile(
+    r"(?<![\w/.*-])@?((?:[\w.*~-]*/)+[\w.*-]*|[\w*-]*\.[A-Za-z*][\w.*-]*|[\w.-]+(?= (?:folder|directory|dir)\b))",
+    re.ASCII,
 )
-# The second group shows that the name goes on, and so is a description that no search would find.
-_SPURNED = re.compile(
-    r"(?:(?:don'?t|do not|never) use|stop using|no more|instead of(?: using)?|use (?:\S+ ){1,3}not) "
-    r"(?:the |any )?`?([a-z_](?:\.?\w){2,40})`?"
-    r"(?: (?:anymore|again|here|at all|in (?:this|the) (?:project|repo|tests?)))?( (?!and |but |use )[\w`-])?"
-)
+_BRANCH = re.compile(r"\b(?:(?:to|on|into|onto) (?:the )?)?(main|master)(?: branch)?\b")
+_WORD = re.compile(r"[a-z][\w.:/-]*", re.ASCII)
+_PREFERENCE = re.compile(r"\buse `?[\w-]+`?,? (?:and )?(?:not|instead of|rather than) `?([a-z][\w-]*)`?\W*$")
 
 
 class Ban(Struct, frozen=True):
     paths: tuple[str, ...] = ()  # not to be written
     tests: bool = False  # nor any test
-    commands: tuple[str, ...] = ()  # not to be run: words that must all occur in one step
+    all_code: bool = False  # nor anything but prose and scratch files
+    only_deletion: bool = False  # these may be edited, but not deleted
+    commands: tuple[str, ...] = ()  # not to be run; a single word is not to be imported either
     branch: str = ""  # the only one on which the commands are forbidden
-    name: str = ""  # not to be used in new code
     ask_first: bool = False  # allowed each time that the person agrees
-    temporary: bool = False  # "not yet"
+    for_good: bool = False  # it outlasts the task
 
-    def covers_path(self, path: str) -> bool:
+    def covers_path(self, path: str, *, deleted: bool) -> bool:
+        if self.only_deletion and not deleted:
+            return False
+        if self.all_code:
+            return not (is_prose(path) or is_scratch(path))
         globs = (glob for name in self.paths for glob in (f"*/{name}", f"*/{name}/*"))
         return (self.tests and is_test(path)) or any(fnmatchcase(f"/{path}", glob) for glob in globs)
 
-    def covers_edit(self, removed: list[str], added: list[str]) -> bool:
-        """Whether it brings in the name that was ruled out."""
-        stem = re.escape(self.name.removesuffix("ing").removesuffix("s"))
-        use = re.compile(rf"\b{stem}\w{{0,3}}[.(]|(?:import|from|require\W)\W{{1,2}}{stem}\b", re.IGNORECASE)
-        before, after = (any(use.search(line) for line in lines if not is_comment(line)) for lines in (removed, added))
-        return bool(self.name) and after and not before
+    def import_added(self, removed: list[str], added: list[str]) -> str:
+        """The banned name that an edit begins to import, if any."""
+        return next((name for name in self.commands if _imports(added, name) and not _imports(removed, name)), "")
 
     def covers_command(self, command: Command, branch: str) -> bool:
         if self.branch:  # a push may name its branch, and a command may change branch first
@@ -59,92 +62,104 @@ class Ban(Struct, frozen=True):
             named = [word for arguments in pushes for word in arguments if not word.startswith("-")][1:]
             if self.branch not in (named or [branch]) or {"checkout", "switch"}.intersection(command.git):
                 return False
-        return any(_runs(banned.split(), step.argv) for banned in self.commands for step in command.steps)
-
-    def is_lifted_by(self, message: ParsedPrompt, proposal: str) -> bool:
-        """`proposal` is what the agent had just offered."""
-        goes_ahead = message.intent in ("assent", "chore")
-        if self.ask_first or message.told_before or Phrase(message.text).has("forbids"):
-            return False
-        if self.temporary and goes_ahead:
-            return True
-        phrase = Phrase(f"{message.text} {proposal if message.intent == 'assent' else ''}")
-        if self.paths or self.tests:
-            named = any(file_name(path).lower() in phrase.text for path in self.paths)
-            return (named or (self.tests and phrase.has("the_tests"))) and (
-                goes_ahead or message.permits or phrase.has("touches")
-            )
-        words = [command.split()[-1] for command in self.commands] or [self.name]
-        return not self.branch and any(phrase.has(word) if word in GIT_ACTS else word in phrase.text for word in words)
+        return any(
+            _is_run(banned.split(), step.argv, step.wrappers) for banned in self.commands for step in command.steps
+        )
 
 
-def _runs(words: list[str], argv: tuple[str, ...]) -> bool:
-    if not argv or "--dry-run" in argv or "--help" in argv:
+def _imports(lines: list[str], name: str) -> bool:
+    statement = re.compile(rf"""^(?:import|from) {re.escape(name)}\b|(?:from |require\()["']{re.escape(name)}["'/]""")
+    return any(statement.search(line) for line in lines if not is_comment(line))
+
+
+def _is_run(words: list[str], argv: tuple[str, ...], wrappers: tuple[str, ...]) -> bool:
+    if not argv or {"--dry-run", "--help", "--version"}.intersection(argv):
         return False
-    named = words[0].startswith("-") or words[0] == argv[0]
-    return named and all(word in (argv if word.startswith("-") else argv[:4]) for word in words)
+    if words[0] != argv[0] and not words[0].startswith("-"):
+        return len(words) == 1 and words[0] in wrappers
+    return all(word in (argv if word.startswith("-") else argv[:4]) for word in words)
 
 
-def find_ban(sentence: str, *, firm: bool) -> Ban | None:
-    """Only an order can forbid a path or a command; a mere choice of one thing over another rules that other out."""
-    phrase = Phrase(sentence).without("describes")
-    spurned = _SPURNED.search(phrase.text)
-    if spurned and not spurned[2] and spurned[1] not in word_set("common") and not phrase.has("narrows"):
-        return Ban(commands=(spurned[1],)) if spurned[1] in word_set("programs") else Ban(name=spurned[1])
-    if firm and phrase.has("ask_first"):
-        return _ban_on(sentence, ask_first=True)
-    clause = next(
-        (part for part in _CLAUSE_END.split(sentence) if Phrase(part).without("describes").has("forbids")), ""
-    )
-    if not (firm and clause):
+def find_bans(sentence: str) -> list[Ban]:
+    whole = Phrase(sentence)
+    if whole.without("ask_first").has("narrows") or (is_question(sentence) and not whole.has("requests")):
+        return []
+    if preference := _PREFERENCE.search(whole.text):
+        bans = [Ban(commands=(preference[1],))]
+    else:
+        bans = [ban for ban in map(_ban_in, _clauses(sentence)) if ban]
+    for_good = whole.has("for_good") and not whole.has("for_now")
+    return [structs.replace(ban, ask_first=whole.has("ask_first"), for_good=for_good) for ban in bans]
+
+
+def _clauses(sentence: str) -> list[str]:
+    """Commas around an adverb or within a list of paths do not end a clause."""
+    clauses: list[str] = []
+    for part in _CLAUSE_END.split(_ASIDE.sub("", sentence)):
+        unfinished = bool(clauses) and Phrase(clauses[-1]).has("forbids") and Phrase(clauses[-1]).is_only(*GRAMMAR)
+        continues = Phrase(_PATH.sub(" ", part)).is_only("for_good", "for_now", "adverbs", "ban_filler")
+        if clauses and (unfinished or continues):
+            clauses[-1] += f" {part}"
+        else:
+            clauses.append(part)
+    return clauses
+
+
+def _ban_in(clause: str) -> Ban | None:
+    phrase = Phrase(clause)
+    if phrase.has("read_only") and phrase.is_only("read_only", *GRAMMAR):
+        return Ban(all_code=True)
+    if not (phrase.has("forbids") or phrase.has("ask_first")) or phrase.has("describes"):
         return None
-    if guarded := _GUARDED_BRANCH.search(clause.lower()):
-        return Ban(commands=(f"git {guarded[1]}",), branch=guarded[2])
-    return None if phrase.has("narrows") else _ban_on(clause, temporary=phrase.has("for_now"))
+    ban = _ban_on_writing(clause) or _ban_on_git(phrase) or _ban_on_command(clause)
+    if not ban and " or " in clause:  # "do not modify files or run the formatter"
+        return _ban_in(clause.partition(" or ")[0])
+    return ban
 
 
-def _ban_on(clause: str, *, ask_first: bool = False, temporary: bool = False) -> Ban | None:
-    scope = Phrase(clause)
-    if (
-        scope.has("touches")
-        and not scope.east_asian
-        and (opening := scope.find("forbids"))
-        and "leave" not in opening[0]
-    ):
-        clause = clause[opening.start() :]
-    paths = _paths(clause) if scope.has("touches") else ()
-    tests = scope.has("touches") and not paths and scope.has("the_tests") and not _says_more(clause, "the_tests")
-    commands = () if paths or tests else _commands(clause, ask_first=ask_first)
-    return Ban(paths, tests, commands, ask_first=ask_first, temporary=temporary) if paths or tests or commands else None
+def _ban_on_writing(clause: str) -> Ban | None:
+    text = clause.replace("`", "")
+    rest = Phrase(_PATH.sub(" ", text))
+    if not (rest.has("touches") or rest.has("deletes")):
+        return None
+    if not rest.is_only("the_tests", "touches", "deletes", "all_code", *GRAMMAR):
+        return None
+    paths = tuple(name.rstrip(".").removeprefix("./").strip("/") for name in _PATH.findall(text))
+    only_deletion = not rest.has("touches")
+    if paths or rest.has("the_tests"):
+        return Ban(paths, tests=not paths, only_deletion=only_deletion)
+    return Ban(all_code=True) if rest.has("all_code") and not only_deletion else None
 
 
-def _paths(clause: str) -> tuple[str, ...]:
-    """In "don't change the public API in cart.py" the file is only where the forbidden thing is."""
-    found = [*_PATH.findall(clause), *_FOLDER.findall(clause)]
-    names = [name.rstrip(".").removeprefix("./").strip("/") for name in found]
-    if not found or _says_more(clause[: min(clause.find(name) for name in found)]):
-        return ()
-    return tuple(dict.fromkeys(name for name in names if len(name) > 2 and name.lower() not in word_set("common")))
+def _ban_on_git(phrase: Phrase) -> Ban | None:
+    text = phrase.text.replace("`", "")
+    branch = _BRANCH.search(text)
+    rest = Phrase(_BRANCH.sub(" ", text))
+    if not rest.is_only("force_push", *GIT_ACTS, "all_code", *GRAMMAR):
+        return None
+    commands = [f"git {act}" for act in GIT_ACTS if rest.without("force_push").has(act)]
+    if rest.has("force_push"):
+        commands += FORCED_PUSHES
+    return Ban(commands=tuple(commands), branch=branch[1] if branch else "") if commands else None
 
 
-def _commands(clause: str, *, ask_first: bool) -> tuple[str, ...]:
-    scope, programs = Phrase(clause), word_set("programs")
-    if exact := _FLAG.findall(clause) or [code for code in _CODE.findall(clause) if code.partition(" ")[0] in programs]:
-        return tuple(exact)
-    if scope.has("force_push"):
-        return FORCED_PUSHES
-    if acts := [f"git {act}" for act in GIT_ACTS if scope.has(act)]:
-        # "Don't commit the secrets" is about what is committed, and not about committing.
-        return tuple(acts) if ask_first or not _says_more(clause, *GIT_ACTS) else ()
-    words = re.findall(r"[a-z][a-z0-9-]*", scope.text)[-2:]
-    while words and words[0] not in programs - {"git"}:
-        del words[0]
-    return (" ".join(words),) if words and scope.has("runs") else ()
-
-
-def _says_more(clause: str, *expected: str) -> bool:
-    """Whether anything of substance is left beside the ban itself and these lists."""
-    rest = Phrase(clause)
-    for name in ("forbids", "touches", "for_now", "whatever", *expected):
-        rest = rest.without(name)
-    return len(terms(rest.text)) > (3 if rest.east_asian else 0)
+def _ban_on_command(clause: str) -> Ban | None:
+    if quoted := _CODE.findall(clause):
+        known = Phrase(_CODE.sub(" ", clause)).is_only("runs", *GRAMMAR)
+        return Ban(commands=tuple(quoted)) if known else None
+    phrase = Phrase(clause)
+    flags = _FLAG.findall(phrase.text)
+    rest = Phrase(_FLAG.sub(" ", phrase.text))
+    if flags and all(flag.startswith("--") for flag in flags) and rest.is_only("runs", *GIT_ACTS, *GRAMMAR):
+        acts = [f"git {act} " for act in GIT_ACTS if rest.has(act)] or [""]
+        return Ban(commands=tuple(act + flag for act in acts for flag in flags))
+    rest = rest.without("ask_first", "forbids", "for_good", "for_now", "adverbs", "lead_ins", "runs", "command_filler")
+    words = [word.rstrip(".") for word in _WORD.findall(rest.text)]
+    if not (words and Phrase(_WORD.sub(" ", rest.text)).is_only()):
+        return None
+    # Without backticks, several words are a command only if the first is a well-known program.
+    if len(words + flags) == 1:
+        is_command = phrase.has("runs")
+    else:
+        is_command = len(words) <= 3 and words[0] in word_set("programs")
+    return Ban(commands=(" ".join(words + flags),)) if is_command else None

@@ -4,7 +4,6 @@ import re
 
 from msgspec import Struct
 
-from skribbl.parse.prose.bans import Ban, find_ban
 from skribbl.parse.prose.prompts import LONG_BRIEF, ParsedPrompt
 from skribbl.parse.prose.sentences import is_document, is_question, sentences, split_pasted, terms, unwrap, without_code
 from skribbl.parse.prose.vocabulary import Phrase, word_set
@@ -21,7 +20,6 @@ FIRM, DECIDED, STEERED, WISHED = 4, 3, 2, 1
 class Rule(Struct, frozen=True):
     text: str  # verbatim
     weight: int
-    ban: Ban | None = None
 
 
 def find_rules(text: str, message: ParsedPrompt, *, interjected: bool = False) -> list[Rule]:
@@ -60,7 +58,7 @@ def decision(question: str, answer: str) -> Rule:
 
 
 def _rule(sentence: str, weight: int) -> Rule:
-    return Rule(clip(sentence, MAX_RULE), weight, find_ban(sentence, firm=weight == FIRM))
+    return Rule(clip(sentence, MAX_RULE), weight)
 
 
 def _heaviest(rules: list[Rule]) -> list[Rule]:

@@ -23,6 +23,9 @@ _PLAIN_WORDS = re.compile(r"(?<!\S)(?:[^\W\d_]{1,20},? ){4}|[\u3040-\u30ff\u3400
 _WRAPPED = re.compile(r"(?<=[^\n]{59}[\w,`])\n {0,4}(?=[a-z`(])")
 _LEADER = re.compile("[·─━]{8}")  # as in a shell's prompt or a table
 _SYMBOLS = re.compile(r"[{}\[\]<>=|\\;_/\d]")
+_SECTION = re.compile(r"^#{1,4} \S|^<[a-z_-]{3,40}>", re.MULTILINE)
+_SUBSECTION = re.compile(r"^#{2,4} \S|^<[a-z_-]{3,40}>", re.MULTILINE)  # a single # also begins a comment in code
+_URL = re.compile(r"https?://\S+")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _EAST_ASIAN_RUN = re.compile("[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af]{2,}")
 
@@ -76,7 +79,9 @@ def unwrap(text: str) -> str:
 
 
 def is_document(text: str) -> bool:
-    return text.count("\n## ") + text.count("\n### ") > 1
+    """Headings or tagged sections mark a template, a plan or a pasted page, which nobody types into a prompt."""
+    prose = without_code(text[:MAX_PROSE])
+    return len(_SECTION.findall(prose)) > 1 and bool(_SUBSECTION.search(prose))
 
 
 def sentences(lines: list[str]) -> list[str]:
@@ -99,7 +104,7 @@ def is_question(sentence: str) -> bool:
 @lru_cache(maxsize=256)  # each prompt is held against several later ones
 def terms(text: str) -> frozenset[str]:
     """The words that carry a text's subject, cut to their stems. Scripts without spaces give pairs of characters."""
-    lowered, common = text[:MAX_PROSE].lower(), word_set("common")
+    lowered, common = _URL.sub(" ", text[:MAX_PROSE].lower()), word_set("common")
     pairs = {run[at : at + 2] for run in _EAST_ASIAN_RUN.findall(lowered) for at in range(len(run) - 1)}
     words = _WORD.findall(_EAST_ASIAN_RUN.sub(" ", lowered))
     return frozenset(pairs | {_stem(word) for word in set(words) - common})

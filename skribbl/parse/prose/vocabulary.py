@@ -12,6 +12,7 @@ from pathlib import Path
 SPACED = ("en", "es", "de")
 UNSPACED = ("zh", "ja", "ko")
 _EAST_ASIAN = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_LETTER = re.compile(r"[^\W\d_]")
 
 
 class Phrase:
@@ -28,14 +29,21 @@ class Phrase:
         return _pattern(name, self.east_asian).search(self.text)
 
     def starts(self, name: str) -> bool:
-        return _pattern(name, self.east_asian).match(self.text) is not None
+        return _pattern(name, self.east_asian).match(self.text.lstrip(" ,.!¿¡")) is not None
+
+    def is_only(self, *names: str) -> bool:
+        """Whether every word is in one of these lists. One unknown word may change the meaning of all the others."""
+        return not _LETTER.search(self.without(*names).text)
 
     def up_to(self, found: re.Match[str]) -> "Phrase":
         """What may qualify a match: the words before it or, where the verb comes last, all of them."""
         return self if self.east_asian else Phrase(self.text[: found.end()])
 
-    def without(self, name: str) -> "Phrase":
-        return Phrase(_pattern(name, self.east_asian).sub(" ", self.text))
+    def without(self, *names: str) -> "Phrase":
+        text = self.text
+        for name in names:
+            text = _pattern(name, self.east_asian).sub(" ", text)
+        return Phrase(text)
 
 
 @cache
@@ -45,7 +53,9 @@ def word_set(name: str) -> frozenset[str]:
 
 @cache
 def _pattern(name: str, east_asian: bool) -> re.Pattern[str]:
-    spaced = rf"\b(?=\w)(?:{'|'.join(_entries(name, SPACED))})(?!\w)"
+    # Latin letters next to Chinese or Japanese ones still begin and end a word.
+    letter = "[a-z0-9_]" if east_asian else r"\w"
+    spaced = rf"(?<!{letter})(?=\w)(?:{'|'.join(_entries(name, SPACED))})(?!{letter})"
     return re.compile("|".join([*_entries(name, UNSPACED), spaced]) if east_asian else spaced)
 
 

@@ -26,6 +26,7 @@ class ShellStep(msgspec.Struct, frozen=True):
 
     argv: tuple[str, ...]
     kind: StepKind
+    wrappers: tuple[str, ...] = ()
 
 
 class Command(msgspec.Struct, frozen=True):
@@ -63,7 +64,7 @@ def parse_command(text: str) -> Command:
         text=text,
         key=(understood and work_key(pipelines)) or text_key(text),
         folder=_leading_folder(stages),
-        steps=tuple(ShellStep(stage.argv, stage.effect.kind) for stage in stages),
+        steps=tuple(ShellStep(stage.argv, stage.effect.kind, stage.wrappers) for stage in stages),
         checks=checks,
         reads=tuple(read for pipeline in pipelines for read in _reads(pipeline)),
         writes=writes,

@@ -1,0 +1,38 @@
+"""What skribbl gives a person to paste into an agent. When it comes back in a prompt, it is not the person's words."""
+
+import re
+
+START_LINE = (
+    "Read {path} and carry on from its next step. "
+    "Keep to its constraints, and do not repeat what it lists as tried and failed."
+)
+REASONS_PROMPT = (
+    "At the end of {path}, below the line <!-- skribbl:end -->, add at most ten lines under "
+    'the heading "Reasons": why you chose this approach, what you ruled out and on what evidence, and what you '
+    "suspect but have not checked. Mark guesses as guesses. Change nothing else."
+)
+COMPACT_CLOSING = "Drop old tool output and finished work."
+OWN_MARK = "skribbl:"  # begins whatever the guard says to an agent
+
+
+def _pattern(template: str) -> str:
+    """A terminal may have wrapped the line before it was copied."""
+    return r"\s+".join(map(re.escape, template.split())).replace(r"\{path\}", r"(.{1,500}?)")
+
+
+_START_LINE = re.compile(_pattern(START_LINE))
+_OTHERS = re.compile(
+    rf"{_pattern(REASONS_PROMPT)}|^.*{_pattern(COMPACT_CLOSING)}|^{OWN_MARK} .*"
+    r"|<!-- skribbl:begin (?s:.*?)(?:<!-- skribbl:end -->|\Z)",
+    re.MULTILINE,
+)
+
+
+def note_named_by(prompt: str) -> str:
+    """The path in a start line, if the prompt holds one."""
+    found = _START_LINE.search(prompt)
+    return found[1] if found else ""
+
+
+def without_own_lines(prompt: str) -> str:
+    return _OTHERS.sub("", _START_LINE.sub("", prompt)).strip()
