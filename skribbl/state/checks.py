@@ -30,6 +30,7 @@ class Run(Struct, frozen=True):
     failed: int | None = None
     errors: int | None = None
     total: int | None = None
+    skipped: int | None = None
     shown: CheckKind | None = None  # what its output is of, which a task such as `make ci` does not say
     expected: bool = False  # the agent had said that it wants to see it fail
 
@@ -84,7 +85,7 @@ def _runs(action: Action) -> Iterator[Run]:
     summarised = next((check for check in checks if check.kind == outcome.kind), checks[-1] if checks else None)
     for check in checks:
         if check is summarised:
-            counts = outcome.passed, outcome.failed, outcome.errors, outcome.total
+            counts = outcome.passed, outcome.failed, outcome.errors, outcome.total, outcome.skipped
             yield Run(action.at, check, text, action.folder, outcome.status, outcome.summary, *counts, outcome.kind)
         else:
             yield Run(action.at, check, text, action.folder, "pass" if outcome.status == "pass" else "unknown")

@@ -170,3 +170,8 @@ def test_there_are_failures_exactly_when_it_failed(command, output, code):
     outcome = run(command, output, code)
     assert bool(outcome.failures) == (outcome.status == "fail")
     assert not (outcome.status == "pass" and (outcome.failed or outcome.errors))
+
+
+def test_skipped_tests_are_counted():
+    outcome = outcome_of(parse_command("pytest"), "=== 5 passed, 2 skipped in 0.10s ===", 0)
+    assert (outcome.passed, outcome.skipped, outcome.total) == (5, 2, 7)

@@ -62,6 +62,7 @@ class Outcome(msgspec.Struct, frozen=True):
     transient: bool = False  # network, rate limit, lock, port in use
     timed_out: bool = False
     summary: str = ""  # for display, such as "2 failed, 10 passed"
+    skipped: int | None = None
 
 
 def outcome_of(command: Command, output: str, exit_code: int | None) -> Outcome:
@@ -84,6 +85,7 @@ def outcome_of(command: Command, output: str, exit_code: int | None) -> Outcome:
         any(regex(_TRANSIENT).search(each.detail) for each in failures[:3]),
         run.timed_out,
         run.summary(status, failures),
+        run.counts.get("skipped"),
     )
 
 
