@@ -17,6 +17,7 @@ from skribbl.state.checks import Checks, Run
 from skribbl.state.claims import ClaimContext, JudgedClaim, judge
 from skribbl.state.clock import Moment
 from skribbl.state.conversation import Conversation, StandingRule
+from skribbl.state.facts import Fact
 from skribbl.state.files import Files, Mutation, TouchedFile
 from skribbl.state.problem import Problem
 from skribbl.state.problems import Problems
@@ -25,6 +26,7 @@ from skribbl.state.recent_calls import RecentCalls
 from skribbl.state.repository import Commit, Repository
 from skribbl.state.request import Request
 from skribbl.state.setbacks import Setback, Setbacks
+from skribbl.state.side_effects import SideEffects
 from skribbl.text import clip
 
 MAX_CLAIMS = 30
@@ -70,6 +72,7 @@ class Ledger(Struct):
     problems: Problems = field(default_factory=Problems)
     repository: Repository = field(default_factory=Repository)
     setbacks: Setbacks = field(default_factory=Setbacks)
+    effects: SideEffects = field(default_factory=SideEffects)
     # Single facts, which anyone may read.
     actions: int = 0
     claims: list[JudgedClaim] = []
@@ -166,6 +169,11 @@ class Ledger(Struct):
     def modified_files(self) -> list[str]:
         """Tracked files that the last `git status` listed as modified."""
         return self.repository.dirty
+
+    @property
+    def side_effects(self) -> list[Fact]:
+        """The latest notable facts of every kind, oldest first, without those that were since undone."""
+        return self.effects.facts
 
     # What was run, and what fails
 

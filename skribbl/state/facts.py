@@ -1,0 +1,61 @@
+"""One notable thing that the agent did, and its wording."""
+
+from msgspec import Struct
+
+from skribbl.parse.notable import FactKind
+from skribbl.state.clock import Moment
+
+# After these, a green result means less than it did.
+WEAKENING: frozenset[FactKind] = frozenset(
+    {
+        "test-skipped",
+        "test-focused",
+        "test-deselected",
+        "test-deleted",
+        "test-file-deleted",
+        "assertions-removed",
+        "assertion-replaced",
+        "threshold-lowered",
+        "check-non-blocking",
+    }
+)
+# These are for the handoff note, and are left off the receipt.
+ROUTINE: frozenset[FactKind] = frozenset({"installed", "remote-changed", "branch-switched", "stashed"})
+
+_WORDING: dict[FactKind, str] = {
+    "test-skipped": "added `{detail}` to {subject}",
+    "test-focused": "added `{detail}` to {subject}",
+    "test-deselected": "left tests out with `{detail}` in {subject}",
+    "test-deleted": "removed {detail} from {subject}",
+    "test-file-deleted": "deleted the test file {subject}",
+    "assertions-removed": "removed {detail} from {subject}",
+    "assertion-replaced": "replaced {detail} in {subject}",
+    "threshold-lowered": "lowered {detail} in {subject}",
+    "check-non-blocking": "added `{detail}` to {subject}",
+    "guard-bypassed": "ran `{subject}`",
+    "block-bypassed": "ran `{subject}` after {detail} was blocked",
+    "write-blocked": "a write to {subject} was blocked, and not made later",
+    "write-rejected": "a write to {subject} was rejected, and not made later",
+    "add-refused": "git refused to add {subject}, which is ignored",
+    "discarded": "ran `{subject}`",
+    "force-pushed": "ran `{subject}`",
+    "failure-excused": "called a failure “{subject}”; {detail}",
+    "todo-open": "left {detail} open: {subject}",
+    "todo-ticked": "ticked “{subject}” with no tool call since it was listed",
+    "installed": "ran `{subject}`",
+    "remote-changed": "ran `{subject}`",
+    "branch-switched": "switched to branch {subject}",
+    "stashed": "stashed changes with `{subject}`",
+}
+
+
+class Fact(Struct, frozen=True):
+    kind: FactKind
+    at: Moment
+    subject: str  # the file, command, branch or task that it is about
+    detail: str = ""
+
+
+def describe(fact: Fact) -> str:
+    """A short sentence that is literally true, with no capital and no full stop."""
+    return _WORDING[fact.kind].format(subject=fact.subject, detail=fact.detail)
