@@ -178,7 +178,7 @@ class CopilotParser(RowParser):
             yield _command_result(call_id, text, integer_in(object_in(data, "shellExecution"), "exitCode"))
         else:
             yield ev.ToolResult(call_id, text)
-            if question and text.startswith(("User responded: ", "User selected: ")):
+            if kind_of(name) == "ask" and text.startswith(("User responded: ", "User selected: ")):
                 yield ev.Prompt(text.partition(": ")[2], "answer", question)
 
     def _usage(self, tokens: Given, record_id: str, stream: str) -> Iterator[ev.Event]:

@@ -5,7 +5,7 @@ import pytest
 from skribbl.events import Injected, Interrupt, JobEnded, Prompt, Rewind, Summary, ToolCall, ToolResult
 from tests.agents.claude_rows import user_row
 from tests.agents.telling import events_of, only
-from tests.story import Story
+from tests.story import REFUSAL, Story
 
 NOTIFICATION = "<task-notification><task-id>b1</task-id><summary>failed with exit code 2</summary></task-notification>"
 COMMAND = "<command-message>fix</command-message><command-name>/fix</command-name><command-args>cart</command-args>"
@@ -52,6 +52,7 @@ def test_a_user_row(content, fields, expected):
         "<local-command-stdout>Set model</local-command-stdout>",
         '<teammate-message teammate_id="a">Never use tabs</teammate-message>',
         "Tool loaded.",
+        "Operation stopped by hook: Never commit",
         "/compact keep the plan",
         "<ide_opened_file>a.py</ide_opened_file>",
         "Stop hook feedback:\nRun the tests",
@@ -164,3 +165,34 @@ def test_history_that_is_written_again_is_no_loop(again):
 def test_a_skill_is_told_without_the_folder_that_it_came_from():
     story = user_row(user_row(Story(), COMMAND), "Base directory for this skill: /skills/fix\n# Fix", isMeta=True)
     assert heard(story, Injected) == [Injected("command", "# Fix")]
+
+
+FEEDBACK = f"{REFUSAL} To tell you how to proceed, the user said:\n"
+
+
+@pytest.mark.parametrize(
+    ("tool", "error"),
+    [
+        ("mcp__bank__pay", "User rejected the request. They gave this reason for the rejection: Never test"),
+        ("mcp__bank__pay", f"{FEEDBACK}Never test"),
+        ("Bash", f"Exit code 1\n{FEEDBACK}Never test"),
+        ("Bash", "[Request interrupted by user for tool use]\nthe user said: Never test"),
+        ("AskUserQuestion", f"{FEEDBACK}The user wants to clarify these questions.\nAsk them."),
+    ],
+)
+def test_a_tools_error_is_no_prompt(tool, error):
+    assert heard(Story().call(tool, {}, error, True)) == []
+
+
+@pytest.mark.parametrize("row", [{"toolDenialKind": "user-rejected"}, {"version": "2.1.7"}])
+def test_feedback_on_a_servers_tool_needs_the_marker_where_the_client_writes_one(row):
+    assert heard(Story().call("mcp__bank__pay", {}, f"{FEEDBACK}Ask me", True, **row)) == [Prompt("Ask me", "refusal")]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"), [("Get CI green", [Prompt("Get CI green")]), ("clear", []), ("", [])]
+)
+def test_a_goal_is_the_persons_words(arguments, expected):
+    assert (
+        heard(Story().user(f"<command-name>/goal</command-name><command-args>{arguments}</command-args>")) == expected
+    )

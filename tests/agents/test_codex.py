@@ -85,6 +85,11 @@ def test_instructions_are_rules_and_not_prompts(read):
     ]
 
 
+def test_the_guidelines_of_a_review_are_cut_from_its_prompt(read):
+    events = read(prompt("## Code review guidelines:\nNever edit.\n## My request for Codex:\nReview it"))
+    assert only(events, Prompt) == [Prompt("Review it")]
+
+
 def test_an_editors_context_is_cut_from_a_prompt(read):
     events = read(prompt("# Context from my IDE setup:\n## Open tabs:\n- a.py\n## My request for Codex:\nFix it\n"))
     assert only(events, Prompt) == [Prompt("Fix it")]

@@ -180,3 +180,11 @@ def test_a_background_command_ends_in_a_notice(tmp_path):
     notice = {"type": "synthetic", "text": text, "metadata": {"shellID": "sh_1", "exit": 2}}
     [ended] = told(export(tmp_path / "s", (notice, [])), events.JobEnded, events.Prompt)
     assert (ended.job, ended.output, ended.exit_code) == ("sh_1", "boom", 2)
+
+
+@pytest.mark.parametrize(("tool", "words"), [("bash", ["use make"]), ("bank_pay", [])])
+def test_only_the_clients_own_tools_carry_feedback(tmp_path, tool, words):
+    error = "The user rejected permission to use this specific tool call with the following feedback: use make"
+    info, _ = opencode.message(Run("make", ""), 1)
+    part = {"type": "tool", "tool": tool, "state": {"status": "error", "error": error}}
+    assert [prompt.text for prompt in told(export(tmp_path / "s", (info, [part])), events.Prompt)] == words

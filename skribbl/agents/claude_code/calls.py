@@ -44,7 +44,8 @@ class ClaudeCalls(Struct):
             return
         extras = row.tool_use_result if isinstance(row.tool_use_result, Extras) else None
         failed = bool(block.is_error)
-        for event in tool_result(call_id, name, text, failed=failed, extras=extras, denial=row.tool_denial_kind):
+        denial, version = row.tool_denial_kind, row.version
+        for event in tool_result(call_id, name, text, failed=failed, extras=extras, denial=denial, version=version):
             if isinstance(event, ToolResult) and name in REPORTING_TOOLS:
                 event.changes, self.delegated = tuple(map(Change, self.delegated)), []
             yield event

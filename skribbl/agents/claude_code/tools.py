@@ -19,14 +19,23 @@ OWN_KINDS: dict[str, ToolKind] = {
 }
 POLL_STATUSES: dict[str, ResultStatus] = {"running": "running", "failed": "error", "killed": "cancelled"}
 
-REFUSALS = ("The user doesn't want to", "[Request interrupted by user", "User rejected")
+REFUSALS = (
+    "The user doesn't want to proceed with this tool use.",
+    "The user doesn't want to take this action right now.",
+    "[Request interrupted by user",
+    "User rejected tool use",
+)
+FEEDBACK_FOOTER = "\n\nNote: The user's"
+CLARIFY_START = "The user wants to clarify these questions."  # the client's wording of a menu choice
+LAST_WITHOUT_MARKER = (2, 1, 179)  # the newest release that was seen to refuse without `toolDenialKind`
 CANCELLATIONS = ("Sibling tool call errored", "Cancelled: parallel tool call", "Interrupted by user")
 _BLOCKED = re.compile(
     r"Hook \S+ denied|\w+(:\S+)? (hook|operation blocked by hook)|Permission (to use|for this)|Blocked: "
     r"|Claude requested permissions|This (Bash )?command (requires approval|contains multiple operations)"
 )
-_TYPED_INSTEAD = re.compile(
-    r"(?:the user said:|reason for the rejection:)\s*(.*?)(?:\n\nNote: The user's|\Z)", re.DOTALL
+_FEEDBACK_START = re.compile(
+    r"The user doesn't want to proceed with this tool use\. The tool use was rejected(?: \([^)]++\))?\. "
+    r"(?:To tell you how to proceed, the user said|The user provided the following reason for the rejection):"
 )
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
 _JOB = re.compile(r"(?:running in background with ID: |moved to the background \(ID: )([\w-]+)")
@@ -37,7 +46,14 @@ def tool_call(call_id: str, name: str, given: Given, batch: str = "") -> ToolCal
 
 
 def tool_result(
-    call_id: str, name: str, text: str, *, failed: bool, extras: Extras | None = None, denial: str | None = None
+    call_id: str,
+    name: str,
+    text: str,
+    *,
+    failed: bool,
+    extras: Extras | None = None,
+    denial: str | None = None,
+    version: str | None = None,
 ) -> Iterator[Event]:
     """The result, then any feedback or answers from the user in it."""
     kind = OWN_KINDS.get(name) or kind_of(name)
@@ -51,10 +67,24 @@ def tool_result(
     elif extras and extras.status == "async_launched":
         result.status, result.job = "running", str(extras.agent_id)
     yield result
-    if result.status == "refused" and (typed := _TYPED_INSTEAD.search(text)) and typed[1].strip():
-        yield Prompt(typed[1].strip(), "refusal")
+    # An MCP server words its own errors, so only the client's marker shows who is speaking.
+    may_be_imitated = kind == "mcp" and not denial and _marks_refusals(version)
+    if result.status == "refused" and not may_be_imitated:
+        yield from _feedback(text)
     if kind == "ask" and extras and isinstance(extras.answers, dict):
         yield from (Prompt(str(answer), "answer", asked) for asked, answer in extras.answers.items() if answer)
+
+
+def _marks_refusals(version: str | None) -> bool:
+    numbers = tuple(map(int, re.findall(r"\d{1,9}", version or "")))
+    return not numbers or numbers > LAST_WITHOUT_MARKER
+
+
+def _feedback(refusal: str) -> Iterator[Prompt]:
+    if start := _FEEDBACK_START.match(refusal):
+        typed = refusal[start.end() :].partition(FEEDBACK_FOOTER)[0].strip()
+        if typed and not typed.startswith(CLARIFY_START):
+            yield Prompt(typed, "refusal")
 
 
 def _failure_status(text: str, denial: str | None) -> ResultStatus:

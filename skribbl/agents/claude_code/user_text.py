@@ -17,12 +17,14 @@ MACHINE_STARTS = (
     "Caveat: The messages below were generated",
     "Another Claude session sent a message",
     "Stop hook feedback:",
+    "Operation stopped by hook:",
     "Unknown skill:",
     "Unknown slash command:",
 )
 PLAN_START = "Implement the following plan:"
 PLAN_FOOTER = "If you need specific details from before exiting plan mode"
 SKILL_PREAMBLE = "Base directory for this skill:"
+GOAL_CONTROLS = ("", "clear", "stop", "off", "reset", "none", "cancel")  # arguments of /goal that state no goal
 USER_SHELL_ID = "user-shell"
 _EXIT_CODE = re.compile(r"exit code (\d{1,3})\b")
 
@@ -42,6 +44,10 @@ def user_text_events(text: str, *, human: bool) -> Iterator[Event]:
         if window := stated_window(text):
             yield About(compact_window=window)
         yield Injected("other", text)
+    elif text.startswith("<command-name>/goal<"):
+        goal = between(text, "command-args").strip()
+        if goal.lower() not in GOAL_CONTROLS:
+            yield Prompt(goal)
     elif text.startswith("<command-message>"):  # built-in commands put their name first, and state no task
         yield Prompt(f"{between(text, 'command-name')} {between(text, 'command-args')}".strip(), "command")
     elif text.startswith(PLAN_START):

@@ -7,6 +7,7 @@ from skribbl.events import Injected
 
 RULES_HEADING = "# AGENTS.md instructions"
 REQUEST_HEADING = "## My request for Codex:"
+CONTEXT_STARTS = ("# ", "## Code review guidelines:")  # of what a client puts before that heading
 SUMMARY_OPENING = "Another language model started to solve this problem"
 # Some releases append their own guidance to the project's.
 _CLIENTS_SECTIONS = re.compile(r"^## (?:Skills\n(?:A skill is|These skills)|JavaScript REPL \(Node\))", re.MULTILINE)
@@ -32,7 +33,7 @@ def injected(text: str) -> Injected | None:
 def typed(text: str) -> str:
     """A prompt without what an editor puts before it: open tabs, the selection, attached files."""
     context, heading, request = text.partition(REQUEST_HEADING)
-    return (request if heading and context.lstrip().startswith("# ") else text).strip() or "[image]"
+    return (request if heading and context.lstrip().startswith(CONTEXT_STARTS) else text).strip() or "[image]"
 
 
 def summary_in(message: str) -> str:

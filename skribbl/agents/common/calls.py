@@ -54,6 +54,11 @@ def kind_of(name: str) -> ToolKind:
     return KINDS.get(plain_name(name), "mcp" if name.startswith("mcp_") else "other")
 
 
+def is_foreign(kind: ToolKind) -> bool:
+    """Whether a server or a plugin may have worded the tool's errors, which can then imitate the client's."""
+    return kind in ("mcp", "web", "other")
+
+
 def plain_name(name: str) -> str:
     """In lower case and without separators: `read_file` and `ReadFile` are one."""
     return name.lower().replace("_", "").replace("-", "")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from skribbl.agents.base import Limit
-from skribbl.agents.common.calls import without_reminder
+from skribbl.agents.common.calls import is_foreign, without_reminder
 from skribbl.agents.common.fields import Given, given_in, joined_text, object_in, text_in, whole_number
 from skribbl.agents.common.rows import said
 from skribbl.events import Event, Prompt, Reply, ResultStatus, ToolKind, ToolResult, Usage
@@ -25,7 +25,12 @@ TASK_STATUSES: dict[str, ResultStatus] = {
     "killed": "cancelled",
 }
 _EXIT_CODE = re.compile(r"Command failed with exit code: (-?\d{1,10})\.")
-_FEEDBACK = re.compile(r"(?:Reason|[Ff]eedback):\s*(.+)", re.DOTALL)
+_FEEDBACK = re.compile(
+    r'(?:Tool "\S+" was not run because the user rejected the approval request|The tool call is rejected by the user'
+    r"|Plan rejected by user|User rejected the plan|User requested revisions)"
+    r"\.\s++(?:Reason|Feedback|User feedback):\s*+(.+)",
+    re.DOTALL,
+)
 _FIELD = re.compile(r"^(\w+): (.*)$", re.MULTILINE)
 
 
@@ -46,7 +51,8 @@ def tool_result(call_id: str, kind: ToolKind, text: str, failed: bool) -> Iterat
     if kind == "shell":
         _read_shell(result)
     yield result
-    if result.status == "refused" and (feedback := _FEEDBACK.search(text)):
+    from_client = not is_foreign(kind) and not _EXIT_CODE.search(text)  # a command that ran can print anything
+    if result.status == "refused" and from_client and (feedback := _FEEDBACK.match(text)):
         yield Prompt(feedback[1].strip(), "refusal")
     if kind == "ask":
         answers = given_in(given_in(text).get("answers"))

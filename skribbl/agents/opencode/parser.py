@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from skribbl import events as ev
 from skribbl.agents.base import parse_time
-from skribbl.agents.common.calls import call_events, exited, kind_of
+from skribbl.agents.common.calls import call_events, exited, is_foreign, kind_of
 from skribbl.agents.common.fields import (
     Given,
     cost_in,
@@ -28,7 +28,7 @@ FAILURES: dict[str, ev.ResultStatus] = {
     "Tool execution aborted": "cancelled",
     "Tool execution interrupted": "cancelled",
 }
-FEEDBACK = "with the following feedback: "
+FEEDBACK = "The user rejected permission to use this specific tool call with the following feedback: "
 _EXIT_LINE = re.compile(r"(?:^|\n)Exited with code -?\d++\Z")
 
 
@@ -150,7 +150,8 @@ def _result(row: Given) -> Iterator[ev.Event]:
     elif row["name"] == "invalid":  # stands in for a call that was malformed
         result.status = "error"
     yield result
-    if result.status == "refused" and (feedback := output.partition(FEEDBACK)[2]):
+    before, _, feedback = output.removeprefix("Error: ").partition(FEEDBACK)
+    if result.status == "refused" and feedback and not before and not is_foreign(kind_of(row["name"])):
         yield ev.Prompt(feedback, "refusal")
     questions = objects_in(object_in(row, "input"), "questions")
     for asked, answer in zip(questions, facts.get("answers") or (), strict=False):
