@@ -6,13 +6,15 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from skribbl.parse.shell.commands import Check, CheckKind
+from skribbl.parse.output.check_results import check_results
+from skribbl.parse.shell.commands import Check, CheckKind, Command
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.text import clip
 
 MAX_RUNS = 60
 SEARCHED = 3000  # characters at the end of an output
+_SHOWS_OUTPUT = frozenset({"capture", "capture-pane", "logs"})
 _HINT_OF_TESTS = re.compile(r"test|spec|check|verif|assert|case|pass|e2e|smoke|\bci\b|[✓✔✅]", re.IGNORECASE)
 _PASSING_RESULT = re.compile(
     r"(?:\d|[Tt]ests?) pass|result: ok|^(?:ok\s|OK$|PASS)|\tpass\t|SUCCESS|\"success\"", re.MULTILINE
@@ -80,12 +82,15 @@ def _runs(action: Action) -> Iterator[Run]:
         status: Literal["pending", "unknown"] = "pending" if action.status == "running" else "unknown"
         yield from (Run(action.at, check, text, action.folder, status) for check in checks)
         return
-    if not checks and outcome.kind and not command.looks_only and not command.git:  # a home-made runner
-        checks = (Check(outcome.kind, clip(command.key, 120), "", (command.key[:120],)),)
-    summarised = next((check for check in checks if check.kind == outcome.kind), checks[-1] if checks else None)
-    for check in checks:
-        if check is summarised:
-            counts = outcome.passed, outcome.failed, outcome.errors, outcome.total, outcome.skipped
-            yield Run(action.at, check, text, action.folder, outcome.status, outcome.summary, *counts, outcome.kind)
-        else:
-            yield Run(action.at, check, text, action.folder, "pass" if outcome.status == "pass" else "unknown")
+    results = check_results(command, action.output, outcome)
+    if not checks and outcome.kind and _may_be_own_runner(command):
+        checks, results = (Check(outcome.kind, clip(command.key, 120), "", (command.key[:120],)),), [outcome]
+    for check, result in zip(checks, results, strict=True):
+        counts = result.passed, result.failed, result.errors, result.total, result.skipped
+        yield Run(action.at, check, text, action.folder, result.status, result.summary, *counts, result.kind)
+
+
+def _may_be_own_runner(command: Command) -> bool:
+    """False for a command that only shows a log or a screen: the results in it are of some other run."""
+    programs = [step.argv[:3] for step in command.steps if step.kind not in ("noise", "read", "search", "wait")]
+    return not command.looks_only and not command.git and any(_SHOWS_OUTPUT.isdisjoint(words) for words in programs)

@@ -9,8 +9,11 @@ from skribbl.parse.output import error_lines
 from skribbl.parse.output.errors import MOST_FAILURES, Failure, failure, failures_in
 from skribbl.parse.output.failed_tests import failing_tests
 from skribbl.parse.output.failure_patterns import MARKED_TESTS, MESSAGES
+from skribbl.parse.output.filters import filters_of, hides_failures, is_cut_by
 from skribbl.parse.output.log import LinePattern, Log, PatternTable, head_and_tail, regex
+from skribbl.parse.output.repeats import distinct_reports, single_copy
 from skribbl.parse.output.summaries import SummaryLine, add_up, guess_summaries, read_summaries
+from skribbl.parse.output.summary_patterns import NO_TOTAL
 from skribbl.parse.shell.commands import CheckKind, Command
 from skribbl.text import count
 
@@ -18,6 +21,7 @@ Status = Literal["pass", "fail", "pending", "unknown"]
 
 TIMEOUT_EXIT = 124
 STOPPED_EXITS = frozenset({130, 141, 143, 144, -2, -13, -15})  # killed by a signal: neither passed nor failed
+QUIET_KINDS = ("build", "lint", "types")
 SHORT_OUTPUT = 3  # lines; in so short an output, an error message is the result and not just logging
 
 _TIMED_OUT = PatternTable(
@@ -30,7 +34,7 @@ _RUNNING = PatternTable(
     LinePattern("an agent", "running", r"Process running with session|<status>running<"),
     LinePattern("gh pr checks", "\tpending\t", r"[^\t]++\tpending\t"),
 )
-_WRAPPER_FAILED = PatternTable(
+WRAPPER_FAILED = PatternTable(
     LinePattern("make", "*** ", r"g?make(?:\[\d+\])?: \*\*\* (?!.*ignored)"),
     LinePattern("npm, pnpm", "ELIFECYCLE|npm e|npm E|ERR_PNPM", r"\W*+(?:ELIFECYCLE|npm (?:error|ERR!)|ERR_PNPM)"),
     LinePattern(
@@ -71,7 +75,7 @@ def outcome_of(command: Command, output: str, exit_code: int | None) -> Outcome:
         command, exit_code = replace(command, hides_exit=False), int(echoed)
     if command.looks_only and exit_code == 0 and not command.background and "running in background" not in output[:80]:
         return Outcome("pass")
-    run = _Run(command, Log(head_and_tail(output)), exit_code)
+    run = _Run(command, read_log(output), exit_code)
     status = run.status()
     failures = run.failures() if status == "fail" else ()
     return Outcome(
@@ -87,6 +91,10 @@ def outcome_of(command: Command, output: str, exit_code: int | None) -> Outcome:
         run.summary(status, failures),
         run.counts.get("skipped"),
     )
+
+
+def read_log(output: str) -> Log:
+    return Log(head_and_tail(single_copy(output)))
 
 
 def _echoed_exit_code(command: Command, output: str) -> str | None:
@@ -108,12 +116,34 @@ class _Run:
         self.requested: set[CheckKind] = {check.kind for check in command.checks}
         self.summaries = [] if command.looks_only else self._summaries()
         tests = [summary for summary in self.summaries if summary.kind == "test"]
-        self.counts = add_up(tests)
+        self.counts = add_up([line for report in distinct_reports(command, log, tests) for line in report])
+        if not any(self.counts.values()) and any(summary.failing for summary in tests):
+            self.counts = {}
         self.failing = [summary for summary in self.summaries if summary.failing]
         self.passing = {summary.kind for summary in self.summaries if summary.result == "pass"}
         if self.counts.get("passed") or (not tests and "test" in self.requested and log.find(_BUILT_AND_TESTED)):
             self.passing.add("test")
         self.ran_nothing = "test" not in self.passing and any(each.counts.keys() != {"failed"} for each in tests)
+        by_package = any(summary.tool in NO_TOTAL for summary in tests)
+        self.package_filters = filters_of(command, ("test", "any")) if by_package else []
+        if self._misses_packages():
+            self.counts = {name: number for name, number in self.counts.items() if name == "failed" and number}
+
+    def _misses_packages(self) -> bool:
+        if any(regex(r"--(?:lib|bin|test|doc)\b").search(check.key) for check in self.command.checks):
+            return False  # only one was asked for
+        start_is_cut = is_cut_by("tail", self.package_filters, self.log) and "Finished `test`" not in self.log.text
+        return start_is_cut or is_cut_by("head", self.package_filters, self.log)
+
+    def _may_miss_a_failure(self) -> bool:
+        """Whether packages that passed are shown, while a filter may have dropped one that failed."""
+        if not (self.package_filters and self.command.hides_exit):
+            return False
+        ends_with_result = self.summaries[-1].line == len(self.log.text.rstrip().split("\n")) - 1
+        one_package = all(check.targets and "..." not in check.key for check in self.command.checks)
+        if one_package and ends_with_result:
+            return False
+        return hides_failures(self.package_filters) or is_cut_by("head", self.package_filters, self.log)
 
     def _summaries(self) -> list[SummaryLine]:
         known = read_summaries(self.log)
@@ -131,7 +161,7 @@ class _Run:
         trusted = self.exit_code == 0 and not self.command.hides_exit and not self.command.background
         if not (trusted and self.requested) and self._shows_failure():
             return "fail"
-        if self.ran_nothing:
+        if self.ran_nothing or self._may_miss_a_failure():
             return "unknown"
         # A successful build does not show that the tests passed.
         if "test" in self.passing or (self.passing and "test" not in self.requested):
@@ -176,7 +206,9 @@ class _Run:
 
     def _silence_is_success(self) -> bool:
         """Compilers and linters print nothing when all is well, so a filter has hidden nothing."""
-        return bool(self.requested) and self.requested <= {"build", "lint", "types"} and not self._printed()
+        if not self.requested or not self.requested.issubset(QUIET_KINDS) or self._printed():
+            return False
+        return not hides_failures(filters_of(self.command, QUIET_KINDS))
 
     def _shows_failure(self) -> bool:
         """Whether the output shows a failure beyond doubt. Errors that a passing run logs do not count."""
@@ -188,8 +220,8 @@ class _Run:
             if self.exit_code == 0 and not self.command.hides_exit:
                 return False
             log = Log("\n".join(log.lines[last + 1 :]))
-            return _is_broken(log) or (not self.stopped and bool(log.find(_WRAPPER_FAILED)))
-        if _is_broken(log) or log.find(_WRAPPER_FAILED) or self._result_is_an_error():
+            return _is_broken(log) or (not self.stopped and bool(log.find(WRAPPER_FAILED)))
+        if _is_broken(log) or log.find(WRAPPER_FAILED) or self._result_is_an_error():
             return True
         return bool(self.requested) and not self.passing and bool(log.find(MARKED_TESTS))
 
@@ -255,7 +287,9 @@ class _Run:
         return "no tests ran" if self.ran_nothing else ""
 
     def _summary_of_failure(self, failures: tuple[Failure, ...]) -> str:
-        if errors := sum(summary.counts.get("errors", 0) for summary in self.failing):
+        # A count that follows the same line again is a copy.
+        distinct = {tuple(self.log.lines[max(each.line - 1, 0) : each.line + 1]): each for each in self.failing}
+        if errors := sum(summary.counts.get("errors", 0) for summary in distinct.values()):
             return count(errors, "error")
         if named := sum(1 for each in failures if each.name):
             if diagnostics := error_lines.diagnostics(self.log):

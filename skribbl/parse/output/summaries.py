@@ -50,6 +50,7 @@ class SummaryLine(msgspec.Struct, frozen=True):
     kind: CheckKind
     result: SummaryResult
     counts: dict[str, int] = {}
+    tool: str = ""
 
     @property
     def failing(self) -> bool:
@@ -62,7 +63,7 @@ def read_summaries(log: Log) -> list[SummaryLine]:
     for number, match, entry in log.find(SUMMARIES):
         counts = _named_counts(match) if match.re.groupindex or entry.result != "counts" else _counts(match.string)
         slot = entry.tool if entry.tool in LAST_LINE_COUNTS else number
-        summaries[slot] = SummaryLine(number, entry.kind, entry.result, counts)
+        summaries[slot] = SummaryLine(number, entry.kind, entry.result, counts, entry.tool)
     return list(summaries.values())
 
 

@@ -44,6 +44,7 @@ SUMMARIES = PatternTable(
     SummaryPattern("Vitest", "Errors  ", r"Errors  ++(?P<errors>\d++) errors?$"),
     SummaryPattern("Mocha", " passing| failing| pending", r"\d++ (?:passing \(\w++\)|failing|pending)$", needs=" passing ("),
     SummaryPattern("Playwright", " passed| failed| skipped", r"\d++ (?:passed \([\d.]++\w++\)|failed|skipped)$", needs=" passed (| › "),
+    SummaryPattern("Playwright", " did not run", r"(?P<skipped>\d++) did not run$", needs=" passed (| › "),
     SummaryPattern("Bun", " pass| fail| error| skip", r"\d++ (?:pass|fail|errors?|skip)$", needs=" pass\n| fail\n"),
     SummaryPattern("Bun", " across ", r"Ran (?P<total>\d++) tests? across ", needs=" fail\n"),
     SummaryPattern("node:test, tape", "# |ℹ ", r"[#ℹ] (?:tests|pass|fail|skipped) ++\d++$"),
@@ -116,3 +117,7 @@ SUMMARIES = PatternTable(
 
 # These runners print a line for each suite or each redraw, and then one for the whole.
 LAST_LINE_COUNTS = frozenset({"testthat", "XCTest", "Karma"})
+# These run other runners, and count all their tests again.
+GRAND_TOTALS = frozenset({"CTest", "nextest"})
+# These print a result for each package and none for the whole, so a part of their output is not the result.
+NO_TOTAL = frozenset({"Cargo", "Go"})
