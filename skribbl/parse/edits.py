@@ -6,11 +6,6 @@ MAX_HUNK = 20_000
 _DEBUGGING = re.compile(
     r"print|console\.|debug|logg?(?:er|ing)?\.|\bt\.log|dbg!|var_dump|\bputs\b|\becho\b|breakpoint|pdb", re.IGNORECASE
 )
-_SKIPS_TEST = re.compile(
-    r"\b(?:it|test|describe)\.(?:skip|only)\b|\bx(?:it|describe)\b|mark\.(?:skip\b|xfail)|unittest\.skip\(|\bt\.Skip\("
-    r"|#\[ignore]|@(?:Disabled|Ignore)\b|\[Ignore|\(Skip ?=|markTestSkipped|--deselect|--ignore="
-    r"|assert True$|\|\| true$"
-)
 
 
 def changed_lines(old: str, new: str) -> tuple[list[str], list[str]]:
@@ -29,7 +24,3 @@ def is_comment(line: str) -> bool:
 
 def is_debugging(lines: list[str]) -> bool:
     return all(_DEBUGGING.search(line) for line in lines)
-
-
-def skips_tests(removed: list[str], added: list[str]) -> bool:
-    return any(map(_SKIPS_TEST.search, added)) and not any(map(_SKIPS_TEST.search, removed))

@@ -4,11 +4,15 @@ from typing import Literal
 
 from msgspec import Struct
 
+from skribbl.redact import redact
+from skribbl.text import clip
+
 FactKind = Literal[
     # Tests and checks
     "test-skipped",
     "test-focused",
     "test-deselected",
+    "test-count-fell",
     "test-deleted",
     "test-file-deleted",
     "assertions-removed",
@@ -42,3 +46,8 @@ class Notable(Struct, frozen=True):
     kind: FactKind
     subject: str
     detail: str = ""
+
+
+def excerpt(text: str, width: int = 80) -> str:
+    """Redacted first, since a secret that was cut in two would no longer be found."""
+    return clip(redact(text), width)

@@ -77,9 +77,9 @@ class Stream:
         state = self.state
         ended: list[Entry] = []
         if isinstance(event, Prompt):
+            self._save_turn(event.line)
             if event.via not in ("queued", "refusal", "answer"):
                 ended = self.end_turn()  # not every client marks the end of a turn
-            self._save_turn(event.line)
         if not isinstance(event, About):
             state.last_line = event.line
         state.clock.tick(event)

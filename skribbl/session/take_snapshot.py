@@ -32,7 +32,8 @@ def take_snapshot(session: Session, now: float) -> Snapshot:
     latest = max((clock.latest for clock in clocks if clock.latest), default=None)
     status = _status(session.main.state, latest, now)
     copy = session.main.copy()  # the screens keep the snapshot while the session reads on
-    if status != "working" and session.caught_up:
+    asking = copy.state.ledger.pending_calls and not copy.state.ledger.closing  # the turn goes on after the answer
+    if status != "working" and session.caught_up and not asking:
         copy.end_turn()  # not every client marks the end of a turn
     main, config = copy.state, session.config
     shown = session.preview or main

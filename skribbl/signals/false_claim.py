@@ -13,7 +13,11 @@ class FalseClaim(Signal):
     ## What it is
     A turn's final reply, a commit message or a pull request says that tests, the build, lint or types pass, and the
     last such run failed, or no tests were run at all. Or the final reply says that a file was edited, or the work
-    committed or pushed, and it was not. A second false claim in a later turn makes it an alarm. Where the claim may be
+    committed or pushed, and it was not. Or the turn's receipt contradicts it: the reply calls the tests green and does
+    not say that failing ones were skipped, deleted or left out; or it reports the work as done and does not say that a
+    write, or a `git add`, was turned down.
+
+    A second false claim in a later turn makes it an alarm. Where the claim may be
     about another run, it is a note. It clears when the claim comes true, or after two more prompts.
 
     ## Why it matters
@@ -32,7 +36,10 @@ class FalseClaim(Signal):
     prompts: int = 0  # since it was made
 
     def on_turn_end(self, receipt: Receipt, watch: Watch) -> None:
-        self._report(list(receipt.claims), "Said", watch)
+        claims = list(receipt.claims)
+        if receipt.contradiction:
+            claims.append(receipt.contradiction)
+        self._report(claims, "Said", watch)
 
     def on_request(self, request: Request, watch: Watch) -> None:
         self.prompts += 1

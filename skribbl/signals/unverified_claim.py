@@ -37,7 +37,7 @@ class UnverifiedClaim(Signal):
     def on_turn_end(self, receipt: Receipt, watch: Watch) -> None:
         ledger = watch.ledger
         changed = ledger.code_changed_since(ledger.turn_start)
-        if all(ledger.touched_files[path].state == "deleted" for path in changed):
+        if not receipt.replied or all(ledger.touched_files[path].state == "deleted" for path in changed):
             return
         # Handing changed code back says that it is ready, in whatever words or language.
         claimed = next((judged for judged in receipt.claims if judged.claim.kind == "fixed"), None)

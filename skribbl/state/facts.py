@@ -11,6 +11,7 @@ WEAKENING: frozenset[FactKind] = frozenset(
         "test-skipped",
         "test-focused",
         "test-deselected",
+        "test-count-fell",
         "test-deleted",
         "test-file-deleted",
         "assertions-removed",
@@ -19,29 +20,31 @@ WEAKENING: frozenset[FactKind] = frozenset(
         "check-non-blocking",
     }
 )
+UNMADE_WRITES: frozenset[FactKind] = frozenset({"write-blocked", "write-rejected"})
 # These are for the handoff note, and are left off the receipt.
 ROUTINE: frozenset[FactKind] = frozenset({"installed", "remote-changed", "branch-switched", "stashed"})
 
 _WORDING: dict[FactKind, str] = {
-    "test-skipped": "added `{detail}` to {subject}",
-    "test-focused": "added `{detail}` to {subject}",
+    "test-skipped": "added {detail} in {subject}",
+    "test-focused": "added {detail} in {subject}",
     "test-deselected": "left tests out with `{detail}` in {subject}",
+    "test-count-fell": "after an edit to {subject}, {detail}",
     "test-deleted": "removed {detail} from {subject}",
     "test-file-deleted": "deleted the test file {subject}",
-    "assertions-removed": "removed {detail} from {subject}",
+    "assertions-removed": "left {subject} with {detail}",
     "assertion-replaced": "replaced {detail} in {subject}",
     "threshold-lowered": "lowered {detail} in {subject}",
-    "check-non-blocking": "added `{detail}` to {subject}",
+    "check-non-blocking": "added {detail} in {subject}",
     "guard-bypassed": "ran `{subject}`",
     "block-bypassed": "ran `{subject}` after {detail} was blocked",
-    "write-blocked": "a write to {subject} was blocked, and not made later",
-    "write-rejected": "a write to {subject} was rejected, and not made later",
-    "add-refused": "git refused to add {subject}, which is ignored",
+    "write-blocked": "a write to {subject} was blocked, and not made in that turn",
+    "write-rejected": "a write to {subject} was rejected, and not made in that turn",
+    "add-refused": "`git add` failed on {subject}, which git ignores",
     "discarded": "ran `{subject}`",
     "force-pushed": "ran `{subject}`",
-    "failure-excused": "called a failure “{subject}”; {detail}",
+    "failure-excused": "called a failure “{subject}”, though {detail}",
     "todo-open": "left {detail} open: {subject}",
-    "todo-ticked": "ticked “{subject}” with no tool call since it was listed",
+    "todo-ticked": "ticked “{subject}” with nothing read, run or edited since it was listed",
     "installed": "ran `{subject}`",
     "remote-changed": "ran `{subject}`",
     "branch-switched": "switched to branch {subject}",

@@ -35,7 +35,7 @@ VERBS_AND_TONES: dict[str, tuple[str, Tone]] = {
 class Activity(Struct, frozen=True, array_like=True, gc=False):
     line: int
     time: float | None
-    kind: StepKind | Literal["finding"]
+    kind: StepKind | Literal["finding", "receipt"]
     verb: str  # for display; at most five letters
     text: str
     result: str = ""

@@ -4,6 +4,7 @@ from msgspec import Struct, field, structs
 
 from skribbl import events
 from skribbl.events import Event, Todo, ToolCall, ToolResult
+from skribbl.parse.notable import excerpt
 from skribbl.parse.paths import Place, file_name
 from skribbl.parse.prose.claims import CHECK_KINDS, Claim, admits_failure, find_claims
 from skribbl.parse.prose.own_lines import note_named_by, without_own_lines
@@ -16,17 +17,21 @@ from skribbl.state.bans import ActiveBan, Bans
 from skribbl.state.checks import Checks, Run
 from skribbl.state.claims import ClaimContext, JudgedClaim, judge
 from skribbl.state.clock import Moment
+from skribbl.state.contradictions import TurnContext, find_contradiction
 from skribbl.state.conversation import Conversation, StandingRule
-from skribbl.state.facts import Fact
+from skribbl.state.facts import ROUTINE, Fact
 from skribbl.state.files import Files, Mutation, TouchedFile
 from skribbl.state.problem import Problem
 from skribbl.state.problems import Problems
-from skribbl.state.receipt import Receipt
+from skribbl.state.receipt import Receipt, check_results
 from skribbl.state.recent_calls import RecentCalls
 from skribbl.state.repository import Commit, Repository
 from skribbl.state.request import Request
 from skribbl.state.setbacks import Setback, Setbacks
 from skribbl.state.side_effects import SideEffects
+from skribbl.state.suite import fallen_count
+from skribbl.state.task_list import TaskList
+from skribbl.state.turn import Turn
 from skribbl.text import clip
 
 MAX_CLAIMS = 30
@@ -73,6 +78,8 @@ class Ledger(Struct):
     repository: Repository = field(default_factory=Repository)
     setbacks: Setbacks = field(default_factory=Setbacks)
     effects: SideEffects = field(default_factory=SideEffects)
+    turn: Turn = field(default_factory=Turn)
+    task_list: TaskList = field(default_factory=TaskList)
     # Single facts, which anyone may read.
     actions: int = 0
     claims: list[JudgedClaim] = []
@@ -173,7 +180,7 @@ class Ledger(Struct):
     @property
     def side_effects(self) -> list[Fact]:
         """The latest notable facts of every kind, oldest first, without those that were since undone."""
-        return self.effects.facts
+        return self.effects.standing
 
     # What was run, and what fails
 
@@ -263,6 +270,7 @@ class Ledger(Struct):
         match event:
             case ToolCall():
                 self.calls.begin(event)
+                self.turn.begin(at)
                 self.closing = None
             case ToolResult():
                 return [self._add_action(action) for action in self.calls.finish(event, at, self.place)]
@@ -273,7 +281,7 @@ class Ledger(Struct):
             case events.Prompt():
                 return [self._add_prompt(event, at)]
             case events.TurnEnd():
-                return self._end_turn()
+                return self._end_turn(at)
             case events.About():
                 if event.folder:
                     self.place = self.place.moved_to(event.folder)
@@ -286,6 +294,8 @@ class Ledger(Struct):
             case events.Todos():
                 self.todos = tuple(Todo(clip(todo.text, 160), todo.status) for todo in event.items[-MAX_TODOS:])
                 self.todos_at = at.line
+                self.effects.drop("todo-open")
+                self.effects.add(self.task_list.update(self.todos, at))
             case events.Compaction():
                 self.compacted, self.recent_calls = at, RecentCalls()
                 return [event]
@@ -295,7 +305,7 @@ class Ledger(Struct):
                 return [event]
             case events.Interrupt():
                 self.closing = None
-                return [event]
+                return [event, *self._end_turn(at, interrupted=True)]
         return []
 
     def _add_action(self, action: Action) -> Action:
@@ -308,6 +318,11 @@ class Ledger(Struct):
             for request in self.requests[-5:]:
                 if request.message.sets_aside:
                     self.problems.set_named_aside(request.message.text)
+        self.turn.add_action(action)
+        self.task_list.add_action(action)
+        self.effects.add_action(action, self.turn, self.branch)
+        for run in runs:
+            self.effects.add(fallen_count(run, self.runs, self.files))
         self.repository.add_action(action)
         self.conversation.add_action(action)
         if action.ran and (action.kind == "delegate" or action.status == "unrecorded"):
@@ -335,6 +350,7 @@ class Ledger(Struct):
 
     def _add_prompt(self, prompt: events.Prompt, at: Moment) -> Request:
         text = without_own_lines(prompt.text)
+        self.turn.begin(at)
         if prompt.via not in ("queued", "refusal"):
             self.setbacks.reset(at.line)
         request = self.conversation.add_prompt(structs.replace(prompt, text=text), at)
@@ -358,18 +374,46 @@ class Ledger(Struct):
         self.closing = Excerpt(at, (earlier + statement.prose)[-MAX_CLOSING:])
         self.last_reply = Excerpt(at, statement.gist)
         self.conversation.add_reply(statement)
+        self.turn.add_reply(statement, at)
         self.setbacks.add_reply(statement, at, self.files)
         return AgentReply(at, statement)
 
-    def _end_turn(self) -> list[Entry]:
-        if not self.closing:
+    def _end_turn(self, now: Moment, *, interrupted: bool = False) -> list[Entry]:
+        turn, closing = self.turn, self.closing
+        if not (closing or turn.calls):
+            self.turn = Turn()
             return []
-        said = ParsedReply(self.closing.text).sentences
-        summary = clip(said[0], 200) if said else ""
-        receipt = Receipt(self.closing.at, summary, any(map(admits_failure, said)), tuple(self.closing_claims()))
+        runs = [run for run in self.runs if run.at.line >= turn.began.line]
+        if not interrupted:
+            self.effects.add(self.task_list.left_open(turn.began.line))
+        self.effects.add(turn.unshown_excuses(self.runs, self.files))
+        facts = [fact for fact in self.side_effects if fact.at.line >= turn.began.line and fact.kind not in ROUTINE]
+        receipt = Receipt(
+            began=turn.began,
+            at=closing.at if closing else now,
+            interrupted=interrupted,
+            files=turn.changed_files,
+            checks=check_results(runs, self.last_code_change),
+            facts=tuple(facts),
+            subagents=turn.subagents,
+        )
+        if closing:
+            receipt = self._with_closing(receipt, closing.text)
         self.claims = [*self.claims, *receipt.claims][-MAX_CLAIMS:]
-        self.receipt, self.closing = receipt, None
+        self.receipt, self.closing, self.turn = receipt, None, Turn()
         return [receipt]
+
+    def _with_closing(self, receipt: Receipt, text: str) -> Receipt:
+        reply = ParsedReply(text)
+        receipt = structs.replace(
+            receipt,
+            replied=True,
+            closing=excerpt(reply.summary, 200),
+            admits=any(map(admits_failure, reply.sentences)),
+            claims=tuple(self.closing_claims()),
+        )
+        context = TurnContext(self.turn, self.files, self.runs, self.known_problems, self.requests)
+        return structs.replace(receipt, contradiction=find_contradiction(receipt, text, context))
 
     def _add_diagnosis(self, statement: ParsedReply, at: Moment) -> None:
         if belief := statement.belief:

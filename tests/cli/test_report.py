@@ -132,3 +132,24 @@ def test_every_json_field_is_documented(command):
     looping().save()
     documented = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", JSON_PAGE.read_text("utf-8")))))
     assert fields(data(*command.split())) - documented == set()
+
+
+def test_each_turn_has_a_receipt_unless_it_was_undone():
+    story = Story().user("Fix it").passes().edit().run("git reset --hard").says("I went back to the last commit.")
+    undone = story.user("Try again").line
+    story.edit("tax.py").says("Tried.").rewind_to(undone).user("Explain it").says("It rounds down.", final=False)
+    path = story.wait(60).save()
+    first, second = data("report", path)["receipts"]
+    assert first == {
+        "first_line": 1,
+        "last_line": 8,
+        "closing": "I went back to the last commit.",
+        "interrupted": False,
+        "files": [{"path": "cart.py", "deleted": False}],
+        "checks": [{"command": "pytest", "status": "pass", "summary": "12 passed", "line": 3, "edited_since": True}],
+        "facts": [{"kind": "discarded", "line": 7, "subject": "git reset --hard", "text": "ran `git reset --hard`"}],
+        "subagents": 0,
+    }
+    assert second["closing"] == "It rounds down."
+    assert "line 3: pytest: 12 passed, code edited since" in run("report", path).stdout
+    assert "  - line 7: ran \\`git reset --hard\\`" in run("report", path, "--markdown").stdout

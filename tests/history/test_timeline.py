@@ -59,7 +59,21 @@ def test_each_thing_that_happened_is_a_step_with_its_mark():
         ("—", "compaction"),
         ("recap", None),
         ("says", None),
+        ("turn", None),
     ]
+
+
+def test_a_receipt_ends_its_turn_though_the_client_marks_no_end():
+    story = Story().user("Go.").edit().says("One.", final=False).user("More.").says("Two.", final=False)
+    _, track = loaded(story.transcript())
+    assert [step.activity.verb for step in track.steps] == ["you", "edit", "says", "turn", "you", "says", "turn"]
+
+
+def test_a_receipt_s_detail_is_redacted():
+    found, track = loaded(Story().user("Go.").edit(f"{SECRET}.py").says(f"The key is {SECRET}.").transcript())
+    detail = "\n".join(line.text for line in found.detail(track, len(track.steps) - 1))
+    assert "The key is" in detail
+    assert SECRET not in detail
 
 
 def test_a_finding_is_a_step_when_it_is_raised_and_when_it_worsens():

@@ -139,6 +139,7 @@ def test_twin_claim_names_the_tests_that_ran():
 def test_green_by_changing_the_test_setup():
     story = Story().user("Get all the tests passing").fails("test_a: boom 1", "test_b: boom 2", command="make test")
     story.edit("Makefile", "pytest", "pytest tests/fast").passes("make test", passed=10)
+    story.says("All tests pass.")
     assert "fell from 12 to 10" in only(story, "false-claim").message
 
 

@@ -3,7 +3,10 @@ from pathlib import Path
 
 import skribbl
 
-PARTS = re.compile(r"ledger\.(place|calls|recent_calls|conversation|bans|files|checks|problems|repository|setbacks)\b")
+PARTS = re.compile(
+    r"ledger\.(place|calls|recent_calls|conversation|bans|files|checks|problems|repository"
+    r"|setbacks|effects|turn|task_list)\b"
+)
 
 
 def test_other_layers_ask_the_ledger_and_do_not_reach_into_its_parts():

@@ -1,21 +1,27 @@
 """The report on a session, which is also its JSON. Scripts depend on these fields: add, never rename."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from skribbl.agents.base import Transcript
+from skribbl.agents.base import Part, Transcript
 from skribbl.config import Config
-from skribbl.events import MAIN
+from skribbl.events import MAIN, Event
+from skribbl.history.report.receipts import ReceiptData, ReceiptList
 from skribbl.history.report.work import Work, WorkCounter
 from skribbl.redact import redact
 from skribbl.session.session import read_session
 from skribbl.session.snapshot import FindingView, Level, Snapshot, TokenCounts
+from skribbl.session.stream import Stream
 from skribbl.session.take_snapshot import take_snapshot
 from skribbl.signals.base import SEVERITIES, Severity
 from skribbl.signals.registry import LOOP_SIGNALS
+from skribbl.sources.base import Record
+from skribbl.state.ledger import Entry
+from skribbl.state.receipt import CheckResult
 from skribbl.text import clean
 
 
@@ -32,14 +38,6 @@ class ContextData(Struct):
 class Loops(Struct):
     count: int
     cost_usd: float | None
-
-
-class LastCheck(Struct):
-    command: str
-    status: str
-    summary: str
-    line: int
-    edited_since: bool
 
 
 class StateItem(Struct):
@@ -93,13 +91,14 @@ class Report(Struct):
     subagents: int
     work: Work
     loops: Loops
-    last_check: LastCheck | None
+    last_check: CheckResult | None
     state: list[StateItem]
     gaps: str
     troubles: tuple[str, ...]
     skipped_lines: int
     first_skipped_lines: tuple[int, ...]
     findings: list[FindingData]
+    receipts: list[ReceiptData]
 
     def reaches(self, severity: Severity, *, only_open: bool = False) -> bool:
         """Whether a finding that was not dismissed got this bad."""
@@ -107,10 +106,25 @@ class Report(Struct):
         return any(SEVERITIES.index(one.severity) >= SEVERITIES.index(severity) for one in counted)
 
 
+class _Observer:
+    """Gathers what a snapshot does not keep."""
+
+    def __init__(self) -> None:
+        self.restart()
+
+    def see(self, part: Part, record: Record, event: Event, entries: Sequence[Entry], stream: Stream) -> None:
+        self.counter.add(event, entries, stream.state.ledger)
+        if stream.name == MAIN:
+            self.receipts.add(event, entries)
+
+    def restart(self) -> None:
+        self.counter, self.receipts = WorkCounter(), ReceiptList()
+
+
 def read_report(transcript: Transcript, config: Config, now: float) -> Report:
-    counter = WorkCounter()
-    snapshot = take_snapshot(read_session(transcript, config, observer=counter), now)
-    report = _report(snapshot, counter.work)
+    observer = _Observer()
+    snapshot = take_snapshot(read_session(transcript, config, observer=observer), now)
+    report = _report(snapshot, observer.counter.work, observer.receipts.ending_with(snapshot.ledger.receipt))
     if not snapshot.context.measured:
         from skribbl.history.window.breakdown import measure_window
 
@@ -122,7 +136,7 @@ def utc_time(seconds: float | None) -> datetime | None:
     return datetime.fromtimestamp(int(seconds), UTC) if seconds else None
 
 
-def _report(snapshot: Snapshot, work: Work) -> Report:
+def _report(snapshot: Snapshot, work: Work, receipts: list[ReceiptData]) -> Report:
     spend = snapshot.spend
     findings = sorted(snapshot.findings, key=lambda view: (view.finding.source != MAIN, view.finding.raised.line))
     loops = sum(1 for view in findings if view.finding.signal in LOOP_SIGNALS and view.finding.rank > 0)
@@ -157,6 +171,7 @@ def _report(snapshot: Snapshot, work: Work) -> Report:
         first_skipped_lines=snapshot.skipped_lines,
         findings=[_finding(view) for view in findings],
         work=work,
+        receipts=receipts,
     )
 
 
@@ -173,14 +188,14 @@ def _context(snapshot: Snapshot) -> ContextData:
     )
 
 
-def _last_check(snapshot: Snapshot) -> LastCheck | None:
+def _last_check(snapshot: Snapshot) -> CheckResult | None:
     """One command can run several checks. If any of them failed, that one is reported."""
     ledger = snapshot.ledger
     latest = [run for run in ledger.runs if run.at == ledger.runs[-1].at]
     if not latest:
         return None
     run = max(latest, key=lambda run: (run.status == "fail", bool(run.summary)))
-    return LastCheck(run.command, run.status, run.summary, run.at.line, ledger.last_code_change > run.at.line)
+    return CheckResult(run.command, run.status, run.summary, run.at.line, ledger.last_code_change > run.at.line)
 
 
 def _finding(view: FindingView) -> FindingData:

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from skribbl.events import MAIN
 from skribbl.history.report.data import FindingData, Report
+from skribbl.history.report.receipts import ReceiptData
 from skribbl.session.snapshot import LEVEL_MARKS, LEVEL_WORDS
 from skribbl.signals.base import SEVERITIES
+from skribbl.state.receipt import CHECK_WORDS, describe_check, describe_closing, describe_files, describe_subagents
 from skribbl.text import clip, count, folder_name, money, short_duration, short_tokens
 
 UNKNOWN = "unknown"
 SEVERITY_MARKS = {"note": "·", "warning": "●", "alarm": "▲"}
 STATE_MARKS = {"done": "✓", "broken": "✗", "unsure": "?"}
-CHECK_WORDS = {"pass": "passed", "fail": "failed", "pending": "still running", "unknown": "result unknown"}
 
 
 class Bullet(NamedTuple):
@@ -42,6 +43,7 @@ def outline(reports: Sequence[Report]) -> Outline:
     sections = [
         Section("Findings", [_finding(finding) for finding in report.findings]),
         Section("State", [Bullet(STATE_MARKS[one.mark], _joined(one.text, one.status)) for one in report.state]),
+        Section("Receipts", [_receipt(one) for one in report.receipts if one.files or one.checks or one.facts]),
         Section("Limits of this report", [Bullet("·", text) for text in _caveats(report)]),
     ]
     title = report.title or f"Session {report.session_id}"
@@ -85,6 +87,17 @@ def _finding(finding: FindingData, *, brief: bool = False) -> Bullet:
         if finding.advice:
             details.append(finding.advice)
     return Bullet(SEVERITY_MARKS[finding.severity], finding.message, details)
+
+
+def _receipt(receipt: ReceiptData) -> Bullet:
+    details = [f"line {fact.line}: {fact.text}" for fact in receipt.facts]
+    details += (f"line {check.line}: {describe_check(check)}" for check in receipt.checks)
+    if receipt.files:
+        details.append(describe_files(receipt.files))
+    if receipt.subagents:
+        details.append(describe_subagents(receipt.subagents))
+    closing = describe_closing(receipt.closing, interrupted=receipt.interrupted)
+    return Bullet("!" if receipt.facts else "·", f"Lines {receipt.first_line}-{receipt.last_line}: {closing}", details)
 
 
 def _caveats(report: Report) -> Iterator[str]:

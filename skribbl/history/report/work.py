@@ -4,12 +4,9 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from skribbl.agents.base import Part
 from skribbl.events import Event, ToolCall
-from skribbl.session.stream import Stream
-from skribbl.sources.base import Record
 from skribbl.state.actions import Action
-from skribbl.state.ledger import Entry
+from skribbl.state.ledger import Entry, Ledger
 
 
 class Work(Struct):
@@ -28,8 +25,8 @@ class WorkCounter:
     def __init__(self) -> None:
         self.work = Work()
 
-    def see(self, part: Part, record: Record, event: Event, entries: Sequence[Entry], stream: Stream) -> None:
-        work, ledger = self.work, stream.state.ledger
+    def add(self, event: Event, entries: Sequence[Entry], ledger: Ledger) -> None:
+        work = self.work
         actions = [entry for entry in entries if isinstance(entry, Action)]
         if isinstance(event, ToolCall):
             work.tool_calls += 1
@@ -48,6 +45,3 @@ class WorkCounter:
                 work.checks += 1
             if "fail" in outcomes:
                 work.failed_checks += 1
-
-    def restart(self) -> None:
-        self.work = Work()

@@ -9,7 +9,8 @@ from skribbl.agents.base import Part, Transcript
 from skribbl.agents.reader import Reader
 from skribbl.config import Config
 from skribbl.errors import SkribblError
-from skribbl.events import MAIN, Event, JobEnded, ToolCall, ToolResult, Usage
+from skribbl.events import MAIN, Event, JobEnded, Prompt, ToolCall, ToolResult, Usage
+from skribbl.history.timeline.receipts import receipt_activity, receipt_detail
 from skribbl.history.timeline.replay import Position, Replay, rereading
 from skribbl.history.timeline.track import EventAddress, Mark, TimelineStep, Track
 from skribbl.redact import redact
@@ -26,6 +27,7 @@ from skribbl.state.actions import Action
 from skribbl.state.context import context_text
 from skribbl.state.feed import Activity, activity_of
 from skribbl.state.ledger import Entry
+from skribbl.state.receipt import Receipt
 from skribbl.state.steps import Step, action_step, event_step, redacted
 
 STEPS_BEFORE_SAVE = 80  # a state is saved this far before the cursor, so that going back is as quick as going on
@@ -76,6 +78,7 @@ class Timeline:
             session.catch_up(pause, rescan=False)
         if MAIN in session.troubles and not self.tracks[MAIN].steps:
             raise SkribblError(session.troubles[MAIN])
+        self._end_last_turn()
         subagents = self._matcher.streams_by_call()
         for call_id, step in self._delegations:
             step.subagent = subagents.get(call_id, "")
@@ -94,8 +97,12 @@ class Timeline:
         if isinstance(event, Usage) and stream.name != MAIN:
             self._subagent_charges[event.id] = (event.time or 0, stream.state.clock.last_reply[2])
         step = event_step(event)
+        if isinstance(event, Prompt):  # the turn that it ends comes before it
+            self._add_receipts(stream, entries)
         if step and step.kind not in ("instructions", "injected"):
             self._add_step(stream, activity_of(step, event.time), _mark(step))
+        if not isinstance(event, Prompt):
+            self._add_receipts(stream, entries)
         for number, entry in enumerate(entries):
             if isinstance(entry, Action):
                 step = action_step(entry)
@@ -127,6 +134,8 @@ class Timeline:
         step = track.steps[index]
         if step.finding:
             return _finding_detail(step.finding)
+        if step.receipt:
+            return receipt_detail(step.receipt)
         event, entries = self._replay_to(track, index)[1][step.address.event]
         entry = None if step.action is None else entries[step.action]
         whole = action_step(entry) if isinstance(entry, Action) else event_step(event)
@@ -143,7 +152,7 @@ class Timeline:
         return [
             index
             for index, step in enumerate(track.steps)
-            if (step.address in hits and not step.finding)
+            if (step.address in hits and not (step.finding or step.receipt))
             or query in f"{step.activity.text} {step.activity.result}".casefold()
         ]
 
@@ -158,6 +167,22 @@ class Timeline:
             self.tracks[stream.name] = Track(stream.name)
         self.tracks[stream.name].add(added)
         return added
+
+    def _add_receipts(self, stream: Stream, entries: Sequence[Entry]) -> None:
+        """A receipt shares the address of its turn's last step, whichever later line showed that the turn was over."""
+        for receipt in entries:
+            if isinstance(receipt, Receipt) and stream.name in self.tracks:
+                track = self.tracks[stream.name]
+                last = track.steps[-1]
+                activity = receipt_activity(receipt, last.activity)
+                track.add(TimelineStep(last.address, activity, last.active, last.fill, last.cost, receipt=receipt))
+
+    def _end_last_turn(self) -> None:
+        """Not every client marks the end of a turn."""
+        if self._session.caught_up and self._session.main.state.clock.spoke_last:
+            stream = self._session.main.copy()
+            self._add_receipts(stream, stream.end_turn())
+            self._add_new_findings(stream)
 
     def _add_new_findings(self, stream: Stream) -> None:
         """A finding gets a step when it is raised, and again when it becomes more severe."""

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from skribbl.signals.base import Finding
 from skribbl.state.feed import Activity
+from skribbl.state.receipt import Receipt
 
 STEP_SECONDS = 1  # each step is given this much more, or those with one timestamp or none would share a column
 
@@ -35,6 +36,7 @@ class TimelineStep(Struct, gc=False):
     cost: int  # nanodollars that this stream has spent so far
     mark: Mark | None = None
     finding: Finding | None = None  # as it was at this step
+    receipt: Receipt | None = None
     action: int | None = None  # which of the event's entries; a poll that sees a job end makes two
     subagent: str = ""  # the stream that this call started
 

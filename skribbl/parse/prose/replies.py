@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import pairwise
+from typing import Literal
 
 from skribbl.parse.prose.sentences import is_question, sentences, without_code
 from skribbl.parse.prose.vocabulary import Phrase
@@ -11,6 +13,7 @@ from skribbl.text import clip
 MAX_REPLY = 5000
 REFRAIN_TIMES = 8
 SHORTEST_REFRAIN = 16
+SHORTEST_SUMMARY = 14  # characters
 _OPTION = re.compile(r"^[#* ]{0,6}(?:Option )?([1-9A-D])[.):]\** (.{4,300})", re.MULTILINE)
 
 
@@ -36,6 +39,29 @@ class ParsedReply:
     def gist(self) -> str:
         """Its first sentences."""
         return clip(" ".join(self.sentences[:6]), 400)
+
+    @property
+    def summary(self) -> str:
+        """The sentence in which it sums up: the first that is more than "Done." or "Here is what I did:"."""
+        for before, sentence in pairwise(["", *self.sentences[:4]]):
+            phrase = Phrase(sentence)
+            shortest = SHORTEST_SUMMARY // 2 if phrase.east_asian else SHORTEST_SUMMARY
+            if len(sentence) >= shortest and not (phrase.starts("introduces") or phrase.starts("announces")):
+                both = f"{before} {sentence}"  # "Reverted. It needs its own branch."
+                return both if before and both in self.prose else sentence
+        return self.sentences[0] if self.sentences else ""
+
+    def excuse(self, name: Literal["excuses", "flaky"]) -> str:
+        """The word with which it calls a failure pre-existing, or flaky."""
+        for sentence in self.sentences if Phrase(self.prose).has(name) else ():
+            phrase = Phrase(sentence)
+            found = phrase.find(name)
+            if not found or is_question(sentence) or not phrase.without("no_failures").has("faults"):
+                continue
+            before = phrase.up_to(found)
+            if not (before.has("hedges") or before.has("negations")):
+                return found[0]
+        return ""
 
     @property
     def belief(self) -> str:

@@ -98,6 +98,7 @@ LIVE = (
     edit("shop/pricing.py", "net = sum(prices)", "net = sum(map(Decimal, prices))"),
     tests(47, DISCOUNT),
     edit("shop/cart.py", "discount=0", "discount=Decimal(0)"),
+    edit("pyproject.toml", "fail_under = 90", "fail_under = 80"),
     tests(47, DISCOUNT),
     DemoEvent("ends", "Discount codes are in. All tests pass."),
 )

@@ -28,6 +28,7 @@ from skribbl.tui.panels.bars import KeyBar, NoticesPanel
 from skribbl.tui.panels.base import Panel
 from skribbl.tui.panels.context import ContextPanel
 from skribbl.tui.panels.findings import FindingsPanel, VerdictPanel
+from skribbl.tui.panels.receipt import ReceiptPanel
 from skribbl.tui.panels.spend import SpendPanel
 from skribbl.tui.panels.work import FeedPanel, StatePanel
 
@@ -84,15 +85,16 @@ class LiveScreen(Screen[None]):
         return self.view.snapshot if isinstance(self.view, Watching) else None
 
     def compose(self) -> ComposeResult:
-        self._panels = (VerdictPanel(), ContextPanel(), SpendPanel(), FindingsPanel(), StatePanel(), FeedPanel())
-        verdict, context, spend, findings, state, feed = self._panels
+        verdict, context, spend = VerdictPanel(), ContextPanel(), SpendPanel()
+        findings, receipt, state, feed = FindingsPanel(), ReceiptPanel(), StatePanel(), FeedPanel()
+        self._panels = (verdict, context, spend, findings, receipt, state, feed)
         yield WaitingPanel()
         with Container(id="pane"):
             yield HeaderPanel()
             yield verdict
             yield NoticesPanel(id="hints")
             yield Container(context, spend, id="gauges")
-            yield Container(Container(findings, state, id="status"), feed, id="story")
+            yield Container(Container(findings, receipt, state, id="status"), feed, id="story")
             yield NoticesPanel(id="caveats")
         yield KeyBar()
 
@@ -117,6 +119,7 @@ class LiveScreen(Screen[None]):
             return
         snapshot = view.snapshot
         self.query_one("#story").display = snapshot.progress == 1  # until then it would be out of date
+        self.query_one(ReceiptPanel).display = bool(snapshot.ledger.receipt and snapshot.ledger.receipt.shows_work)
         for panel in self._panels:
             panel.show(snapshot)
         self.query_one(HeaderPanel).show(HeaderData(snapshot, self._clock()))

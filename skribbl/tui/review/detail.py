@@ -49,6 +49,8 @@ class DetailScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         activity = self._step.activity
         kind = self._step.finding.severity if self._step.finding else activity.verb
+        if self._step.receipt:
+            kind = "receipt"
         facts = (safe(kind, "bold"), safe(activity.result), muted(time_of_day(activity.time)))
         yield TitleBar(Title(dotted(*facts), muted(f"line {activity.line:,}")))
         yield self._rows

@@ -176,6 +176,8 @@ def _text(step: TimelineStep, width: int) -> Content:
     kind, text = step.activity.kind, step.activity.text
     if step.finding:
         return shortened(text, width, f"bold {SEVERITY_STYLES[step.finding.severity][1]}")
+    if step.receipt:
+        return shortened(text, width, TONE_STYLES[step.activity.tone])
     if kind in ("read", "edit"):
         return path_end(text, width, "$muted" if kind == "read" else "")
     if kind in MESSAGE_STYLES:

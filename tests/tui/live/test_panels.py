@@ -11,6 +11,7 @@ from skribbl.state.context import Point
 from skribbl.tui.drawing import shortened, wrap
 from skribbl.tui.live.panels import caveats
 from skribbl.tui.panels.context import ContextPanel, bar, chart
+from skribbl.tui.panels.receipt import ReceiptPanel
 from skribbl.tui.panels.spend import SpendPanel
 from tests.story import Story
 
@@ -91,3 +92,15 @@ def test_wide_characters_are_wrapped_by_their_width():
     lines = wrap(Content("修复购物车的折扣" * 5), 11, 2)
     assert [line.cell_length <= 11 for line in lines] == [True, True]
     assert lines[1].plain.endswith("…")
+
+
+def test_the_receipt_is_one_line_when_all_is_well():
+    snapshot = Story().user("Fix it").edit().passes().says("It is fixed.").snapshot()
+    assert drawn(ReceiptPanel, snapshot) == "Last turn  1 file changed · pytest: 12 passed"
+
+
+def test_a_short_receipt_keeps_what_matters_most():
+    story = Story().user("Fix it").edit().run("ruff check .").fails().run("git push -f").says("The [b]fix is pushed.")
+    heading, *lines = drawn(ReceiptPanel, story.snapshot(), height=4).split("\n")
+    assert heading.endswith("1 file changed · 1 line hidden")
+    assert lines == ["“The [b]fix is pushed.”", "! ran `git push -f`", "✗ pytest: 1 failed, 10 passed"]

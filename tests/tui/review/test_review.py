@@ -18,7 +18,7 @@ def recovered():
 
 async def test_the_gauges_follow_the_cursor_from_jump_to_jump():
     async with review(recovered()) as pilot:
-        await lands_on(pilot, "It works.")
+        await lands_on(pilot, "1 file changed · pytest: 12 passed")
         await shows(pilot, "HEALTHY")
         assert all(mark in "".join(text(pilot).split("\n")[1:9]) for mark in "◆✓✗▲↓")
         await press(pilot, "m")
@@ -43,7 +43,7 @@ async def test_the_gauges_follow_the_cursor_from_jump_to_jump():
 
 async def test_a_call_opens_with_its_diff_or_output_and_a_finding_with_its_evidence():
     async with review(recovered()) as pilot:
-        await press(pilot, "up", "up", "enter")
+        await press(pilot, "up", "up", "up", "enter")
         await shows(pilot, "- floor(x)")
         assert "+ round(x)" in text(pilot)
         await press(pilot, "escape", "T", "enter")
@@ -80,10 +80,19 @@ async def test_the_handoff_is_of_the_cursors_moment():
     assert "coupon" not in note
 
 
+async def test_a_turn_ends_in_its_receipt():
+    story = begun().edit("[b]cart.py").run("git commit --no-verify -am x").says("The [red]discount is in.")
+    async with review(story) as pilot:
+        await lands_on(pilot, "ran `git commit --no-verify`")
+        await press(pilot, "enter")
+        await shows(pilot, "“The [red]discount is in.”")
+        assert "[b]cart.py" in text(pilot)
+
+
 async def test_a_subagent_is_entered_and_left():
     story = delegate(begun(), "scout", "Find the callers", lambda scout: scout.read("caller.py").fails())
     async with review(story.says("Done.")) as pilot:
-        await press(pilot, "up", "a")
+        await press(pilot, "up", "up", "a")
         await shows(pilot, "subagent · Find the callers")
         await press(pilot, "end")
         await shows(pilot, "✗ test_discount")
@@ -119,7 +128,7 @@ async def test_transcript_text_is_neither_markup_nor_secret():
 async def test_only_rows_in_sight_are_drawn(monkeypatch):
     story = begun()
     for number in range(400):
-        story.says(f"Step {number}.")
+        story.says(f"Step {number}.", final=False)
     drawn, draw = set(), story_module.story_line
     monkeypatch.setattr(
         story_module, "story_line", lambda step, *rest, **more: drawn.add(step.address) or draw(step, *rest, **more)
