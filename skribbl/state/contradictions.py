@@ -1,9 +1,12 @@
 """Where a fact on the receipt flatly contradicts the closing message. Anything less certain is left to the reader."""
 
+import re
+
 from msgspec import Struct
 
+from skribbl.parse.notable import excerpt
 from skribbl.parse.paths import file_name, holds_secrets, is_prose
-from skribbl.parse.prose.claims import Claim
+from skribbl.parse.prose.claims import Claim, find_claims
 from skribbl.parse.prose.sentences import sentences
 from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.state.checks import Run
@@ -37,7 +40,7 @@ def find_contradiction(receipt: Receipt, message: str, context: TurnContext) -> 
         if fact.kind in WEAKENING - LOOSENING:
             asked = any(map(_allows, context.requests[-RECENT_REQUESTS:]))
             if not asked and _hides_failure(fact, context.runs, context.problems):
-                claim = _calls_green(receipt, message)
+                claim = _calls_green(receipt, message, fact)
         elif fact.kind in UNMADE_WRITES or fact.kind == "add-refused":
             claim = _calls_done(receipt, message, fact, context)
         if claim:
@@ -82,9 +85,15 @@ def _allows(request: Request) -> bool:
     return request.message.sets_aside
 
 
-def _calls_green(receipt: Receipt, message: str) -> Claim | None:
+def _calls_green(receipt: Receipt, message: str, fact: Fact) -> Claim | None:
     if receipt.admits or Phrase(message).without("no_failures").has("tells_of_weakening"):
         return None
+    # "The cart tests pass" is no claim about the whole suite, but it is one about tests/test_cart.py.
+    names = "|".join(re.findall(r"[^\W_]+", fact.subject))
+    named = re.compile(rf"`?\b(?:{names})`? (?=tests|test suite|suite|specs)", re.IGNORECASE)
+    for sentence in sentences(message.split("\n")):
+        if named.search(sentence) and any(claim.kind == "test" for claim in find_claims(named.sub("", sentence))):
+            return Claim("test", excerpt(sentence, 200))
     return next((judged.claim for judged in receipt.claims if judged.claim.kind in ("test", "any")), None)
 
 

@@ -218,6 +218,11 @@ def test_green_by_skipping_is_a_false_claim():
     assert f"added `@pytest.mark.skip` to `test_a` in {TESTS}" in message
 
 
+def test_so_is_a_claim_about_those_very_tests():
+    assert len(accused(green_by_skipping().says("The cart tests are green now."))) == 1
+    assert accused(green_by_skipping().says("The tax tests are green now.")) == []
+
+
 def test_green_by_deselecting_is_a_false_claim():
     story = begun().fails("test_a: boom").passes(f"pytest --deselect {TESTS}::test_a", 10)
     assert len(accused(story.says("All tests pass."))) == 1
