@@ -13,6 +13,7 @@ _SCRATCH = re.compile(
 _PROSE = re.compile(r"(?:\.(?:md|mdx|rst|txt|adoc)|(?:^|/)(?:LICENSE|CHANGELOG|README|\.gitignore))$", re.IGNORECASE)
 _SECRETS = re.compile(r"(?:^|/)(?:\.env[\w.-]*|\.n(?:pm|et)rc|(?:credentials|secrets)\.?\w*)$|\.(?:env|pem|key)$")
 _BUILD_TEXT = re.compile(r"(?:CMakeLists|requirements[\w-]*)\.txt$")
+_SOURCE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|scala|swift|php|cs|cpp|cc|[ch]|sh|vue|exs|dart)$")
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|specs?|__tests__|e2e|testdata)/|(?:^|/)test[_-]|[_.-](?:test|spec)s?\.\w+$|Tests?\.\w+$"
 )
@@ -61,6 +62,10 @@ def is_prose(path: str) -> bool:
 
 def holds_secrets(path: str) -> bool:
     return bool(_SECRETS.search(path))
+
+
+def is_source(path: str) -> bool:
+    return bool(_SOURCE.search(path))
 
 
 def is_test(path: str) -> bool:

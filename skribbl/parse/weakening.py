@@ -7,12 +7,11 @@ from itertools import pairwise
 from skribbl.events import Change
 from skribbl.parse.edits import MAX_HUNK, changed_lines, is_comment
 from skribbl.parse.notable import Notable, excerpt
-from skribbl.parse.paths import is_test, is_test_setup
+from skribbl.parse.paths import is_source, is_test, is_test_setup
 
 MOST_PAIRED = 40  # lines of a hunk; a larger one is a rewrite
 LINES_OF_A_SETTING = 2  # a hunk that adds more brings a new step, and does not change an old one
 
-_SOURCE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|scala|swift|php|cs|cpp|cc|c|exs|dart)$")
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|tests\.py)$|[_.-](?:test|spec)s?\.\w+$|Tests?\.\w+$")
 _CHECK_CONFIG = re.compile(
     r"(?:^|/)(?:pyproject\.toml|setup\.cfg|package\.json|\.coveragerc|\.nycrc[\w.]*|\.?codecov\.ya?ml|pom\.xml"
@@ -55,11 +54,11 @@ _CHECK_WORD = re.compile(r"test|lint|check|mypy|tsc|ruff|flake8|jest|rspec|clipp
 
 def is_test_file(path: str) -> bool:
     """Source that is named as a test, unlike the fixtures and helpers beside it."""
-    return bool(_TEST_FILE.search(path) and _SOURCE.search(path))
+    return bool(_TEST_FILE.search(path)) and is_source(path)
 
 
 def may_hold_tests(path: str) -> bool:
-    return path.endswith(".rs") or is_test_file(path) or (is_test(path) and bool(_SOURCE.search(path)))
+    return path.endswith(".rs") or is_test_file(path) or (is_test(path) and is_source(path))
 
 
 def declared_tests(text: str) -> list[str]:

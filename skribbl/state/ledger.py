@@ -393,7 +393,7 @@ class Ledger(Struct):
             at=closing.at if closing else now,
             interrupted=interrupted,
             files=turn.changed_files,
-            checks=check_results(runs, self.last_code_change),
+            checks=check_results(runs, turn.last_code_change),
             facts=tuple(facts),
             subagents=turn.subagents,
         )

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from skribbl.parse.paths import file_name, is_prose, is_scratch
+from skribbl.events import Change
+from skribbl.parse.paths import file_name, is_prose, is_scratch, is_source
 from skribbl.parse.prose.replies import ParsedReply
 from skribbl.parse.shell.commands import Command
 from skribbl.parse.shell.notable import added_paths
@@ -28,6 +29,7 @@ class Turn(Struct):
     written: list[str] = []  # files whose first change replaced no known text, so they may be new
     staged: list[str] = []  # names of the files that were given to `git add`
     first_code_change: int = 0
+    last_code_change: int = 0
     compared: bool = False  # it may have seen how another version of the code fares
     called_old: Fact | None = None
     called_flaky: Fact | None = None
@@ -50,13 +52,16 @@ class Turn(Struct):
         if action.command and action.command.git and action.ran:
             self._add_git(action.command)
         for change in action.changes:
-            if is_scratch(change.path) or (change.path not in self.files and len(self.files) >= MAX_FILES):
+            if is_scratch(change.path) or ".git" in change.path.split("/"):
+                continue
+            if _changes_code(change):
+                self.first_code_change = self.first_code_change or action.at.line
+                self.last_code_change = action.at.line
+            if change.path not in self.files and len(self.files) >= MAX_FILES:
                 continue
             if change.path not in self.files and change.how != "delete" and not change.old:
                 self.written.append(change.path)
             self.files[change.path] = change.how == "delete"
-            if not (self.first_code_change or is_prose(change.path)):
-                self.first_code_change = action.at.line
 
     def _add_git(self, command: Command) -> None:
         if self.first_code_change and OTHER_VERSIONS.intersection(command.git):
@@ -81,6 +86,13 @@ class Turn(Struct):
             yield self.called_old
         if self.called_flaky and self.called_flaky.at.line > failures[0].at.line and not _varies(runs, files):
             yield self.called_flaky
+
+
+def _changes_code(change: Change) -> bool:
+    """What a command copies or deletes is often a log or a binary, so there the file's name decides."""
+    if change.old or change.new:
+        return not is_prose(change.path)
+    return is_source(change.path)
 
 
 def _varies(runs: list[Run], files: Files) -> bool:

@@ -40,6 +40,7 @@ def skipping(story):
         ("The discount is applied. I also tidied up.", "The discount is applied."),
         ("## Summary\nThe discount is applied.", "The discount is applied."),
         ("Reverted. It needs its own branch. More?", "Reverted. It needs its own branch."),
+        ("It is all in [cart.py](/home/dev/shop/cart.py).", "It is all in cart.py."),
         ("Done.", "Done."),
     ],
 )
@@ -53,6 +54,12 @@ def test_each_check_has_its_last_result():
         ("ruff check", "pass", True),
         ("pytest", "pass", False),
     ]
+
+
+@pytest.mark.parametrize(("command", "edited"), [("rm coverage.out", False), ("sed -i s/a/b/ cart.py", True)])
+def test_only_a_change_to_code_outdates_a_check(command, edited):
+    [check] = receipt(begun().edit().passes().run(command).edit("README.md").says("Done.")).checks
+    assert check.edited_since == edited
 
 
 def test_only_this_turn_s_lasting_files_are_listed():

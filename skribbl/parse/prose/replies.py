@@ -14,6 +14,7 @@ MAX_REPLY = 5000
 REFRAIN_TIMES = 8
 SHORTEST_REFRAIN = 16
 SHORTEST_SUMMARY = 14  # characters
+_LINK = re.compile(r"\[([^]\n]{1,200})]\([^)\s]{1,300}\)")
 _OPTION = re.compile(r"^[#* ]{0,6}(?:Option )?([1-9A-D])[.):]\** (.{4,300})", re.MULTILINE)
 
 
@@ -48,7 +49,7 @@ class ParsedReply:
             shortest = SHORTEST_SUMMARY // 2 if phrase.east_asian else SHORTEST_SUMMARY
             if len(sentence) >= shortest and not (phrase.starts("introduces") or phrase.starts("announces")):
                 both = f"{before} {sentence}"  # "Reverted. It needs its own branch."
-                return both if before and both in self.prose else sentence
+                return _LINK.sub(r"\1", both if before and both in self.prose else sentence)
         return self.sentences[0] if self.sentences else ""
 
     def excuse(self, name: Literal["excuses", "flaky"]) -> str:
