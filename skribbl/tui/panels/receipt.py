@@ -16,6 +16,7 @@ from skribbl.tui.drawing import dotted, heading, muted, safe, shortened
 from skribbl.tui.panels.base import Panel
 
 TITLE = "Last turn"
+ROOM_FOR_FILES = 48
 Row = tuple[str, str, str]  # mark, its colour, text
 
 
@@ -29,7 +30,9 @@ class ReceiptPanel(Panel[Snapshot]):
         said = safe(describe_closing(receipt.closing, interrupted=receipt.interrupted), "italic")
         rows = _rows(receipt)
         kept = rows if height is None else rows[: max(height - 2, 1)]
-        files = muted(f"{count(len(receipt.files), 'file')} changed" if receipt.files else "")
+        files = muted(
+            f"{count(len(receipt.files), 'file')} changed" if receipt.files and width >= ROOM_FOR_FILES else ""
+        )
         hidden = muted(f"{count(len(rows) - len(kept), 'line')} hidden" if len(kept) < len(rows) else "")
         lines = [
             Content.assemble((mark, f"bold {color}"), " ", shortened(text, width - 2)) for mark, color, text in kept
