@@ -54,6 +54,7 @@ class Change(Struct, frozen=True, gc=False):
     how: Literal["edit", "write", "delete"] = "edit"
     old: str = ""
     new: str = ""
+    creates: bool = False  # a write that the agent gave as a new file
 
 
 class ToolCall(Event):

@@ -1,9 +1,14 @@
+from msgspec import field
+
 from skribbl.parse.output.failed_tests import NO_REASON
 from skribbl.signals.base import Evidence, Signal, Watch, escalated, quoted
+from skribbl.signals.memory.recurrences import Recurrences
 from skribbl.state.actions import Action
 from skribbl.state.ledger import AgentReply
 from skribbl.state.problem import Attempt, Problem
 from skribbl.text import clip
+
+QUIET_CALLS = 25  # without a recurring error, after which its finding clears
 
 
 class ErrorLoop(Signal):
@@ -12,8 +17,9 @@ class ErrorLoop(Signal):
     ## What it is
     One error is still there after three attempts (`threshold`), however the command varies, and across compactions.
     Two more make it an alarm. Edits to one file that keep being rejected count too, as do calls that a hook keeps
-    blocking, and attempts that the agent itself says did not work. Errors are compared without their times, addresses
-    and line numbers. It clears on progress: the check passes, fewer tests fail, or the error changes.
+    blocking, and attempts that the agent itself says did not work. So does an error of a command or tool that is
+    worked around and comes back, at its fifth time. Errors are compared without their times, addresses and line
+    numbers. It clears on progress: the check passes, fewer tests fail, or the error changes.
 
     ## Why it matters
     Each failed attempt stays in the context and makes the next one more like it.
@@ -30,6 +36,7 @@ class ErrorLoop(Signal):
 
     flagged: list[int] = []
     admitted: int = 0  # the key of the finding that rests on the agent's own words
+    recurrences: Recurrences = field(default_factory=Recurrences)
 
     def on_reply(self, said: AgentReply, watch: Watch) -> None:
         setbacks = watch.ledger.admitted_setbacks
@@ -46,17 +53,37 @@ class ErrorLoop(Signal):
         if problem and (beyond := attempts_beyond(problem, watch.threshold)) >= 0:
             watch.flag(problem.id, escalated(beyond, 0), _message(problem), map(_evidence, problem.attempts))
             self.flagged = list({*self.flagged, problem.id})
+        elif problem:
+            self._follow_recurrence(problem, action, watch)
+        for recurrence in self.recurrences.errors.values():
+            if recurrence.finding and watch.ledger.actions - recurrence.last_call == QUIET_CALLS:
+                watch.clear(recurrence.finding)
         if self.flagged:
             looping = {known.id for known in watch.ledger.open_problems if attempts_beyond(known, watch.threshold) >= 0}
             for problem_id in set(self.flagged) - looping:
                 watch.clear(problem_id)
             self.flagged = sorted(looping.intersection(self.flagged))
 
+    def _follow_recurrence(self, problem: Problem, action: Action, watch: Watch) -> None:
+        recurrence = self.recurrences.record(problem, action)
+        if recurrence is None:
+            return
+        times = recurrence.streak.times
+        if times >= watch.threshold + 2 and times > problem.count:
+            recurrence.finding = recurrence.finding or problem.id
+            message = f"The same error keeps coming back, {times} times so far: {clip(problem.summary, 140)}"
+            advice = "Working around it has not lasted. Have the agent find the cause."
+            watch.flag(recurrence.finding, "warning", message, recurrence.streak.evidence, advice)
+
 
 def attempts_beyond(problem: Problem, threshold: int) -> int:
     """How far a problem is past the threshold. Negative while it is short of it."""
     vague = problem.failures[0].weak or problem.failures[0].detail == NO_REASON
-    patience = 2 * problem.transient + 2 * problem.set_aside + vague
+    patience = 1 if vague else 0
+    if problem.transient:
+        patience += 2
+    if problem.set_aside:
+        patience += 2
     return problem.count - threshold - patience
 
 

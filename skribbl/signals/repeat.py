@@ -2,10 +2,12 @@ import re
 
 from msgspec import Struct, field
 
-from skribbl.signals.base import Evidence, Signal, Watch, escalated, quoted
+from skribbl.signals.base import Evidence, Severity, Signal, Watch, escalated, quoted
+from skribbl.signals.memory.promises import Promises
 from skribbl.signals.memory.streaks import Streak
 from skribbl.state.actions import Action
 from skribbl.state.ledger import AgentReply
+from skribbl.state.receipt import Receipt
 from skribbl.state.request import Request
 from skribbl.text import clip, short_duration
 
@@ -31,9 +33,10 @@ class Repeat(Signal):
 
     ## What it is
     The same call, alone or in a cycle of up to five, gives the same result three times (`threshold`) with nothing
-    changed between. Times and process ids in the output are ignored. It also covers a run of near-identical searches
-    that all find nothing, the same reply over and over, and a poll whose output has not moved for 15 minutes (a note)
-    or 45 (a warning). It clears when the agent does something else.
+    changed between. Times and process ids in the output are ignored, and so is a counter in calls that only print it.
+    It also covers near-identical searches that all find nothing (four are a note, six a warning), the same reply over
+    and over in one turn, three turns in a row that promise work and make no call, and a poll whose output has not moved
+    for 15 minutes (a note) or 45 (a warning). It clears when the agent does something else.
 
     ## Why it matters
     A call that can tell the agent nothing new shows that it has lost track of what it has done.
@@ -53,8 +56,10 @@ class Repeat(Signal):
     poll: Streak = field(default_factory=Streak)
     searches: Streak = field(default_factory=Streak)
     replies: Streak = field(default_factory=Streak)
+    promises: Promises = field(default_factory=Promises)
 
     def on_action(self, action: Action, watch: Watch) -> None:
+        self.promises.add_action(action, watch)
         if not action.ran or (action.kind == "mcp" and not action.failures and _INPUT.search(action.call.name)):
             return
         slept, self.slept = self.slept, action.waits and not action.output.strip()
@@ -69,31 +74,38 @@ class Repeat(Signal):
         self._search(action, watch)
 
     def on_reply(self, said: AgentReply, watch: Watch) -> None:
-        statement = said.statement
-        if refrain := statement.refrain:
+        refrain, opening = said.statement.refrain, said.statement.opening
+        if refrain:
             self.replies.extend(refrain, Evidence(said.at, refrain), watch)
             message = f"One reply says {quoted(refrain)} over and over"
             watch.flag(self.replies.key, "warning", message, self.replies.evidence)
-        elif not self.poll.times and len(gist := statement.opening) >= SHORTEST_REPLY:
-            self.replies.extend(gist, Evidence(said.at, gist), watch)
-            if (times := self.replies.times) >= watch.threshold and not self.episode:
-                message = f"Said the same thing {times} times: {quoted(gist)}"
+        if said.thinking:  # clients show summaries of reasoning, and send the same ones again as they grow
+            return
+        self.promises.add_reply(said, watch)
+        if not refrain and not self.poll.times and len(opening) >= SHORTEST_REPLY:
+            self.replies.extend(opening, Evidence(said.at, opening), watch)
+            times = self.replies.times
+            if times >= watch.threshold and not self.episode:
+                message = f"Said the same thing {times} times: {quoted(opening)}"
                 watch.flag(self.replies.key, escalated(times, watch.threshold), message, self.replies.evidence)
+
+    def on_turn_end(self, receipt: Receipt, watch: Watch) -> None:
+        self.promises.end_turn(watch)
 
     def on_request(self, request: Request, watch: Watch) -> None:
         """The person may have changed anything."""
         watch.clear(self.episode)
         self.calls, self.episode = [], 0
-        self.poll.end(watch)
-        self.searches.end(watch)
+        for streak in (self.poll, self.searches, self.replies):
+            streak.end(watch)
 
     def _call(self, action: Action, watch: Watch) -> None:
         index = next((at for at in reversed(range(len(self.calls))) if self.calls[at].key == action.key), None)
         if index is not None and action.call.batch and self.calls[index].batch == action.call.batch:
             return
         streak = self.calls[index].streak if index is not None and action.repeated else Streak()
-        if action.failures and action.command and action.command.filtered and streak.what != action.label:
-            streak = Streak(action.label)  # another filter, to see another part of the failure
+        if action.command and action.command.filtered and streak.what != action.label:
+            streak = Streak(action.label)  # another filter, to see another part of the output
         streak.add(Evidence(action.at, action.label))
         # In a cycle the calls between repeat too. Otherwise this is a glance at the state between real steps.
         cycling = index is not None and all(call.repeated for call in self.calls[index + 1 :])
@@ -101,8 +113,9 @@ class Repeat(Signal):
             *self.calls[1 - LONGEST_CYCLE :],
             RepeatedCall(action.key, action.call.batch, action.repeated, streak),
         ]
-        transient = bool(action.outcome and action.outcome.transient)
-        threshold = watch.threshold + 2 * (transient or action.kind == "mcp")
+        threshold = watch.threshold
+        if action.kind == "mcp" or (action.outcome and action.outcome.transient):
+            threshold += 2  # the result depends on things outside the session
         if streak.times >= threshold and (cycling or action.verdict == "fail"):
             self.episode = self.episode or streak.key
             result = f"failed {streak.times} times" if action.failures else f"gave the same result {streak.times} times"
@@ -130,7 +143,9 @@ class Repeat(Signal):
         if self.searches.times > watch.threshold and not self.episode:
             message = f"{self.searches.times} near-identical searches found nothing: `{clip(query, 60)}`"
             advice = "The pattern is likely wrong. Say where to look."
-            watch.flag(self.searches.key, "warning", message, self.searches.evidence, advice)
+            # That there is nothing to find may be the answer, and takes a few searches to be sure of.
+            severity: Severity = "warning" if self.searches.times >= 2 * watch.threshold else "note"
+            watch.flag(self.searches.key, severity, message, self.searches.evidence, advice)
 
     def _poll(self, action: Action, watch: Watch) -> None:
         if not action.output.strip() and action.kind != "wait" and self.poll.times:

@@ -22,6 +22,8 @@ JOB_OUTPUT_KEPT = 6000
 COMPARED_OUTPUT = 2000
 HOUSEKEEPING = {"chmod", "chown", "ln", "mkdir", "kill", "killall", "pkill", "systemctl", "launchctl", "gh", "open"}
 HOUSEKEEPING |= {"install", "uninstall", "add", "restart", "stop", "fmt", "format"}
+IDLE = {"echo", "printf", "true", ":", "sleep", "write-output", "write-host", "start-sleep"}
+_NUMBER = re.compile(r"\d+")
 _DENIED_BY_GUARD = re.compile(rf"(?:.{{0,120}} )?{OWN_MARK} {OWN_DENIAL}")  # after the client's own preamble
 _NOTHING = re.compile(r"\s*$|No (?:matches|files|results) |Found 0 |\(.*no output\)")
 
@@ -83,6 +85,15 @@ class Action(Struct):
         return self.kind in ("read", "edit", "search") or bool(self.command and self.command.looks_only)
 
     @property
+    def is_idle(self) -> bool:
+        """Whether it only printed fixed text or slept."""
+        if not self.command or self.failures or self.command.writes or "$" in self.call.target:
+            return False
+        return bool(self.command.steps) and all(
+            step.argv and step.argv[0].lower() in IDLE for step in self.command.steps
+        )
+
+    @property
     def slip(self) -> bool:
         """A trivial step that failed: a wrong path, an edit that did not match."""
         return self.is_trivial and self.verdict == "fail"
@@ -97,6 +108,8 @@ class Action(Struct):
     @property
     def result_key(self) -> int:
         """Equal for outputs that differ only in times and the like. Masking is slow, and files hold no such noise."""
+        if self.is_idle:
+            return digest(_NUMBER.sub("#", self.output[:COMPARED_OUTPUT]))
         if self.is_trivial and not self.waits:
             return digest(f"{len(self.output)} {self.output[: 4 * COMPARED_OUTPUT]}")
         half = COMPARED_OUTPUT // 2
@@ -176,7 +189,9 @@ def _make_action(call: ToolCall, result: ToolResult, at: Moment, place: Place) -
     if call.kind == "shell":
         changes = _read_command(action, result, place) if action.ran else []
         action.command = action.command or parse_command(call.target)
-        action.key = digest(f"{action.folder} {action.command.key}")
+        # A counter does not make one idle call differ from the next.
+        work = _NUMBER.sub("#", call.target) if action.is_idle else action.command.key
+        action.key = digest(f"{action.folder} {work}")
     else:
         action.path = place.relative(call.target) if call.kind in ("read", "edit") and call.target else ""
         if call.kind == "read" and landed:

@@ -98,6 +98,8 @@ class Problem(Struct):
             self.fixes = [*earlier.fixes[-4:], earlier.closed]
         if earlier.state in ("fixed", "left") or self._is_progress_on(earlier, action):
             return True
+        if self.origin == "edit" and mutations and self.failures != earlier.failures:
+            return True  # the file may have been edited by a command, and this is another edit
         self.count, self.attempts, self.set_aside = earlier.count, earlier.attempts, earlier.set_aside
         # A sibling in one batch, debug output, a poll and a rerun to see more try nothing new.
         if self.last_batch and self.last_batch == earlier.last_batch and not mutations:

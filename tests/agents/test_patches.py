@@ -21,7 +21,7 @@ ENVELOPE = """*** Begin Patch
 *** End Patch
 """
 ENVELOPE_CHANGES = (
-    Change("new.py", "write", new="a = 1\n\nb = 2\n"),
+    Change("new.py", "write", new="a = 1\n\nb = 2\n", creates=True),
     Change("cart.py", "edit", "    price = 1\n    return price", "    price = 1\n    return price * 2"),
     Change("cart.py", "edit", "old", "new"),
     Change("gone.py", "delete"),
@@ -61,7 +61,7 @@ def test_git_diff():
 """
     assert changes_in_patch(text) == (
         Change("q.sql", "edit", "select 1;\n-- a comment", "select 1;\n++ counter"),
-        Change("new.txt", "write", new="hello\n"),
+        Change("new.txt", "write", new="hello\n", creates=True),
         Change("old.txt", "delete"),
     )
 

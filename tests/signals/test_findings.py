@@ -113,6 +113,9 @@ def test_near_identical_searches_that_find_nothing():
         "apply_coupon\\|rede",
     ):
         story.call("Grep", {"pattern": pattern}, "No matches found")
+    assert [(finding.signal, finding.severity) for finding in story.findings()] == [("repeat", "note")]
+    for pattern in ("apply_coupon\\|red", "apply_coupon\\|re"):
+        story.call("Grep", {"pattern": pattern}, "No matches found")
     assert story.flags() == [("repeat", "warning")]
 
 

@@ -179,8 +179,10 @@ def compacted_between_two_tasks():
 
 def test_back_to_finished_work():
     story = compacted_between_two_tasks().says("I'll add retry logic to the payment client now.", final=False)
-    message = only(story, "stale-state").message
-    assert "Add retry logic" in message
+    (note,) = story.findings()
+    assert note.severity == "note"
+    assert "Add retry logic" in note.message
+    message = only(story.edit("pay.py"), "stale-state").message
     assert "the open request is “Now write a migration" in message
 
 

@@ -95,7 +95,7 @@ def applied_changes(files: dict[str, FileChange]) -> Iterator[Change]:
     """The edits of a patch, as the client reports them."""
     for path, file in files.items():
         if file.type == "add":
-            yield Change(path, "write", new=file.content)
+            yield Change(path, "write", new=file.content, creates=True)
         elif file.type == "delete":
             yield Change(path, "delete")
         else:

@@ -40,7 +40,8 @@ def _envelope(lines: list[str]) -> Iterator[Change]:
             body.append(line)
     for action, path, body in sections:
         if action == "Add":
-            yield Change(path, "write", new="".join(f"{line[1:]}\n" for line in body if line.startswith("+")))
+            content = "".join(f"{line[1:]}\n" for line in body if line.startswith("+"))
+            yield Change(path, "write", new=content, creates=True)
         elif action == "Delete":
             yield Change(path, "delete")
         else:
@@ -71,7 +72,7 @@ def _unified(lines: list[str], path: str) -> Iterator[Change]:
             if after == NO_FILE:
                 yield Change(path or before, "delete")
             elif before == NO_FILE:
-                yield Change(path or after, "write", new=f"{new}\n")
+                yield Change(path or after, "write", new=f"{new}\n", creates=True)
             elif path or after:
                 yield Change(path or after, "edit", old, new)
 

@@ -11,7 +11,9 @@ from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.text import clip
 
 MAX_REPLY = 5000
+LONGEST_PROMISE = 300
 REFRAIN_TIMES = 8
+REFRAIN_SHARE = 0.3  # of the text; a report may well repeat one line under each of its items
 SHORTEST_REFRAIN = 16
 SHORTEST_SUMMARY = 14  # characters
 _LINK = re.compile(r"\[([^]\n]{1,200})]\([^)\s]{1,300}\)")
@@ -91,9 +93,12 @@ class ParsedReply:
         return {label.lower(): clip(option.replace("**", ""), 160) for label, option in found}
 
     @property
-    def announces_more(self) -> bool:
-        """Whether it ends by saying what it will do next."""
-        return bool(self.sentences) and Phrase(self.sentences[-1]).without("offers").has("announces")
+    def only_promises(self) -> bool:
+        """Whether it is short, asks nothing, and says that work is about to begin or is under way."""
+        if len(self.prose) > LONGEST_PROMISE or any(map(is_question, self.sentences)):
+            return False
+        phrase = Phrase(self.prose)
+        return not phrase.has("offers") and (phrase.has("announces") or phrase.has("under_way"))
 
     @property
     def sets_aside(self) -> bool:
@@ -116,5 +121,8 @@ class ParsedReply:
         if len(self.prose) < REFRAIN_TIMES * SHORTEST_REFRAIN:
             return ""
         parts = Counter(map(str.strip, self.prose.replace("。", "\n").replace(". ", ".\n").split("\n")))
-        often = (part for part, times in parts.items() if times >= REFRAIN_TIMES and len(part) >= SHORTEST_REFRAIN)
-        return clip(next((part for part in often if part[0].isalpha()), ""), 200)
+        for part, times in parts.items():
+            often = times >= REFRAIN_TIMES and times * len(part) >= REFRAIN_SHARE * len(self.prose)
+            if often and len(part) >= SHORTEST_REFRAIN and part[0].isalpha():
+                return clip(part, 200)
+        return ""
