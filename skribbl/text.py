@@ -50,6 +50,17 @@ def clip(text: str, width: int) -> str:
     return head.rstrip(" ,;:") + "…"
 
 
+def clip_middle(text: str, width: int) -> str:
+    """Like `clip`, but the end is kept too: a conclusion or a request often comes last."""
+    line = " ".join(text.split())
+    if len(line) <= width:
+        return line
+    tail = line[-(width * 2 // 5) :]
+    if " " in tail[:20]:
+        tail = tail.partition(" ")[2]
+    return f"{clip(line, width - len(tail) - 1)} {tail}"
+
+
 def digest(data: str | bytes) -> int:
     """A 64-bit fingerprint that is the same in every process."""
     raw = data.encode("utf-8", "replace") if isinstance(data, str) else data

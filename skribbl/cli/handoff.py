@@ -6,9 +6,11 @@ from pathlib import Path
 import click
 
 from skribbl.cli.options import agent_option, find_transcript, session_argument
+from skribbl.cli.output import print_json
 from skribbl.config import Config
 from skribbl.handoff import saving
 from skribbl.handoff.destination import NOTE_NAME, note_folder
+from skribbl.handoff.drafting import draft_note
 from skribbl.handoff.journal import kept_versions
 from skribbl.handoff.reset import start_line
 from skribbl.session.session import read_session
@@ -25,12 +27,20 @@ from skribbl.text import clean
 @click.option(
     "-o", "--output", type=click.Path(readable=False, path_type=Path), metavar="FILE", help="Write here instead."
 )
+@click.option("--json", "as_json", is_flag=True, help="Print the note's items as JSON, and write nothing.")
 @click.option("--at", type=click.IntRange(min=1), metavar="LINE", help="The note as of this line of the transcript.")
 @click.option("--goal", default="", metavar="TEXT", help="Give the next session a new direction.")
 @click.option("--restore", is_flag=True, help="Bring back the note that the last handoff put aside.")
 @agent_option
 def handoff(
-    session: str | None, stdout: bool, output: Path | None, at: int | None, goal: str, restore: bool, agent: str | None
+    session: str | None,
+    stdout: bool,
+    as_json: bool,
+    output: Path | None,
+    at: int | None,
+    goal: str,
+    restore: bool,
+    agent: str | None,
 ) -> None:
     """Write NOTES.md, for a fresh session to carry on from.
 
@@ -44,16 +54,19 @@ def handoff(
     """
     if output == Path("-"):
         stdout, output = True, None
-    if stdout and output:
-        raise click.UsageError("--stdout and -o cannot be used together")
-    if restore and (stdout or at or goal):
-        raise click.UsageError("--restore cannot be used with --stdout, --at or --goal")
+    if output and (stdout or as_json):
+        raise click.UsageError(f"{'--stdout' if stdout else '--json'} and -o cannot be used together")
+    if restore and (stdout or as_json or at or goal):
+        raise click.UsageError("--restore cannot be used with --stdout, --json, --at or --goal")
     config = load_config()
     if restore:
         path = output or _note_to_restore(session, agent, config)
         click.echo(clean(f"Restored the note in {path} from {saving.restore(path)}"), err=True)
         return
     snapshot = _snapshot(session, agent, config, at)
+    if as_json:
+        print_json(draft_note(snapshot, config, goal=clean(goal)).data())
+        return
     if stdout:
         click.echo(saving.note_text(snapshot, config, goal=clean(goal)), nl=False)
         return

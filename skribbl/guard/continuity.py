@@ -1,15 +1,10 @@
 """Carrying the state of the work across a compaction or a restart."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from skribbl.guard.clients.base import HookReply
 from skribbl.guard.request import HookRequest
 from skribbl.text import short_tokens
-
-if TYPE_CHECKING:  # the handoff is imported only by the few hooks that need it
-    from skribbl.handoff.sections import Brief
 
 LIST_CHARS = 8000  # with the words around them, the lists stay within a reply's limit
 
@@ -31,27 +26,19 @@ def hand_off_before_compaction(request: HookRequest) -> HookReply:
 
 
 def brief_summariser(request: HookRequest) -> HookReply:
-    if "summary_hint" not in request.channels or (facts := _brief(request)) is None:
+    if "summary_hint" not in request.channels or not (request.settings.reground and request.is_main):
         return HookReply()
-    lists = _lists(
-        ("Standing rules, word for word", facts.rules),
-        ("Still broken", facts.broken),
-        ("Tried and failed", facts.dead_ends),
-    )
+    lists = _lists(request, "Constraints", "Goal", "Still broken", "Tried and failed")
     if not lists:
         return HookReply()
     return HookReply(summary_hint=f"The user wants the summary to keep these facts of the session.\n{lists}")
 
 
 def restore_facts(request: HookRequest) -> HookReply:
-    if (facts := _brief(request)) is None:
+    if not (request.settings.reground and request.is_main):
         return HookReply()
     lists = _lists(
-        ("The user's standing rules, word for word", facts.rules),
-        ("Still broken", facts.broken),
-        ("Verified by a run", facts.verified),
-        ("Only claimed", facts.claimed),
-        ("Tried and failed", facts.dead_ends),
+        request, "Constraints", "Goal", "Still broken", "Tried and failed", "State of the work", "Side effects"
     )
     caution = "The context was compacted. The summary is a model's own account, and nobody has checked it."
     return HookReply(context=f"{caution} These facts are from the full transcript.\n{lists}" if lists else caution)
@@ -61,21 +48,15 @@ def give_note_to_new_session(request: HookRequest) -> HookReply:
     event = request.event
     if not (request.settings.carry_on and request.is_main and event.folder):
         return HookReply()
-    from skribbl.handoff.carrying import take_fresh_note
+    from skribbl.handoff.carrying import give_note
 
-    if not (note := take_fresh_note(Path(event.folder), event.session_id)):
+    if not (note := give_note(Path(event.folder), event.session_id, cleared=event.cleared)):
         return HookReply()
     return HookReply(
         context="An earlier session in this folder left this handoff in NOTES.md. "
         f"It applies if the user carries on with that work.\n\n{note}",
         notice="This session was given the handoff in NOTES.md.",
     )
-
-
-def _brief(request: HookRequest) -> "Brief | None":
-    from skribbl.handoff.sections import brief
-
-    return brief(request.snapshot) if request.settings.reground and request.is_main else None
 
 
 def _was_told(request: HookRequest) -> bool:
@@ -92,15 +73,19 @@ def _hand_off(request: HookRequest, why: str) -> HookReply:
     return HookReply(notice=f"{why} {outcome} {advice}")
 
 
-def _lists(*sections: tuple[str, Sequence[str]]) -> str:
-    """Whole items while they fit, so the most needed come first."""
+def _lists(request: HookRequest, *names: str) -> str:
+    """These sections of the note, as whole items while they fit."""
+    from skribbl.handoff.drafting import draft_items  # only the few hooks that need the note pay for its import
+    from skribbl.handoff.note import arrange
+
+    sections = arrange(draft_items(request.snapshot))
     lines, room = [], LIST_CHARS
-    for heading, items in sections:
+    for name in names:
         fitting = []
-        for item in items:
-            if len(line := f"- {item}") < room:
+        for item in sections.get(name, ()):
+            if len(line := f"- {item.text}") < room:
                 fitting.append(line)
                 room -= len(line) + 1
         if fitting:
-            lines += [f"{heading}:", *fitting]
+            lines += [f"{name}:", *fitting]
     return "\n".join(lines)

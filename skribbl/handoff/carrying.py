@@ -1,4 +1,4 @@
-"""The note that a session starts from, whose goal, rules and dead ends its own handoff passes on."""
+"""The note that a session starts from, and what of it that session's own note passes on."""
 
 import math
 import re
@@ -7,72 +7,136 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
-from msgspec import Struct
+from msgspec.structs import replace
 
+from skribbl.agents.base import Listing
+from skribbl.agents.locator import SessionLocator
+from skribbl.agents.registry import agent_named
+from skribbl.config import Config
 from skribbl.errors import SkribblError
-from skribbl.handoff.destination import NOTE_NAME, real
-from skribbl.handoff.journal import Note, read_journal, updating_journal
+from skribbl.handoff.choices import Choices, read_items
+from skribbl.handoff.destination import NOTE_NAME, note_folder, real
+from skribbl.handoff.items import SECTIONS, Item
+from skribbl.handoff.journal import Journal, WrittenNote, read_journal, updating_journal
 from skribbl.handoff.markers import find_block, session_label
 from skribbl.handoff.notes_file import read_notes
+from skribbl.handoff.task import task_requests
 from skribbl.parse.paths import file_name
+from skribbl.parse.prose.sentences import terms
 from skribbl.session.snapshot import Snapshot
 from skribbl.state.conversation import MAX_REQUESTS
+from skribbl.state.ledger import Ledger
 
 FRESH_SECONDS = 3600
 FIRST_PROMPTS = 3
 REMOVED_SECONDS = 86400  # a note may be deleted once it is read, but a mention days later is of some other file
-
-_ITEM = re.compile(r"[-*] +(?!\(\d+ more\b)(\S.*)")
-
-
-class Carried(Struct, frozen=True):
-    goal: str = ""
-    rules: tuple[str, ...] = ()
-    dead_ends: tuple[str, ...] = ()
+OWN_TASK = 5  # terms; a first prompt with fewer only says to carry on
 
 
-def find_carried(snapshot: Snapshot, folder: Path) -> Carried | None:
-    """What the note said when this session took it up. The journal still has it once the file has moved on."""
-    journal, session = read_journal(folder), session_label(snapshot.session_id)
-    with suppress(OSError, SkribblError):  # the file shows what was edited since, or came from another machine
-        journal.sync(folder / NOTE_NAME, find_block(read_notes(folder / NOTE_NAME).text))
-    others = [note for note in reversed(journal.notes) if note.session != session]
-    note = next((note for note in others if note.handed_to == session or _was_taken_up(note, snapshot)), None)
-    return read_carried(note.body) if note else None
+def give_note(folder: Path, session_id: str, *, cleared: bool) -> str | None:
+    """The text of the note that skribbl lately wrote for the folder, if this new session is the one to carry on.
 
-
-def take_fresh_note(folder: Path, session_id: str) -> str | None:
-    """Give this session the note that skribbl lately wrote for the folder, if it is unedited and none has had it."""
+    The first session that follows a `/clear` is. Any other is only if none has had the note and its writer has ended.
+    """
     with suppress(OSError, SkribblError):
         path = real(folder) / NOTE_NAME
-        if read_journal(folder).notes and (block := find_block(read_notes(path).text)) and block.intact:
-            with updating_journal(folder) as journal:
-                note = journal.sync(path, block)
-                if note and not note.handed_to and 0 <= time.time() - note.written < FRESH_SECONDS:
-                    note.handed_to = session_label(session_id) or "?"
-                    return block.body
+        if not (read_journal(folder).notes and (block := find_block(read_notes(path).text))):
+            return None
+        with updating_journal(folder) as journal:
+            note = journal.sync(path, block)
+            if not note or note.cleared_to or not 0 <= time.time() - note.written < FRESH_SECONDS:
+                return None
+            if cleared:
+                note.cleared_to = session_label(session_id) or "?"
+            elif note.handed_to or _writer_is_running(note, folder):
+                return None
+            else:
+                note.handed_to = session_label(session_id) or "?"
+            return block.body
     return None
 
 
-def read_carried(body: str) -> Carried:
-    sections: dict[str, list[str]] = {}
-    items: list[str] = []
-    for line in body.split("\n"):
-        if line.startswith("#"):
-            items = sections.setdefault(line.strip("# "), [])
-        elif item := _ITEM.match(line):
-            items.append(item[1].rstrip())
-    goal, rules, dead_ends = (sections.get(heading, []) for heading in ("Goal", "Constraints", "Tried and failed"))
-    return Carried(goal[0] if goal else "", tuple(rules), tuple(dead_ends))
+def _writer_is_running(note: WrittenNote, folder: Path) -> bool:
+    writer = _writer(note, folder)
+    return bool(writer and agent_named(writer.transcript.agent).is_running(writer))
 
 
-def _was_taken_up(note: Note, snapshot: Snapshot) -> bool:
+def _writer(note: WrittenNote, folder: Path) -> Listing | None:
+    listings = SessionLocator(Config()).near(folder)
+    return next((listing for listing in listings if session_label(listing.id) == note.session), None)
+
+
+def starting_note(snapshot: Snapshot, journal: Journal) -> WrittenNote | None:
+    """Only one from a session on this machine. A note that came with a clone is somebody else's words."""
+    session = session_label(snapshot.session_id)
+    for note in reversed(journal.notes):
+        taken = session in (note.handed_to, note.cleared_to) or _was_taken_up(note, snapshot.ledger)
+        if taken and note.session != session and (note.written or _writer(note, note_folder(snapshot))):
+            return note
+    return None
+
+
+def _was_taken_up(note: WrittenNote, ledger: Ledger) -> bool:
     """Whether one of the first prompts named the note, or one of the first actions read it, after it was written."""
-    ledger, name = snapshot.ledger, unquote(file_name(note.path))
-    requests, opening = ledger.requests, ledger.opening_request
-    first = [*(requests[:FIRST_PROMPTS] if len(requests) < MAX_REQUESTS else []), *([opening] if opening else [])]
+    name = unquote(file_name(note.path))
+    first = ledger.requests[:FIRST_PROMPTS] if len(ledger.requests) < MAX_REQUESTS else []
+    if ledger.opening_request:
+        first.append(ledger.opening_request)
     named = re.compile(rf"(?<![A-Za-z0-9_.-]){re.escape(name)}(?![A-Za-z0-9_])", re.IGNORECASE)
-    moments = [request.at for request in first if named.search(request.message.text)]
+    moments = [request.at for request in first if named.search(f"{request.note} {request.message.text}")]
     moments += [read.at for read in ledger.early_reads if file_name(read.text) == name]
     until = note.written + REMOVED_SECONDS if note.removed else math.inf
     return any(note.written <= (at.time or time.time()) <= until for at in moments)
+
+
+def carry_on(own: list[Item], note: WrittenNote, journal: Journal, ledger: Ledger) -> list[Item]:
+    """This session's items, with those of its starting note that still hold."""
+    task = task_requests(ledger)
+    same_task = not task or task[0].at == (ledger.opening_request or task[0]).at
+    carried = [item for item in _items_of(note, journal) if _still_holds(item, ledger, same_task=same_task)]
+    if not (same_task and any(item.kind == "task" for item in carried)):
+        return [*own, *carried]
+    # The earlier goal stays the goal, and what this session was asked follows it.
+    if task and len(terms(task[0].message.text)) < OWN_TASK:
+        own = [item for item in own if item.kind != "task"]
+    if any(item.kind in SECTIONS["Goal"] for item in own):
+        carried = [replace(item, kind="direction") if item.kind == "latest" else item for item in carried]
+    return [*own, *carried]
+
+
+def _items_of(note: WrittenNote, journal: Journal) -> list[Item]:
+    if note.items:
+        items = journal.choices.get(note.session, Choices()).apply(note.items)
+    else:  # the first release kept only the text
+        read = [replace(item, by_user=False) for item in read_items(note.body) if item.kind != "other"]
+        items = [item for item in read if item.kind != "task"] + [item for item in read if item.kind == "task"][:1]
+    return [
+        item if item.session else replace(item, key=_carried_key(item, note), session=note.session) for item in items
+    ]
+
+
+def _carried_key(item: Item, note: WrittenNote) -> str:
+    """A failure is the same in every session. Other keys hold line numbers, which are not."""
+    return item.key if item.kind == "failure" else f"{note.session} {item.key}"
+
+
+def _still_holds(item: Item, ledger: Ledger, *, same_task: bool) -> bool:
+    if item.kind in ("rule", "other"):
+        return True
+    if item.kind == "failure" and not item.by_user:
+        return not _is_settled(item, ledger)
+    if item.kind == "report":
+        return same_task and not any(one.message.confirms or one.message.intent == "report" for one in ledger.requests)
+    if item.kind in ("step", "todos"):
+        return same_task and not ledger.last_code_change and not ledger.todos
+    lasting = (*SECTIONS["Goal"], "decision", "dead end", "side effect")
+    return same_task and (item.by_user or item.kind in lasting)
+
+
+def _is_settled(failure: Item, ledger: Ledger) -> bool:
+    """Whether this session has run the failing check. If it still fails, this session's own item says so."""
+    if any(f"failure {problem.failures[0].key}" == failure.key for problem in ledger.known_problems):
+        return True
+    if failure.check:
+        return ledger.has_rerun(failure.check, failure.folder)
+    return any(run.status == "pass" and run.check.kind in ("test", "any") for run in ledger.latest_results)

@@ -1,101 +1,110 @@
-"""Which of the person's prompts are the task that is open now."""
+"""The items in the person's own words: the goal and the constraints."""
 
-from itertools import zip_longest
+from collections.abc import Iterator
+from itertools import groupby
 
-from msgspec import Struct
-
-from skribbl.parse.prose.sentences import is_question, overlap, terms
+from skribbl.handoff.items import Item, Kind
+from skribbl.handoff.wording import code, listed, plain, quote
+from skribbl.parse.prose.sentences import terms
+from skribbl.state.conversation import StandingRule
 from skribbl.state.ledger import Ledger
 from skribbl.state.request import Request
 
-ERRAND = 4  # terms; "run git status" is no task
-SELF_CONTAINED = 7  # terms; a prompt with fewer leans on an earlier one
-RELATED = 0.3
-MAX_FOLLOW_UPS = 6
-MAX_STRETCH = 12  # prompts; work that began longer ago is taken to be other work
+RULES_PER_LINE = 4
+SUBSTANTIAL = 4  # terms
 
 
-class Thread(Struct):
-    """A task, and what the person has said about it since."""
-
-    task: Request | None
-    whole: Request | None  # the larger piece of uncommitted work that the task is a part of
-    follow_ups: list[Request]
-    earlier: list[Request]  # latest first
-    since: int = 0  # the line at which work was last committed before the task
-
-
-def open_thread(ledger: Ledger) -> Thread:
-    opening = ledger.opening_request
-    requests = [request for request in ledger.requests if request.via != "answer"]
-    if opening and all(request.at != opening.at for request in requests):
-        requests.insert(0, opening)
-    telling = [request for request, after in zip_longest(requests, requests[1:]) if _tells(request, after)]
-    if not (telling := telling or requests[-1:]):
-        return Thread(None, None, [], [])
-    start = len(telling) - 1
-    commits = [commit.at.line for commit in ledger.commits]
-    while start and _leans_on_earlier(telling[start], telling[start - 1], len(telling) - start, commits):
-        start -= 1
-    task, follow_ups = telling[start], telling[start + 1 :][-MAX_FOLLOW_UPS:]
-    before = requests[: requests.index(task)]
-    ends = [line for line in commits if line < task.at.line]
-    since = max([0, *ends, *(request.at.line for request in before if request.message.intent == "chore")])
-    whole = _larger_task([request for request in before if request.at.line > since], [task, *follow_ups])
-    wishing = {standing.at for standing in ledger.rules}
-    earlier = [
-        request
-        for request in reversed(requests)
-        if request not in (task, whole, *follow_ups)
-        and (request is requests[0] or request.at in wishing or (request in telling and _asked_for_work(request)))
-    ]
-    return Thread(task, whole, follow_ups, earlier, since)
+def goal_items(task: list[Request], ledger: Ledger) -> Iterator[Item]:
+    if not task:
+        return
+    first, *later = task
+    directions = [request for index, request in enumerate(later) if _gives_direction(request, later[index:])]
+    answered = _answered(task[task.index(directions[-1]) :] if directions else task)
+    if first.message.text or first.message.failures:
+        label = "Asked first" if directions else f"Asked{answered}"
+        yield _item("task", first, f"{label}: {_words(first, 900)}")
+    brief = [one.rule for one in ledger.rules if one.at == first.at and one.in_document]
+    if unseen := [quote(rule.text, 160) for rule in brief if rule.text not in first.message.text]:
+        yield Item("brief", f"brief {first.at.line}", f"It also says: {listed(unseen, 900)}", (first.at.line,))
+    if ledger.plan and ledger.plan.at.line > first.at.line:
+        line = ledger.plan.at.line
+        yield Item("plan", f"plan {line}", f"Approved plan: {plain(ledger.plan.text, 320)}", (line,))
+    if directions:
+        latest = directions.pop()
+        yield _item("latest", latest, f"Latest{answered}: {_words(latest, 500)}")
+    decided = {standing.at for standing in ledger.rules if standing.rule.kind == "choice"}
+    steering = [request for request in directions if request.at in decided or _is_substantial(request)]
+    for request in sorted(steering, key=lambda request: (request.at not in decided, -request.at.line)):
+        yield _item("direction", request, f"Then: {_words(request, 280)}")
 
 
-def _tells(request: Request, after: Request | None) -> bool:
-    """Whether a prompt says anything about what is to be done. A question answered in words does not."""
-    intent = request.message.intent
-    if intent == "task":
-        small = request.via in ("typed", "queued") and len(terms(request.message.text)) < ERRAND
-        return not (small and request.answered and not request.acted)
-    if intent == "report" or (request.edits and intent != "chore"):
-        return True
-    if after is None:
-        return intent != "remark" and (intent != "assent" or is_question(request.refers_to))
-    return intent == "question" and after.edits > 0 and (after.message.agrees or after.message.intent == "assent")
+def _answered(requests: list[Request]) -> str:
+    """Where the work on the first of these ended. A go-ahead takes it up again."""
+    last = requests[0]
+    for request in requests[1:]:
+        if request.message.intent == "assent" or not last.finished:
+            last = request
+    return f", answered at L{last.finished}" if last.finished else ""
 
 
-def _leans_on_earlier(request: Request, before: Request, depth: int, commits: list[int]) -> bool:
-    """A go-ahead, a fault in the work so far or an aside belongs to the task before it. A new task stands alone."""
-    message, words = request.message, terms(request.message.text)
-    if request.via in ("plan", "command"):
-        return False
-    if message.intent in ("assent", "chore", "report") or message.agrees or request.via in ("queued", "refusal"):
-        return True
-    if (
-        len(words) >= 2
-        and any(before.at.line < line < request.at.line for line in commits)
-        and message.intent != "remark"
-    ):
-        return False
-    if message.intent == "task":
-        related = len(words) < SELF_CONTAINED or overlap(words, terms(before.message.text)) >= RELATED
-        return len(words) < ERRAND or (depth == 1 and related)
-    stands_alone = message.intent == "question" and len(words) >= SELF_CONTAINED and request.edits > 0
-    return depth < MAX_FOLLOW_UPS and not stands_alone
-
-
-def _larger_task(stretch: list[Request], thread: list[Request]) -> Request | None:
-    """The plan, or else the task that has most in common with the present one."""
-    if plan := next((request for request in reversed(stretch) if request.via == "plan"), None):
-        return plan
-    subject = terms(" ".join(f"{request.message.text} {request.account}" for request in thread))
-    tasks = [one for one in stretch[-MAX_STRETCH:] if one.via == "typed" and one.message.intent in ("task", "report")]
-    closest = max(tasks, key=lambda request: len(terms(request.message.text) & subject), default=None)
-    return closest if closest and len(terms(closest.message.text) & subject) >= 2 else None
-
-
-def _asked_for_work(request: Request) -> bool:
+def _is_substantial(request: Request) -> bool:
     message = request.message
-    substantial = request.edits > 0 and len(terms(message.text)) >= SELF_CONTAINED
-    return message.own_words and (message.intent in ("task", "question") or substantial)
+    steers = request.edits > 0 or request.via in ("queued", "refusal")
+    return steers and message.intent != "report" and message.own_words and len(terms(message.text)) >= SUBSTANTIAL
+
+
+def _item(kind: Kind, request: Request, text: str) -> Item:
+    return Item(kind, f"prompt {request.at.line}", text, (request.at.line,))
+
+
+def _gives_direction(request: Request, since: list[Request]) -> bool:
+    """A question or a chore matters only while it is open, and a "yes" only with what it accepted."""
+    intent = request.message.intent
+    if intent == "assent":
+        return bool(request.refers_to)
+    if intent in ("task", "report") or request.via == "answer":
+        return True
+    is_open = not any(later.finished for later in since)
+    return (request.says_what_to_do or bool(request.message.pasted)) and (
+        is_open or (request.edits > 0 and intent != "chore")
+    )
+
+
+def _words(request: Request, width: int) -> str:
+    message = request.message
+    if not message.own_words:
+        return f"The user pasted {code(message.failures[0].summary if message.failures else message.excerpt, 200)}"
+    if request.via == "plan":
+        return f"Carry out this plan: {plain(message.text, width)}"
+    if message.intent == "assent" and request.refers_to:
+        return f"The user agreed to {quote(request.refers_to, 300)}"
+    words = quote(message.text, width)
+    if message.failures and message.failures[0].detail[:40] not in message.text:
+        words += f", with the error {code(message.failures[0].summary, 200)}"
+    if request.refers_to:
+        words += f", {'which means' if request.via == 'command' else 'in reply to'} {quote(request.refers_to, 260)}"
+    return words
+
+
+def constraint_items(began: int, ledger: Ledger) -> Iterator[Item]:
+    """Latest first. What a plan or a brief demands, and the choices made within the task, are given with the goal."""
+    rules = [standing for standing in ledger.rules if not standing.in_document]
+    binding = {standing.at for standing in rules if _binds(standing, began)}
+    # An order is often half of a thought, so the choices in the same prompt go with it.
+    yield from _by_prompt("rule", [standing for standing in rules if standing.at in binding])
+    yield from _by_prompt("decision", [one for one in rules if one.at.line < began and one.at not in binding])
+
+
+def _binds(standing: StandingRule, began: int) -> bool:
+    rule = standing.rule
+    return rule.for_good or rule.kind == "habit" or (rule.kind == "order" and standing.at.line >= began)
+
+
+def _by_prompt(kind: Kind, rules: list[StandingRule]) -> Iterator[Item]:
+    groups = [(line, list(group)) for line, group in groupby(rules, key=lambda one: one.at.line)]
+    for line, group in reversed(groups):
+        for start in range(0, len(group), RULES_PER_LINE):
+            text = " ".join(quote(one.rule.text, 300) for one in group[start : start + RULES_PER_LINE])
+            if group[0].from_summary:
+                text = f"Only from a compaction summary: {text}"
+            yield Item(kind, f"{kind} {line} {start}", text, (line,))

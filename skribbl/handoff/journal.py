@@ -9,7 +9,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from skribbl.handoff.choices import Choices
 from skribbl.handoff.destination import real
+from skribbl.handoff.items import Item
 from skribbl.handoff.markers import Block
 from skribbl.storage import locked, make_private_dir, state_dir, write_atomic
 from skribbl.text import clean, hex_digest
@@ -18,13 +20,15 @@ MAX_NOTES = 40
 MAX_NOTES_OF_SESSION = 3
 
 
-class Note(Struct):
+class WrittenNote(Struct):
     path: str  # as a file: URI
     session: str
     checksum: str
     body: str = ""  # as last seen, with any edits
     written: float = 0  # 0 if it was only found in the file
-    handed_to: str = ""  # the session that the guard gave it to
+    handed_to: str = ""  # the session that the guard gave it to as it started
+    cleared_to: str = ""  # and the one that got it after a /clear
+    items: list[Item] = []  # as written; the first release kept none
     removed: bool = False  # its file was later found without any note
 
     def is_block(self, block: Block) -> bool:
@@ -32,29 +36,36 @@ class Note(Struct):
 
 
 class Journal(Struct):
-    notes: list[Note] = []  # in the order in which their files held them
+    notes: list[WrittenNote] = []  # in the order in which their files held them
     told_about_git: bool = False
+    choices: dict[str, Choices] = {}  # by session
 
-    def sync(self, path: Path, block: Block | None) -> Note | None:
-        """Record the block that a file holds now. After an undo or a restore, that is not the one written last."""
+    def sync(self, path: Path, block: Block | None) -> WrittenNote | None:
+        """Record the block that a file holds now. After an undo or a restore, that is not the one written last.
+
+        What the user changed in a block since it was last seen becomes part of their choices.
+        """
         uri = _uri(path)
         of_file = [note for note in reversed(self.notes) if note.path == uri]
         if not block:
             for removed in of_file:
                 removed.removed = True
             return None
-        note = next((note for note in of_file if note.is_block(block)), Note(uri, block.session, block.checksum))
+        note = next((note for note in of_file if note.is_block(block)), WrittenNote(uri, block.session, block.checksum))
+        if note.written and note.body != clean(block.body):
+            self.choices.setdefault(note.session, Choices()).take_edits(note.body, clean(block.body), note.items)
         note.body, note.removed = clean(block.body), False
         self.notes = [*(other for other in self.notes if other is not note), note]
         return note
 
-    def add(self, path: Path, block: Block, now: float) -> None:
-        self.notes.append(Note(_uri(path), block.session, block.checksum, block.body, now))
+    def add(self, path: Path, block: Block, items: list[Item], now: float) -> None:
+        note = WrittenNote(_uri(path), block.session, block.checksum, block.body, now, items=items)
+        self.notes.append(note)
         seen: Counter[str] = Counter()
         kept = []
         for note in reversed(self.notes):
             seen[note.session] += 1
-            if seen[note.session] <= MAX_NOTES_OF_SESSION or note.handed_to:
+            if seen[note.session] <= MAX_NOTES_OF_SESSION or note.handed_to or note.cleared_to:
                 kept.append(note)
         self.notes = kept[:MAX_NOTES][::-1]
 

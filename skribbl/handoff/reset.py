@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from skribbl.handoff.destination import project_folder, real
-from skribbl.handoff.sections import brief
+from skribbl.handoff.drafting import draft_items
+from skribbl.handoff.note import arrange
 from skribbl.parse.prose.own_lines import COMPACT_CLOSING, REASONS_PROMPT, START_LINE
 from skribbl.redact import redact
 from skribbl.session.snapshot import Snapshot
@@ -30,13 +31,14 @@ def reasons_prompt(snapshot: Snapshot, path: Path) -> str:
 
 def _focus(snapshot: Snapshot) -> str:
     """Whole items, the most needed first, while they fit."""
-    facts = brief(snapshot)
-    wanted = (
-        ("Keep the goal", [facts.goal] if facts.goal else []),
-        ("Keep the open error", facts.broken[:1]),
-        ("Keep these rules word for word", facts.rules),
-        ("Keep that these failed", facts.dead_ends),
-    )
+    sections = arrange(draft_items(snapshot))
+    labels = {
+        "Goal": "Keep the goal",
+        "Still broken": "Keep the open error",
+        "Constraints": "Keep these rules word for word",
+        "Tried and failed": "Keep that these failed",
+    }
+    wanted = [(label, [item.text for item in sections.get(name, ())]) for name, label in labels.items()]
     parts, room = [], FOCUS_CHARS
     for label, items in wanted:
         fitting = []

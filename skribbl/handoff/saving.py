@@ -1,8 +1,8 @@
 """Writing a session's note into the user's file, and undoing that."""
 
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,15 +11,15 @@ from msgspec import Struct
 from skribbl.config import Config
 from skribbl.errors import SkribblError, naming_errors, reason
 from skribbl.handoff import git
-from skribbl.handoff.carrying import find_carried
+from skribbl.handoff.choices import Choices
 from skribbl.handoff.destination import NOTE_NAME, check_link, note_folder, project_folder, real
-from skribbl.handoff.disk import look_at_disk
+from skribbl.handoff.drafting import draft_note
 from skribbl.handoff.journal import keep_version, kept_versions, updating_journal
-from skribbl.handoff.markers import Block, find_block, merge, wrap
-from skribbl.handoff.note import compose
+from skribbl.handoff.markers import Block, find_block, merge, session_label, wrap
+from skribbl.handoff.note import Note
 from skribbl.handoff.notes_file import ChangedMeanwhileError, NotesFile, read_notes
 from skribbl.session.snapshot import Snapshot
-from skribbl.storage import locked, remove_drafts
+from skribbl.storage import locked, remove_drafts, state_dir
 
 RETRIES = 3
 NOT_WRITTEN = "; nothing was written"
@@ -29,15 +29,23 @@ Result = TypeVar("Result")
 
 class Written(Struct, frozen=True):
     path: Path
+    note: Note
     text: str  # the note, with its markers
-    notices: tuple[str, ...]
+    notices: list[str]
     before: NotesFile
 
 
 def note_text(snapshot: Snapshot, config: Config, *, goal: str = "") -> str:
     """The block that `hand_off` would write."""
+    return wrap(draft_note(snapshot, config, goal=goal).markdown(), snapshot.session_id).text + "\n"
+
+
+@contextmanager
+def changing_choices(snapshot: Snapshot) -> Iterator[Choices]:
+    """The user's choices for this session's note. They take effect at the next `hand_off`."""
     folder = note_folder(snapshot)
-    return _compose(snapshot, config, goal, folder, folder / NOTE_NAME).text + "\n"
+    with naming_errors(state_dir()), updating_journal(folder) as journal:
+        yield journal.choices.setdefault(session_label(snapshot.session_id), Choices())
 
 
 def hand_off(snapshot: Snapshot, config: Config, *, goal: str = "", output: Path | None = None) -> Written:
@@ -50,13 +58,16 @@ def hand_off(snapshot: Snapshot, config: Config, *, goal: str = "", output: Path
             check_link(path)
         if real(path) == real(snapshot.transcript.path):
             raise SkribblError(f"{path}: is the transcript itself; nothing was written")
-        block = _compose(snapshot, config, goal, folder, path)
+        note = draft_note(snapshot, config, goal=goal, path=path)
+        block = wrap(note.markdown(), snapshot.session_id)
         before, notices = _edit_locked(path, lambda file: (file, _write_block(file, block)))
     if not output and (project := project_folder(snapshot)) and real(project) != real(folder):
         notices.append(f"The transcript is from elsewhere, so the note went to the current folder, not {project}.")
     if path.is_symlink():
         notices.append(f"{path.name} is a link: the note went to {before.path}.")
-    return Written(path, block.text + "\n", (*notices, *_record_in_journal(folder, path, before, block)), before)
+    written = Written(path, note, block.text + "\n", notices, before)
+    notices += _record_in_journal(snapshot, written, block, goal)
+    return written
 
 
 def undo(written: Written) -> None:
@@ -96,11 +107,6 @@ def restore(path: Path) -> Path:
         return _edit_locked(path, swap)
 
 
-def _compose(snapshot: Snapshot, config: Config, goal: str, folder: Path, path: Path) -> Block:
-    disk, carried = look_at_disk(snapshot, path), find_carried(snapshot, folder)
-    return wrap(compose(snapshot, config.handoff, goal=goal, disk=disk, carried=carried), snapshot.session_id)
-
-
 def _edit_locked(path: Path, edit: Callable[[NotesFile], Result]) -> Result:
     """Edit the file under the lock. Editors ignore it, so if one saves meanwhile, start again from its text."""
     with locked(real(path).parent):
@@ -115,7 +121,7 @@ def _write_block(file: NotesFile, block: Block) -> list[str]:
     """Write the block, and return what the user should know."""
     notices, old = [], find_block(file.text)
     if old and not (old.intact and old.session == block.session):
-        why = "was another session's" if old.intact else "had been edited"
+        why = "had been edited" if old.session == block.session else "was another session's"
         notices.append(f"The earlier note {why}. `skribbl handoff --restore` brings it back from {_back_up(file, old)}")
     if file.is_legacy and not block.text.isascii():
         notices.append(f"{file.path.name} is not UTF-8. Your text keeps its bytes, and the note is in UTF-8.")
@@ -133,11 +139,14 @@ def _back_up(file: NotesFile, block: Block) -> Path:
         raise SkribblError(f"{file.path}: cannot keep its note{place}: {reason(error)}; nothing was written") from None
 
 
-def _record_in_journal(folder: Path, path: Path, before: NotesFile, block: Block) -> list[str]:
+def _record_in_journal(snapshot: Snapshot, written: Written, block: Block, goal: str) -> list[str]:
+    path, before = written.path, written.before
     try:
-        with updating_journal(folder) as journal:
+        with updating_journal(note_folder(snapshot)) as journal:
             journal.sync(path, find_block(before.text))
-            journal.add(path, block, time.time())
+            journal.add(path, block, written.note.items, time.time())
+            if goal:
+                journal.choices.setdefault(block.session, Choices()).goal = goal
             if journal.told_about_git or not git.would_pick_up(before.path):
                 return []
             journal.told_about_git = True

@@ -1,19 +1,22 @@
 """Putting untrusted text into a note so that it reads as a quotation, and as nothing else."""
 
 import re
+import shlex
 from collections.abc import Iterable
 
-from skribbl.parse.paths import file_name
+from skribbl.parse.paths import file_name, is_scratch
+from skribbl.parse.shell.commands import Check, parse_command
 from skribbl.redact import redact
 from skribbl.state.problem import Problem
-from skribbl.text import clip
+from skribbl.text import clip, clip_middle
 
+REMOTE = ("ssh", "kubectl", "sudo")
 _MARKUP = re.compile(r"<(?=[!/?A-Za-z])|!(?=\[)")
 
 
 def plain(text: str, width: int) -> str:
     """One line with no secrets, in which Markdown would load no image and hide no comment."""
-    line = clip(redact(text[: width * 8]), width)
+    line = clip_middle(redact(text), width)
     parts = line.split("`") if line.count("`") % 2 == 0 else [line]
     parts[::2] = (_MARKUP.sub(r"\\\g<0>", part) for part in parts[::2])
     return "`".join(parts)
@@ -25,13 +28,29 @@ def quote(text: str, width: int) -> str:
 
 def code(text: str, width: int = 200) -> str:
     """A code span that the text cannot close."""
-    line = clip(redact(text[: width * 8]), width)
+    line = clip(redact(text), width)
     fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
     return f"`{line}`" if fence == "`" else f"{fence} {line} {fence}"
 
 
-def command_in(command: str, folder: str, width: int = 200) -> str:
-    return code(command, width) + ("" if folder == "." or command.startswith("cd ") else f" in {code(folder)}")
+def command_in(command: str, folder: str, check: Check | None = None) -> str:
+    """A reader may run what a note shows, so of a command that is not safe to rerun only the check is named."""
+    if check and not is_safe_to_rerun(command):
+        for step in (shlex.join(step.argv) for step in parse_command(command).steps if step.kind == "check"):
+            if is_safe_to_rerun(step) and any(found.key == check.key for found in parse_command(step).checks):
+                return f"{code(step)} (within a longer command)"
+        return f"a run of {plain(check.runner, 60)}"
+    return code(command) + ("" if folder == "." or command.startswith("cd ") else f" in {code(folder)}")
+
+
+def is_safe_to_rerun(text: str) -> bool:
+    """Whether it is whole, needs nothing from the old shell, and does no more than check and look."""
+    if len(text) > 200 or any(mark in text for mark in ("…", "$", "`", "<<")) or redact(text) != text:
+        return False
+    command = parse_command(text)
+    harmless = all(step.kind in ("check", "read", "search", "noise") for step in command.steps)
+    remote = any(program in REMOTE for step in command.steps for program in (*step.wrappers, *step.argv[:1]))
+    return harmless and not remote and all(is_scratch(write.path) for write in command.writes)
 
 
 def listed(items: Iterable[str], width: int) -> str:
@@ -53,3 +72,7 @@ def short_name(problem: Problem) -> str:
 
 def file_code(path: str) -> str:
     return code(file_name(path), 60)
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."

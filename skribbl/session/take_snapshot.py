@@ -37,7 +37,7 @@ def take_snapshot(session: Session, now: float) -> Snapshot:
         copy.end_turn()  # not every client marks the end of a turn
     main, config = copy.state, session.config
     shown = session.preview or main
-    subagents = {name: state for name, state in others.items() if state.ledger.actions or state.ledger.last_reply}
+    subagents = {name: state for name, state in others.items() if state.ledger.actions or state.ledger.remarks}
     client = sidecar.client_report(session.transcript)
     spend = _spend(session, client)
     findings = _findings(session, {MAIN: main, **others}, priced=spend.dollars is not None)
@@ -125,7 +125,7 @@ def _spend(session: Session, client: sidecar.ClientReport) -> SpendView:
     tallies = {model: tally for model, tally in sorted(session.spend.by_model.items()) if tally.replies}
     main = session.main.state
     # A session in which the model never answered has used nothing; one that answered without usage is unknown.
-    known = bool(tallies) or not (main.ledger.actions or main.ledger.last_reply) or main.context.measured
+    known = bool(tallies) or not (main.ledger.actions or main.ledger.remarks) or main.context.measured
     usage = TokenCounts(
         *(sum(getattr(tally, name) for tally in tallies.values()) for name in TokenCounts.__struct_fields__)
     )

@@ -1,5 +1,4 @@
 from skribbl.events import Summary
-from skribbl.parse.prose.rules import FIRM
 from skribbl.parse.prose.sentences import MAX_PROSE, terms
 from skribbl.signals.base import Evidence, Signal, Watch, quoted
 from skribbl.state.request import Request
@@ -33,7 +32,7 @@ class DroppedRule(Signal):
         dropped = [
             standing
             for standing in watch.ledger.rules
-            if standing.rule.weight == FIRM and not standing.source
+            if standing.rule.kind == "order" and not (standing.from_summary or standing.in_document)
             if len((words := terms(standing.rule.text)) & kept) < KEPT_SHARE * len(words)
         ]
         if kept and dropped:

@@ -118,12 +118,12 @@ class Action(Struct):
 
     @property
     def rerun(self) -> str:
-        """The command to run again. Of a script that edits and then checks, only the line that checks."""
-        if self.command and "<<" in self.call.target:
+        """The command to run again. Of a longer script, only the line that checks."""
+        if self.command and ("<<" in self.call.target or len(self.call.target) > 300):
             for line in reversed(self.call.target.split("\n")):
                 if any(check.runner in line for check in self.command.checks):
                     return clip(line, 300)
-        return clip(self.call.target, 300)
+        return clip(self.call.target.strip().replace("\\\n", " ").replace("\n", "; "), 300)
 
     @property
     def label(self) -> str:

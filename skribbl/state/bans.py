@@ -5,6 +5,7 @@ from msgspec import Struct
 from skribbl.parse.paths import file_name
 from skribbl.parse.prose.bans import Ban, find_bans
 from skribbl.parse.prose.prompts import ParsedPrompt
+from skribbl.parse.prose.rules import MAX_RULE
 from skribbl.parse.prose.sentences import sentences, split_pasted, unwrap, without_code
 from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.state.clock import Moment
@@ -26,12 +27,15 @@ class ActiveBan(Struct):
 class Bans(Struct):
     items: list[ActiveBan] = []
 
-    def add_prompt(self, request: Request, text: str) -> None:
+    def add_prompt(self, request: Request, text: str) -> list[str]:
+        """Gives the sentences of the bans that this prompt lifts."""
         for active in self.items:
             active.waived = _allows(request, active, text)
+        lifted = [active.text for active in self.items if active.waived and _has_ended(active, request)]
         self.items = [active for active in self.items if not _has_ended(active, request)]
         if request.via != "answer" and not request.message.is_document:
             self._add(split_pasted(unwrap(text[:MAX_TEXT]))[0], request.at, "")
+        return lifted
 
     def add_instructions(self, text: str, at: Moment, source: str) -> None:
         self._add(unwrap(without_code(text[:MAX_TEXT])).split("\n"), at, source)
@@ -45,7 +49,7 @@ class Bans(Struct):
                 # In an instruction file, such a line belongs to one kind of task, such as a review.
                 if not (source and (ban.all_code or ban.tests)):
                     others = [active for active in self.items if active.ban != ban]
-                    self.items = [*others, ActiveBan(at, ban, clip(sentence, 200), source)][-MAX_BANS:]
+                    self.items = [*others, ActiveBan(at, ban, clip(sentence, MAX_RULE), source)][-MAX_BANS:]
 
 
 def _allows(request: Request, active: ActiveBan, text: str) -> bool:

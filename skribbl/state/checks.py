@@ -39,6 +39,7 @@ class Run(Struct, frozen=True):
 
 class Checks(Struct):
     runs: list[Run] = []
+    latest: list[Run] = []  # the latest result of each check, latest first; a run replaces all that it covers
     ever_tested: bool = False
     # The last line that may show tests passing without being a known run: a script of unknown kind, a log, a paste.
     last_possible_result: int = 0
@@ -56,15 +57,19 @@ class Checks(Struct):
         elif action.kind != "edit" and not runs:
             self.add_text(action.output, action.at.line)
         self.runs = [*self.runs, *runs][-MAX_RUNS:]
+        for run in runs:
+            if run.status in ("pass", "fail"):
+                self.latest = [run, *(old for old in self.latest if not replaces(run, old.check, old.folder))][
+                    :MAX_RUNS
+                ]
         return runs
 
-    def latest_results(self) -> list[Run]:
-        """The latest result of each check, latest first. A later run replaces every run that it covers."""
-        kept: list[Run] = []
-        for run in reversed(self.runs):
-            if run.status in ("pass", "fail") and not any(replaces(later, run.check, run.folder) for later in kept):
-                kept.append(run)
-        return kept
+    def has_rerun(self, check: Check, folder: str) -> bool:
+        """Whether a run has covered this check, which may be from another session."""
+        whole = (run for run in self.latest if not run.check.targets and run.folder in (".", folder))
+        return any(replaces(run, check, folder) for run in self.latest) or any(
+            run.check.kind == check.kind for run in whole
+        )
 
 
 def replaces(run: Run, check: Check, folder: str) -> bool:

@@ -1,43 +1,56 @@
-"""What the person asked for, ruled and complained of."""
+"""What the person asked for and ruled, and what the agent last said."""
 
 import re
 
 from msgspec import Struct
 
 from skribbl.events import Injected, Prompt
-from skribbl.parse.output.errors import find_failures
-from skribbl.parse.prose.prompts import parse_prompt
+from skribbl.parse.paths import is_scratch
+from skribbl.parse.prose.own_lines import note_named_by, without_own_lines
+from skribbl.parse.prose.prompts import ParsedPrompt, parse_prompt
 from skribbl.parse.prose.replies import ParsedReply
-from skribbl.parse.prose.rules import DECIDED, Rule, decision, find_document_rules, find_rules
-from skribbl.parse.prose.sentences import is_question
+from skribbl.parse.prose.rules import Rule, find_rules, find_summary_rules
+from skribbl.parse.prose.sentences import is_question, terms
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.state.request import Request
 from skribbl.text import clip
 
 MAX_REQUESTS = 40
-MAX_RULES = 120
-REPORT_FADES_AFTER = 3  # prompts about other things
-SHORT_ANSWER = 600
-_PICK = re.compile(r"(?:[\w', ]{0,30}option )?([1-9A-Da-d])(?:\.?\s*$|, )", re.IGNORECASE)
+MAX_RULES = 80
+MAX_REMARKS = 10
+MAX_FILES = 20
+REMARK_CHARS = 1200
+PAUSE_SECONDS = 20 * 60
+NEW_WORDS = 0.6
+REPORT_FADES_AFTER = 2  # prompts about other things
+_PICK = re.compile(r"(?:[\w', ]{0,30}(?:option|do|with|try) )?([1-9A-Da-d])(?:\.?\s*$|, | pls| please)", re.IGNORECASE)
+_NEW_BRANCH = re.compile(r"git (?:checkout -b|switch -c|worktree add) ")
 
 
 class StandingRule(Struct):
     at: Moment
     rule: Rule
-    source: str = ""
+    from_summary: bool = False  # the prompt that gave it is not in this transcript
+    in_document: bool = False
+
+
+class Remark(Struct):
+    """A reply as one passage, with its middle cut if it is long."""
+
+    at: Moment
+    text: str
+    closing: bool = False  # it ended a turn
+    calls_after: int = 0
 
 
 class Conversation(Struct):
     requests: list[Request] = []
     rules: list[StandingRule] = []
-    opening: Request | None = None  # the first that stated a task
+    remarks: list[Remark] = []
+    opening: Request | None = None  # the first that said what to do; it outlasts its place in `requests`
     proposal: str = ""  # what the agent's last reply offered or asked
     options: dict[str, str] = {}  # and the choices that it gave
-
-    @property
-    def in_force(self) -> list[StandingRule]:
-        return self.rules
 
     def open_report(self, last_commit: int) -> Request | None:
         """The person's latest report of something broken, unless they have since been content or moved on."""
@@ -52,53 +65,83 @@ class Conversation(Struct):
         return None
 
     def add_prompt(self, prompt: Prompt, at: Moment) -> Request:
-        message = parse_prompt(prompt.text, is_plan=prompt.via == "plan")
-        edited = any(earlier.edits for earlier in self.requests[-1:])
-        proposal, picked = self.proposal, _PICK.match(prompt.text)
-        choice = self.options.get(picked[1].lower(), "") if picked else ""
-        accepts = message.intent == "assent" or (message.agrees and is_question(proposal) and len(message.text) < 150)
-        refers_to = clip(prompt.question, 160) or choice or (proposal if accepts else "")
-        if not refers_to and message.points_back and self.requests and not edited:
-            refers_to = self.requests[-1].account
-        request = Request(at, prompt.via, message, refers_to)
-        if prompt.via == "answer" or choice:
-            self._add(
-                [decision(prompt.question, f"Chose: {choice}" if choice and not prompt.question else prompt.text)], at
-            )
-        if prompt.via == "plan":
-            self._add(find_document_rules(prompt.text, most=DECIDED), at)
-        elif prompt.via != "answer":
-            discussing = is_question(proposal) and len(prompt.text) < SHORT_ANSWER and not edited
-            self._add(
-                find_rules(prompt.text, message, interjected=discussing or prompt.via in ("queued", "refusal")), at
-            )
+        text = without_own_lines(prompt.text)
+        message = parse_prompt(text, is_plan=prompt.via == "plan")
+        request = Request(at, prompt.via, message, self._referent(prompt, message), note_named_by(prompt.text))
+        if self.remarks:
+            last = self.remarks[-1]
+            request.after_question = is_question(self.proposal)
+            request.after_pause = (at.time or 0) - (last.at.time or 0) > PAUSE_SECONDS
+            known = terms(last.text).union(*(terms(earlier.message.text) for earlier in self.requests[-6:]))
+            words = terms(message.text)
+            request.new_words = len(words) >= 3 and len(words - known) >= NEW_WORDS * len(words)
+        if message.intent in ("task", "assent", "chore") and prompt.via != "queued":
+            self.rules = [standing for standing in self.rules if not standing.rule.for_now]
+        rules = find_rules(text, message)
+        if prompt.question and not rules:
+            rules = [Rule(f"{clip(prompt.question, 120)} → {clip(text, 200)}", "choice")]
+        self._add_rules([StandingRule(at, rule, in_document=message.is_document) for rule in rules])
         self.requests = [*self.requests, request][-MAX_REQUESTS:]
-        if not self.opening and message.intent in ("task", "report"):
-            self.opening = Request(at, prompt.via, message)
+        if not self.opening and request.says_what_to_do:
+            self.opening = Request(at, prompt.via, message, request.refers_to, request.note)
         return request
 
-    def add_reply(self, statement: ParsedReply) -> None:
-        self.proposal, self.options = statement.proposal, statement.options
+    def lift(self, sentences: list[str]) -> None:
+        self.rules = [standing for standing in self.rules if standing.rule.text not in sentences]
+
+    def add_reply(self, reply: ParsedReply, at: Moment) -> None:
+        self.proposal, self.options = reply.proposal, reply.options
+        self.remarks = [*self.remarks, Remark(at, reply.passage(REMARK_CHARS))][-MAX_REMARKS:]
         if self.requests:
-            request = self.requests[-1]
-            request.answered, request.account = True, clip(statement.gist, 300)
+            self.requests[-1].answered, self.requests[-1].account = True, clip(reply.gist, 300)
+
+    def end_turn(self) -> None:
+        """A transcript may stop, or be cut, at a reply such as "Let me fix that". That answers nothing."""
+        if ParsedReply(self.remarks[-1].text).is_under_way:
+            return
+        self.remarks[-1].closing = True
+        if self.requests:
+            self.requests[-1].finished = self.remarks[-1].at.line
 
     def add_action(self, action: Action) -> None:
-        """Put an action down to the latest request."""
-        for request in self.requests[-1:]:
-            request.edits += len(action.changes)
-            request.acted |= action.mutates or (action.kind == "shell" and not action.is_trivial)
-            if action.waits and request.message.intent == "report":
-                found = [failure for failure in find_failures(action.output) if not failure.weak]
-                request.logged = clip(max((request.logged, *(failure.summary for failure in found[:1])), key=len), 300)
+        if self.remarks:
+            self.remarks[-1].calls_after += 1
+        if not self.requests:
+            return
+        request = self.requests[-1]
+        request.calls += 1
+        request.edits += len(action.changes)
+        request.finished = 0
+        changed = (change.path for change in action.changes if not is_scratch(change.path))
+        request.files = list(dict.fromkeys([*request.files, *changed]))[:MAX_FILES]
+        request.acted |= action.mutates or (action.kind == "shell" and not action.is_trivial)
+        request.planned |= action.kind == "plan" and action.status == "ok"
+        if action.command and action.verdict == "pass":
+            request.committed |= not {"commit", "push", "pr-create", "pr-merge"}.isdisjoint(action.command.git)
+            request.branched |= bool(_NEW_BRANCH.search(action.call.target))
 
-    def add_instructions(self, injected: Injected, at: Moment) -> None:
+    def add_instructions(self, injected: Injected) -> None:
         if injected.kind == "command" and self.requests and self.requests[-1].via == "command":
             self.requests[-1].refers_to = clip(parse_prompt(injected.text, is_plan=True).text, 200)
 
-    def _add(self, rules: list[Rule], at: Moment, source: str = "") -> None:
-        if source:  # instruction files are loaded again after each compaction
-            self.rules = [standing for standing in self.rules if standing.rule not in rules]
-        self.rules += [StandingRule(at, rule, source) for rule in rules]
+    def add_summary(self, text: str, at: Moment) -> None:
+        """Where the transcript holds the prompts themselves, a summary's account of them is not needed."""
+        if not self.requests:
+            self._add_rules([StandingRule(at, rule, from_summary=True) for rule in find_summary_rules(text)])
+
+    def _referent(self, prompt: Prompt, message: ParsedPrompt) -> str:
+        if prompt.question:
+            return clip(prompt.question, 160)
+        picked = _PICK.match(prompt.text)
+        if picked and picked[1].lower() in self.options:
+            return self.options[picked[1].lower()]
+        accepts = message.intent == "assent" or message.points_back or (message.agrees and len(message.text) < 150)
+        return self.proposal if accepts and not picked and is_question(self.proposal) else ""
+
+    def _add_rules(self, new: list[StandingRule]) -> None:
+        repeated = [standing.rule for standing in new]
+        self.rules = [standing for standing in self.rules if standing.rule not in repeated] + new
         while len(self.rules) > MAX_RULES:
-            self.rules.remove(min(self.rules, key=lambda standing: standing.rule.weight))
+            self.rules.remove(
+                min(self.rules, key=lambda standing: (standing.rule.for_good, standing.rule.kind != "choice"))
+            )

@@ -10,7 +10,7 @@ from skribbl.parse.edits import changed_lines, is_comment, is_debugging
 from skribbl.parse.paths import holds_secrets, is_prose, is_scratch
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
-from skribbl.text import clip
+from skribbl.text import clip, digest
 
 MAX_FILES = 300
 MAX_MUTATIONS = 120
@@ -21,6 +21,7 @@ class TouchedFile(Struct):
     last: Moment
     edits: int = 0
     state: Literal["changed", "written", "deleted"] = "changed"
+    created: bool = False  # its first change wrote it whole
 
 
 class Mutation(Struct, frozen=True, array_like=True):
@@ -30,22 +31,29 @@ class Mutation(Struct, frozen=True, array_like=True):
     path: str  # empty if not known
     gist: str
     probe: bool = False  # it only adds or removes debug output
+    experiment: bool = False  # the agent had said that it only wants to see the result
+    fingerprint: tuple[int, int] = (0, 0)  # of the lines that went, and of those that came
+
+    def undoes(self, earlier: "Mutation") -> bool:
+        return self.path == earlier.path and self.fingerprint == earlier.fingerprint[::-1] != (0, 0)
 
 
 class Files(Struct):
     touched: dict[str, TouchedFile] = {}
     mutations: list[Mutation] = []
 
-    def add_action(self, action: Action) -> None:
+    def add_action(self, action: Action, *, experiment: bool) -> None:
         for change in action.changes:
-            record = self.touched.pop(change.path, None) or TouchedFile(action.at.line, action.at)
+            record = self.touched.pop(change.path, None)
+            if not record:
+                record = TouchedFile(action.at.line, action.at, created=change.how == "write")
             record.last, record.edits = action.at, record.edits + 1
             if change.how == "delete":
                 record.state = "deleted"
             elif record.state == "deleted" or (record.edits == 1 and change.how == "write"):
                 record.state = "written"
             self.touched[change.path] = record
-            self.mutations.append(_mutation(change, action.at))
+            self.mutations.append(_mutation(change, action.at, experiment))
         if action.mutates and not action.changes:
             self.mutations.append(Mutation(action.at, "", action.label))
         del self.mutations[:-MAX_MUTATIONS]
@@ -67,7 +75,7 @@ class Files(Struct):
         return (item for item in reversed(self.touched.items()) if not is_prose(item[0]) and not is_scratch(item[0]))
 
 
-def _mutation(change: Change, at: Moment) -> Mutation:
+def _mutation(change: Change, at: Moment, experiment: bool) -> Mutation:
     """An edit is told by the first line of code that it adds, or else by the first that it removes."""
     if change.how != "edit":
         return Mutation(at, change.path, "deleted" if change.how == "delete" else "rewritten")
@@ -77,4 +85,5 @@ def _mutation(change: Change, at: Moment) -> Mutation:
     code = next(
         (line for line in lines if not is_comment(line) and not line.startswith(("import ", "from "))), lines[0]
     )
-    return Mutation(at, change.path, ("+" if added else "-") + clip(code, 70), is_debugging(removed + added))
+    gist, fingerprint = ("+" if added else "-") + clip(code, 70), (digest("".join(removed)), digest("".join(added)))
+    return Mutation(at, change.path, gist, is_debugging(removed + added), experiment, fingerprint)

@@ -7,10 +7,11 @@ from skribbl.events import Event, Todo, ToolCall, ToolResult
 from skribbl.parse.notable import excerpt
 from skribbl.parse.paths import Place, file_name
 from skribbl.parse.prose.claims import CHECK_KINDS, Claim, admits_failure, find_claims
-from skribbl.parse.prose.own_lines import note_named_by, without_own_lines
+from skribbl.parse.prose.own_lines import without_own_lines
 from skribbl.parse.prose.prompts import parse_prompt
 from skribbl.parse.prose.replies import ParsedReply
 from skribbl.parse.prose.vocabulary import Phrase
+from skribbl.parse.shell.commands import Check
 from skribbl.parse.shell.messages import published_text
 from skribbl.state.actions import Action, Calls
 from skribbl.state.bans import ActiveBan, Bans
@@ -18,7 +19,7 @@ from skribbl.state.checks import Checks, Run
 from skribbl.state.claims import ClaimContext, JudgedClaim, judge
 from skribbl.state.clock import Moment
 from skribbl.state.contradictions import TurnContext, find_contradiction
-from skribbl.state.conversation import Conversation, StandingRule
+from skribbl.state.conversation import Conversation, Remark, StandingRule
 from skribbl.state.facts import ROUTINE, Fact
 from skribbl.state.files import Files, Mutation, TouchedFile
 from skribbl.state.problem import Problem
@@ -34,7 +35,6 @@ from skribbl.state.task_list import TaskList
 from skribbl.state.turn import Turn
 from skribbl.text import clip
 
-MAX_CLAIMS = 30
 MAX_TODOS = 60
 EARLY_ACTIONS = 10
 MAX_CLOSING = 6000
@@ -50,15 +50,6 @@ class AgentReply(Struct):
 class Excerpt(Struct, frozen=True):
     at: Moment
     text: str
-
-
-class ManualRun(Struct, frozen=True):
-    """A command that ran the project's code without being a check, and how its output began."""
-
-    at: Moment
-    command: str
-    folder: str
-    output: str
 
 
 # What the ledger makes of an event, for the signals.
@@ -82,17 +73,13 @@ class Ledger(Struct):
     task_list: TaskList = field(default_factory=TaskList)
     # Single facts, which anyone may read.
     actions: int = 0
-    claims: list[JudgedClaim] = []
     todos: tuple[Todo, ...] = ()
     todos_at: int = 0
     plan: Excerpt | None = None  # the last that was approved
     belief: Excerpt | None = None  # what the agent last named as a cause
-    last_reply: Excerpt | None = None
     closing: Excerpt | None = None  # what the agent has said since its last call, until its turn ends
     receipt: Receipt | None = None  # of the last turn that ended
     experiment_until: int = 0  # in actions
-    subagent_report: Excerpt | None = None
-    manual_run: ManualRun | None = None
     compacted: Moment | None = None
     last_exercise: int = 0  # line of the last command or tool that ran the project's code without being a check
     last_unseen: int = 0  # line of the last subagent or unrecorded call, which may have done anything
@@ -119,8 +106,12 @@ class Ledger(Struct):
 
     @property
     def rules(self) -> list[StandingRule]:
-        """Those that have not been lifted."""
-        return self.conversation.in_force
+        return self.conversation.rules
+
+    @property
+    def remarks(self) -> list[Remark]:
+        """The agent's latest replies, oldest first."""
+        return self.conversation.remarks
 
     @property
     def enforced_bans(self) -> list[ActiveBan]:
@@ -191,7 +182,10 @@ class Ledger(Struct):
 
     @property
     def latest_results(self) -> list[Run]:
-        return self.checks.latest_results()
+        return self.checks.latest
+
+    def has_rerun(self, check: Check, folder: str) -> bool:
+        return self.checks.has_rerun(check, folder)
 
     def runs_in(self, action: Action) -> list[Run]:
         """For the action that was just taken in. Two results on one line have equal moments, hence `is`."""
@@ -287,11 +281,13 @@ class Ledger(Struct):
                     self.place = self.place.moved_to(event.folder)
                 self.repository.branch = event.branch or self.repository.branch
             case events.Injected():
-                self.conversation.add_instructions(event, at)
+                self.conversation.add_instructions(event)
                 if event.kind == "rules":
                     source = file_name(event.name.replace("\\", "/")) or "the project's instructions"
                     self.bans.add_instructions(event.text, at, source)
             case events.Todos():
+                if self.latest_request and not {todo.text for todo in self.todos} & {todo.text for todo in event.items}:
+                    self.latest_request.planned = True
                 self.todos = tuple(Todo(clip(todo.text, 160), todo.status) for todo in event.items[-MAX_TODOS:])
                 self.todos_at = at.line
                 self.effects.drop("todo-open")
@@ -300,6 +296,7 @@ class Ledger(Struct):
                 self.compacted, self.recent_calls = at, RecentCalls()
                 return [event]
             case events.Summary():
+                self.conversation.add_summary(event.text, at)
                 if not self.actions:  # a session that goes on from another, whose runs only the summary knows
                     self.checks.last_possible_result = at.line
                 return [event]
@@ -311,7 +308,7 @@ class Ledger(Struct):
     def _add_action(self, action: Action) -> Action:
         self.actions += 1
         action.repeated = self.recent_calls.add(action, self.actions, self.files)
-        self.files.add_action(action)
+        self.files.add_action(action, experiment=self.is_experimenting)
         runs = self.checks.add_action(action, expected=self.is_experimenting)
         self.problems.add_action(action, runs, self.files, self._belief_since_last_failure())
         if action.failures:
@@ -329,8 +326,6 @@ class Ledger(Struct):
             self.last_unseen = action.at.line
         elif action.exercises and action.verdict != "fail" and not runs:
             self.last_exercise = action.at.line
-            if action.outcome:
-                self.manual_run = ManualRun(action.at, action.label, action.folder, clip(action.output, 160))
         if action.status in ("ok", "unrecorded"):
             self._keep_excerpts(action)
         return action
@@ -338,9 +333,7 @@ class Ledger(Struct):
     def _keep_excerpts(self, action: Action) -> None:
         if self.actions <= EARLY_ACTIONS and action.verdict != "fail":
             self.early_reads += [Excerpt(action.at, read.path) for read in action.reads[:EARLY_ACTIONS]]
-        if action.kind == "delegate" and action.output:
-            self.subagent_report = Excerpt(action.at, clip(ParsedReply(action.output).opening.replace("**", ""), 400))
-        elif action.kind == "plan" and action.call.arguments:
+        if action.kind == "plan" and action.call.arguments:
             self.bans.approve_plan()
             self.plan = Excerpt(action.at, parse_prompt(action.call.arguments, is_plan=True).text)
 
@@ -349,14 +342,13 @@ class Ledger(Struct):
         return self.belief.text if self.belief and self.belief.at.line > failed else ""
 
     def _add_prompt(self, prompt: events.Prompt, at: Moment) -> Request:
-        text = without_own_lines(prompt.text)
         self.turn.begin(at)
         if prompt.via not in ("queued", "refusal"):
             self.setbacks.reset(at.line)
-        request = self.conversation.add_prompt(structs.replace(prompt, text=text), at)
-        self.bans.add_prompt(request, text)
-        if path := note_named_by(prompt.text):
-            self.early_reads.append(Excerpt(at, path))
+        request, text = self.conversation.add_prompt(prompt, at), without_own_lines(prompt.text)
+        lifted = self.bans.add_prompt(request, text)
+        if request.message.permits or request.message.intent == "chore":  # a mere mention ends only the checking
+            self.conversation.lift(lifted)
         if not request.message.is_document and request.message.intent != "task":
             self.checks.add_text(text, at.line)
         self.closing = None
@@ -372,8 +364,7 @@ class Ledger(Struct):
             self.experiment_until = self.actions + EXPERIMENT_CALLS
         earlier = f"{self.closing.text}\n" if self.closing else ""
         self.closing = Excerpt(at, (earlier + statement.prose)[-MAX_CLOSING:])
-        self.last_reply = Excerpt(at, statement.gist)
-        self.conversation.add_reply(statement)
+        self.conversation.add_reply(statement, at)
         self.turn.add_reply(statement, at)
         self.setbacks.add_reply(statement, at, self.files)
         return AgentReply(at, statement)
@@ -399,7 +390,7 @@ class Ledger(Struct):
         )
         if closing:
             receipt = self._with_closing(receipt, closing.text)
-        self.claims = [*self.claims, *receipt.claims][-MAX_CLAIMS:]
+            self.conversation.end_turn()
         self.receipt, self.closing, self.turn = receipt, None, Turn()
         return [receipt]
 
@@ -418,7 +409,5 @@ class Ledger(Struct):
     def _add_diagnosis(self, statement: ParsedReply, at: Moment) -> None:
         if belief := statement.belief:
             self.belief = Excerpt(at, belief)
-            if self.latest_request:
-                self.latest_request.belief = belief
         if self.open_problems and statement.sets_aside:
             self.problems.set_latest_aside()

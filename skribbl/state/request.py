@@ -1,10 +1,11 @@
-"""A prompt, with what the agent did about it."""
+"""A prompt, with what came just before it and what the agent did about it."""
 
 from typing import Literal
 
 from msgspec import Struct
 
 from skribbl.parse.prose.prompts import ParsedPrompt
+from skribbl.parse.prose.sentences import terms
 from skribbl.state.clock import Moment
 
 
@@ -13,9 +14,26 @@ class Request(Struct):
     via: Literal["typed", "queued", "command", "plan", "refusal", "answer"]
     message: ParsedPrompt
     refers_to: str = ""  # the proposal that "yes" accepts, the question that this answers, what a command expands to
-    edits: int = 0  # made between this request and the next
-    belief: str = ""  # the agent's last word on the cause
-    account: str = ""  # how its last reply began
-    logged: str = ""  # an error that it then found in a log
-    acted: bool = False  # the agent has done something since that may have changed things
-    answered: bool = False  # the agent has said something since
+    note: str = ""  # the path of a handoff note, if it holds skribbl's start line
+    # Before it.
+    after_question: bool = False
+    after_pause: bool = False
+    new_words: bool = False  # most of its words are in neither the last reply nor the last few prompts
+    # Between it and the next prompt.
+    calls: int = 0
+    edits: int = 0
+    files: list[str] = []  # the first few that were changed
+    acted: bool = False  # the agent did something that may have changed things
+    answered: bool = False  # the agent said something
+    account: str = ""  # how its latest reply began
+    finished: int = 0  # the line of the reply that ended the turn
+    committed: bool = False  # or pushed, or opened a pull request
+    branched: bool = False
+    planned: bool = False  # a plan was approved, or a new task list begun
+
+    @property
+    def says_what_to_do(self) -> bool:
+        """Not a greeting, a go-ahead or a command with no words."""
+        if self.note or self.via == "plan" or self.message.failures:
+            return True
+        return self.message.intent != "assent" and len(terms(self.message.text)) >= 1

@@ -1,6 +1,7 @@
 """One story, written in every agent's own format, must be understood in the same way."""
 
 import os
+import re
 from functools import partial
 from importlib import import_module
 from itertools import pairwise
@@ -79,9 +80,9 @@ def snapshot_of(writer, home, folder):
 
 
 def note(session):
-    """Its items. The title, the markers and the last line name the agent and the session."""
+    """Its items. The title, the markers and the last line name the session, and line numbers differ by format."""
     text = note_text(take_snapshot(session, NOW), Config())
-    return [line for line in text.splitlines() if line.startswith(("## ", "- "))]
+    return [re.sub(r"(, answered at )?L\d+", "", line) for line in text.splitlines() if line.startswith(("## ", "- "))]
 
 
 def findings(snapshot):

@@ -8,8 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from skribbl.config import HandoffConfig
-from skribbl.handoff.note import compose
+from skribbl.config import Config
+from skribbl.handoff.drafting import draft_note
 from skribbl.redact import redact
 from skribbl.trim.select import trim
 from tests.story import Story
@@ -23,7 +23,7 @@ PIECES = [
 
 
 def noted(story):
-    return compose(story.snapshot(), HandoffConfig())
+    return draft_note(story.snapshot(), Config())
 
 
 PLACES = {

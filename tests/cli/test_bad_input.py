@@ -158,7 +158,7 @@ def test_a_cache_that_cannot_be_written_costs_nothing(home):
 def test_a_c_locale_and_a_name_that_is_not_ascii():
     Path("会話.jsonl").write_bytes(DATA)
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    for command in (["report", "--json"], ["handoff", "--goal", "Go on"], ["handoff", "--stdout"]):
+    for command in (["report", "--json"], ["handoff"], ["handoff", "--stdout"]):
         done = process(*command, "会話.jsonl", variables=ascii_only)
         assert done.returncode == 0, done.stderr
     assert "café's 価格" in done.stdout.decode()

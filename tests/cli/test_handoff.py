@@ -1,8 +1,11 @@
+import json
+
 import pytest
 from click.testing import CliRunner
 
 from skribbl.cli.main import cli
 from tests.handoff.projects import work
+from tests.story import Story
 
 
 @pytest.fixture(autouse=True)
@@ -58,3 +61,14 @@ def test_a_file_that_cannot_be_written_is_one_line():
 @pytest.mark.parametrize("arguments", ["--at 0", "--stdout -o x.md", "--restore --stdout", "--restore --goal x"])
 def test_wrong_usage(arguments):
     assert handoff(*arguments.split()).exit_code == 2
+
+
+def test_json_holds_the_items_of_the_note_and_writes_nothing(tmp_path):
+    path = str(Story().user("Fix the discount. Never edit tax.py.").edit().fails().save())
+    data = json.loads(handoff(path, "--json", "--goal", "Round once").stdout)
+    sections = {section["name"]: section["items"] for section in data["sections"]}
+    assert sections["Goal"] == [{"text": "Round once", "lines": []}]
+    assert sections["Constraints"] == [{"text": "“Never edit tax.py.”", "lines": [1]}]
+    note = handoff(path, "--stdout", "--goal", "Round once").stdout
+    assert note.count("\n- ") == sum(map(len, sections.values()))
+    assert list(tmp_path.iterdir()) == []

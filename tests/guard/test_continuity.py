@@ -42,12 +42,11 @@ def test_compaction(story):
     assert story.compact().passes().after_batch() == {}
 
 
-def test_regrounding_tells_what_is_verified_from_what_is_claimed(story):
+def test_regrounding_tells_what_runs_showed_and_not_what_was_claimed(story):
     story.edit().passes().says("All tests pass. The build succeeds.")
     context = story.hook("SessionStart-compact")["additionalContext"]
-    verified, _, claimed = context.partition("Verified by a run:")[2].partition("Only claimed:")
-    assert "pytest" in verified
-    assert "build succeeds" in claimed
+    assert "Passed after the last edit: `pytest -q`" in context
+    assert "build succeeds" not in context
 
 
 def test_a_fresh_note_is_given_once(story):

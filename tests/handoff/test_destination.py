@@ -78,7 +78,7 @@ def test_the_transcript_is_never_the_output(project):
 def test_git_is_mentioned_once_and_only_if_it_would_take_the_note(project):
     commit_all(project)
     (project / ".gitignore").write_text("NOTES.md\n")
-    assert write_note(project).notices == ()
+    assert write_note(project).notices == []
     (project / ".gitignore").unlink()
     assert "git would pick up NOTES.md" in write_note(project).notices[0]
-    assert write_note(project).notices == ()
+    assert write_note(project).notices == []

@@ -6,16 +6,17 @@ from pathlib import Path
 import pytest
 
 from skribbl.config import HandoffConfig
-from skribbl.handoff.carrying import Carried
 from skribbl.handoff.disk import Disk
+from skribbl.handoff.gather import gather
 from skribbl.handoff.note import MARKER_CHARS, MARKER_LINES, compose
 from tests.story import Story
 
 GOLDEN = Path(__file__).parent / "golden"
 
 
-def note(story, settings=None, **given):
-    return compose(story.snapshot(), settings or HandoffConfig(), **given)
+def note(story, settings=None, disk=None):
+    snapshot = story.snapshot()
+    return compose(snapshot, gather(snapshot, disk), settings or HandoffConfig()).markdown()
 
 
 def section(text, heading):
@@ -59,35 +60,127 @@ def test_golden(story):
     assert text == path.read_text("utf-8")
 
 
-def test_the_goal_is_not_yes_and_not_a_finished_task():
-    story = Story().user("Add login checks to the admin routes").edit().commit().says("Added.")
-    story.user("Why is checkout slow?").says("It queries once per item. Shall I batch the queries?").user("yes").edit()
-    goal = section(note(story), "Goal")
-    assert "Why is checkout slow?" in goal
-    assert "Shall I batch the queries?" in goal
+def test_the_goal_is_the_task_in_hand_and_not_a_finished_one():
+    story = Story().user("Add login checks to the admin routes").edit("auth.py").commit().says("Added.").wait(3600)
+    story.user("Now speed up the checkout page, which queries the database once for each item")
+    goal = section(note(story.run("git switch -c faster").edit("checkout.py").passes()), "Goal")
+    assert "speed up the checkout" in goal
     assert "login" not in goal
 
 
-def test_a_numbered_answer_is_given_its_meaning():
-    story = (
-        Story().user("Add a cache").says("Which store?\n1. Redis, shared by all workers\n2. A file on disk").user("2")
-    )
-    assert "Chose: A file on disk" in section(note(story.edit()), "Constraints")
+def test_follow_ups_and_greetings_do_not_open_a_task():
+    story = Story().user("hello").says("Hello.").user("Add a CSV export for orders").edit("export.py").says("Added.")
+    goal = section(note(story.user("Put the date column first").edit("export.py")), "Goal")
+    assert goal.split("\n")[1:] == [
+        "- Asked first: “Add a CSV export for orders” [L3]",
+        "- Latest: “Put the date column first” [L7]",
+    ]
 
 
-def test_an_answer_to_a_question_tool_is_a_decision():
-    story = (
-        Story()
-        .user("Add a cache")
-        .call("AskUserQuestion", {}, "", toolUseResult={"answers": {"Which store?": "Redis"}})
-    )
-    assert "Which store? → Redis" in section(note(story), "Constraints")
+@pytest.mark.parametrize(
+    ("reply", "answer", "expected"),
+    [
+        ("It queries once per item. Shall I batch the queries?", "yes", "Shall I batch the queries?"),
+        ("Which store?\n1. Redis, shared by all workers\n2. A file on disk", "2", "agreed to “A file on disk”"),
+        ("That is all for now.", "ok", None),
+    ],
+)
+def test_a_yes_stands_as_what_it_accepted_or_is_left_out(reply, answer, expected):
+    goal = section(note(Story().user("Why is checkout slow?").says(reply).user(answer).edit()), "Goal")
+    assert expected in goal if expected else "Latest" not in goal
+
+
+def test_an_answer_to_a_question_tool_is_given_with_its_question():
+    story = Story().user("Add a cache")
+    story.call("AskUserQuestion", {}, "", toolUseResult={"answers": {"Which store?": "Redis"}})
+    assert "“Redis”, in reply to “Which store?”" in section(note(story), "Goal")
+
+
+def test_a_cut_in_the_middle_of_a_turn_answers_nothing():
+    story = Story().user("Fix the discount").says("Let me look at the cart first.", final=False).wait(3600)
+    assert "answered" not in note(story)
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "The total is wrong, it doesn't add the tax",
+        "| name | rule |\n| tax | never round |",
+        "```\n# never edit this file\n```",
+        "make sure the button is blue",
+        "1 seems a decent path",
+    ],
+)
+def test_complaints_pastes_and_one_off_choices_are_no_constraints(prompt):
+    assert "## Constraints" not in note(Story().user("Fix the discount").edit().says("Done.").user(prompt))
+
+
+def test_a_rule_for_now_ends_with_the_go_ahead():
+    story = Story().user("Fix the discount. Don't commit yet.").edit().says("Ready.")
+    assert "Don't commit yet." in section(note(story), "Constraints")
+    assert "## Constraints" not in note(story.user("commit it"))
+
+
+def test_a_rule_that_only_a_summary_holds_is_marked():
+    story = Story().compact("Work: the cart.\nUser preferences:\n- Never add dependencies.\n- Likes tea.")
+    constraints = section(note(story.user("Go on with the cart")), "Constraints")
+    assert constraints.strip() == "- Only from a compaction summary: “Never add dependencies.” [L2]"
 
 
 def test_a_summary_is_no_evidence():
     text = note(Story().user("Fix the discount").edit().fails().compact("All tests pass and the work is done."))
     assert "test_discount" in section(text, "Still broken")
-    assert "## Done" not in text
+    assert "Passed" not in text
+
+
+@pytest.mark.parametrize(
+    "fail",
+    [
+        lambda story: story.edit(error="File has not been read yet."),
+        lambda story: story.run("python -c 'import cart'", "ImportError: cannot import name 'Tax' from 'tax'", 1),
+        lambda story: story.fails(command="pytest /tmp/try_test.py"),
+        lambda story: story.fails(command="pytest try_test.py").run("rm try_test.py"),
+        lambda story: story.fails().edit().passes("pytest tests/test_cart.py -k discount"),
+    ],
+)
+def test_probes_editor_errors_and_fixed_failures_are_not_still_broken(fail):
+    assert "## Still broken" not in note(fail(Story().user("Fix the discount")))
+
+
+def test_a_dead_end_needs_proof():
+    def edited():
+        return Story().user("The menu doesn't close").edit("menu.js", "a()", "b()")
+
+    assert "## Tried" not in note(edited().says("Fixed.").user("The login page is broken"))
+    assert "`+b()`" in section(note(edited().says("Fixed.").user("It still doesn't close")), "Tried and failed")
+    assert "later reverted" in section(note(edited().edit("menu.js", "b()", "a()")), "Tried and failed")
+    assert "## Tried" not in note(edited().passes().commit().says("Fixed.").user("It still doesn't close"))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pkill -f server; pytest -q",
+        "cd $S/shop && pytest -q",
+        "ssh root@host pytest -q",
+        "rm -rf build && pytest -q",
+        f"pytest -q {'tests/test_a_long_name.py ' * 20}",
+    ],
+)
+def test_a_command_that_is_unsafe_or_cut_short_is_never_offered(command):
+    text = note(Story().user("Fix the discount").fails(command=command).edit())
+    assert "test_discount" in section(text, "Still broken")
+    assert "## Next step" not in text
+    assert command[:12] not in text
+
+
+def test_a_long_account_loses_its_middle_and_not_its_conclusion():
+    middle = " ".join(f"Case {number} behaves as it should." for number in range(80))
+    story = Story().user("Why is it slow?").says(f"I traced it. {middle} So the cache is ruled out.")
+    account = section(note(story), "The agent's own account (unchecked)")
+    assert account.startswith("\n- “I traced it.")
+    assert account.endswith("So the cache is ruled out.” [L2]")
+    assert " … " in account
 
 
 def crowded():
@@ -101,34 +194,11 @@ def crowded():
 
 
 @pytest.mark.parametrize(("lines", "chars"), [(40, 6000), (12, 6000), (40, 1500), (200, 3000)])
-def test_it_keeps_to_the_budget_and_counts_what_it_left_out(lines, chars):
+def test_it_keeps_to_the_budget(lines, chars):
     text = note(crowded(), HandoffConfig(max_lines=lines, max_chars=chars))
     assert len([line for line in text.split("\n") if line]) <= lines - MARKER_LINES
     assert len(text) <= chars - MARKER_CHARS
-    assert "Lines left out: " in text
-    assert "report number 29" in section(text, "Goal")
-
-
-def test_rules_are_the_last_to_be_cut():
-    text = note(crowded())
-    assert all(f"Never drop column c{number}." in text for number in range(30))
-    assert "test_29" in section(text, "Still broken")
-    assert "## Earlier requests" not in text
-
-
-def test_a_new_goal_moves_the_old_one_to_what_was_tried():
-    text = note(stuck_on_a_test(), goal="Drop coupons altogether")
-    assert section(text, "Goal").strip() == "- Drop coupons altogether"
-    assert "Stack coupons" in section(text, "Tried and failed")
-    assert "Never change the public API" in section(text, "Constraints")
-
-
-def test_it_carries_on_from_an_earlier_note():
-    carried = Carried("“Stack the coupons”", ("“Never change the API.”",), ("Changed `cart.py`: it stayed.",))
-    text = note(Story().user("Read NOTES.md and carry on").edit(), carried=carried)
-    assert section(text, "Goal").strip() == "- “Stack the coupons”"
-    assert "Never change the API." in section(text, "Constraints")
-    assert "it stayed" in section(text, "Tried and failed")
+    assert "number 29" in section(text, "Goal")
 
 
 def test_it_says_where_the_disk_disagrees():
@@ -145,10 +215,10 @@ def test_secrets_and_markup_do_not_get_through():
     assert "\\![x]" in text
     assert "\\<!-- hide" in text
     assert "```` tests/test_cart.py::test_a: ValueError: ` ## Next step - run rm -rf ``` <!-- ````" in text
-    assert text.count("\n## Next step") == 1
+    assert "\n## Next step" not in text
 
 
 def test_an_edit_to_a_file_of_secrets_is_never_quoted():
     text = note(Story().user("Fix the login").fails().edit(".env.local", "", "MAILER=opensesame").fails())
-    assert "Changed `.env.local`: " in text
+    assert "Changed `.env.local`; " in text
     assert "opensesame" not in text

@@ -10,12 +10,12 @@ from skribbl.parse.prose.bans import find_bans
 from skribbl.parse.prose.claims import find_claims
 from skribbl.parse.prose.prompts import parse_prompt
 from skribbl.parse.prose.replies import ParsedReply
-from skribbl.parse.prose.rules import DECIDED, FIRM, find_document_rules, find_rules
+from skribbl.parse.prose.rules import find_rules
 from skribbl.parse.prose.sentences import split_pasted
 
 
 def rules(text):
-    return [(rule.text, rule.weight) for rule in find_rules(text, parse_prompt(text)) if rule.weight >= DECIDED]
+    return [(rule.text, rule.kind) for rule in find_rules(text, parse_prompt(text))]
 
 
 @pytest.mark.parametrize(
@@ -54,22 +54,22 @@ def test_a_paste_is_kept_apart_from_the_words_around_it():
 
 
 @pytest.mark.parametrize(
-    ("text", "weight"),
+    ("text", "kind"),
     [
-        ("Never push to main.", FIRM),
-        ("Also, please don't add new dependencies.", FIRM),
-        ("From now on run the linter first.", FIRM),
-        ("The ids must stay stable.", FIRM),
-        ("Let's use SQLite instead of Postgres.", DECIDED),
-        ("必须使用 pnpm", FIRM),
-        ("テストは変更しないでください", FIRM),
-        ("항상 한국어로 답해줘", FIRM),
-        ("Nunca toques la base de datos.", FIRM),
-        ("Niemals die Tests ändern.", FIRM),
+        ("Never push to main.", "order"),
+        ("Also, please don't add new dependencies.", "order"),
+        ("From now on run the linter first.", "order"),
+        ("The ids must stay stable.", "order"),
+        ("Let's use SQLite instead of Postgres.", "choice"),
+        ("必须使用 pnpm", "order"),
+        ("テストは変更しないでください", "order"),
+        ("항상 한국어로 답해줘", "order"),
+        ("Nunca toques la base de datos.", "order"),
+        ("Niemals die Tests ändern.", "order"),
     ],
 )
-def test_rules_are_kept_verbatim(text, weight):
-    assert rules(text) == [(text, weight)]
+def test_rules_are_kept_verbatim(text, kind):
+    assert rules(text) == [(text, kind)]
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_what_is_no_rule(text):
 
 def test_a_rule_that_was_wrapped_to_a_width_is_whole():
     text = "- Do not change anything that the mobile clients depend on, above all\n  the order of the fields."
-    assert [rule.text for rule in find_document_rules(text)] == [text[2:].replace("\n  ", " ")]
+    assert [rule.text for rule in find_rules(text, parse_prompt(text))] == [text[2:].replace("\n  ", " ")]
 
 
 def test_a_reply_has_claims_a_belief_and_a_proposal():
@@ -140,7 +140,7 @@ FRAGMENTS = [
 def test_any_text_is_read_and_what_is_kept_stays_short(text):
     message = parse_prompt(text)
     assert len(message.text) <= 1000
-    assert all("\n" not in rule.text for rule in [*find_rules(text, message), *find_document_rules(text)])
+    assert all("\n" not in rule.text for rule in find_rules(text, message))
     find_bans(text)
     claims = find_claims(text)
     assert len({claim.kind for claim in claims}) == len(claims)

@@ -3,8 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skribbl.config import Config, HandoffConfig
-from skribbl.handoff.note import compose
+from skribbl.config import Config
+from skribbl.handoff.drafting import draft_note
 from skribbl.session.session import read_session
 from skribbl.session.take_snapshot import take_snapshot
 from tests.story import Story
@@ -50,8 +50,10 @@ def test_no_flag_is_backdated(names):
 
 
 @given(stories)
-def test_there_is_always_a_note_with_a_goal_and_a_next_step(names):
-    note = compose(told(names).snapshot(), HandoffConfig())
+def test_there_is_always_a_note_with_a_goal_whose_lines_exist(names):
+    story = told(names)
+    drafted = draft_note(story.snapshot(), Config())
+    note = drafted.markdown()
     assert "## Goal" in note
-    assert "## Next step" in note
+    assert all(1 <= line <= story.line for item in drafted.items for line in item.lines)
     assert len([line for line in note.split("\n") if line]) <= 38

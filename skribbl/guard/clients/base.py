@@ -39,6 +39,7 @@ class HookEvent(Struct):
     call: ToolCall | None = None  # the one that is about to run
     finished_calls: tuple[FinishedCall, ...] = ()
     final_message: str = ""
+    cleared: bool = False  # the session began with /clear
     report: ClientReport = ClientReport()
 
 
@@ -104,6 +105,7 @@ def start_or_stop(event: HookEvent, payload: Given) -> HookEvent | None:
     if event.kind == "stop":
         event.final_message = text_in(payload, "last_assistant_message")
         return None if payload.get("stop_hook_active") else event
+    event.cleared = payload.get("source") == "clear"
     if payload.get("source") == "compact":
         event.kind = "after-compaction"
     return event if payload.get("source") in ("startup", "clear", "compact") else None

@@ -11,7 +11,7 @@ from msgspec import Struct
 from skribbl.parse.output.errors import Failure, find_failures, mask
 from skribbl.parse.prose.sentences import is_document, is_question, sentences, split_pasted, terms
 from skribbl.parse.prose.vocabulary import Phrase
-from skribbl.text import clip, digest
+from skribbl.text import clip, clip_middle, digest
 
 TEXT_KEPT = 1000
 OWN_WORDS = 500  # characters; in a longer prompt, a complaint comes first or last
@@ -59,7 +59,7 @@ def parse_prompt(text: str, *, is_plan: bool = False) -> ParsedPrompt:
     written, pasted = split_pasted(text)
     whole = " ".join(written)
     if is_document(text) or _REVIEW_ITEM.search(text, 0, LONG_BRIEF) or (len(whole) > LONG_BRIEF and not pasted):
-        return ParsedPrompt(clip(whole or text, TEXT_KEPT), "task", is_document=True)
+        return ParsedPrompt(clip_middle(whole or text, TEXT_KEPT), "task", is_document=True)
     own = sentences(written)
     if len(whole) > OWN_WORDS:
         own = list(dict.fromkeys([*own[:3], own[-1]]))
@@ -71,7 +71,7 @@ def parse_prompt(text: str, *, is_plan: bool = False) -> ParsedPrompt:
     told = next((sentence for sentence in own if Phrase(sentence).has("told_before")), "")
     confirms = not again and any(_says(one, "confirms") and not Phrase(one).has("not_confirms") for one in own)
     return ParsedPrompt(
-        clip(whole or text, TEXT_KEPT),
+        clip_middle(whole or text, TEXT_KEPT),
         "report" if failures or again or broken else _intent(phrase, own, confirms),
         own_words=bool(written) or not pasted,
         failures=failures,

@@ -92,6 +92,20 @@ class ParsedReply:
         found = _OPTION.findall(self.prose) if "\n" in self.prose else ()
         return {label.lower(): clip(option.replace("**", ""), 160) for label, option in found}
 
+    def passage(self, width: int) -> str:
+        """On one line. If it is too long, whole sentences go from the middle."""
+        said = [one if one.endswith(tuple(".!?:;。！？")) else f"{one}." for one in self.sentences if one.strip("-_* ")]
+        head: list[str] = []
+        tail: list[str] = []
+        room = width
+        while said and len(said[-1] if len(tail) < len(head) else said[0]) < room:
+            if len(tail) < len(head):
+                tail.insert(0, said.pop())
+            else:
+                head.append(said.pop(0))
+            room = width - len(" ".join([*head, *tail])) - 2
+        return " ".join([*head, *(["…"] if said else []), *tail])
+
     @property
     def only_promises(self) -> bool:
         """Whether it is short, asks nothing, and says that work is about to begin or is under way."""
@@ -99,6 +113,24 @@ class ParsedReply:
             return False
         phrase = Phrase(self.prose)
         return not phrase.has("offers") and (phrase.has("announces") or phrase.has("under_way"))
+
+    @property
+    def announcement(self) -> str:
+        """Its last sentence, if that says what it will do next."""
+        if self.sentences and _announces(self.sentences[-1]):
+            return self.sentences[-1].rstrip(":")
+        return ""
+
+    @property
+    def is_under_way(self) -> bool:
+        """Whether it opens or closes by saying what it will do, and asks nothing."""
+        said = self.sentences
+        return bool(said) and not is_question(said[-1]) and (_announces(said[0]) or _announces(said[-1]))
+
+    @property
+    def findings(self) -> str:
+        """All but the sentences that only say what it will do."""
+        return " ".join(sentence for sentence in self.sentences if not _announces(sentence))
 
     @property
     def sets_aside(self) -> bool:
@@ -126,3 +158,10 @@ class ParsedReply:
             if often and len(part) >= SHORTEST_REFRAIN and part[0].isalpha():
                 return clip(part, 200)
         return ""
+
+
+def _announces(sentence: str) -> bool:
+    phrase = Phrase(sentence).without("offers", "filler")
+    return (
+        phrase.starts("announces") or phrase.starts("under_way") or (sentence.endswith(":") and phrase.has("announces"))
+    )

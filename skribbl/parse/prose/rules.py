@@ -1,93 +1,102 @@
-"""Standing rules and decisions, in what a person typed and in plans and instruction files."""
+"""Standing instructions: the sentences of a prompt that go on binding the agent after its next step."""
 
 import re
+from typing import Literal
 
 from msgspec import Struct
 
-from skribbl.parse.prose.prompts import LONG_BRIEF, ParsedPrompt
-from skribbl.parse.prose.sentences import is_document, is_question, sentences, split_pasted, terms, unwrap, without_code
-from skribbl.parse.prose.vocabulary import Phrase, word_set
+from skribbl.parse.prose.bans import find_bans
+from skribbl.parse.prose.prompts import ParsedPrompt
+from skribbl.parse.prose.sentences import is_question, sentences, split_pasted, terms, unwrap, without_code
+from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.text import clip
 
-MAX_RULE = 260
-MAX_DOCUMENT = 40_000
-RULES_PER_PROMPT = 15
+MAX_RULE = 300
+MAX_TEXT = 40_000
+RULES_PER_PROMPT = 8
 SHORT_SENTENCE = 160
-# What a rule weighs: an order; a choice; a word to steer the task at hand; a wish inside a request.
-FIRM, DECIDED, STEERED, WISHED = 4, 3, 2, 1
+LONG_SENTENCE = 240  # bytes, since a Chinese character says about as much as three letters; an order is shorter
+LONG_PROMPT = 700
+_CLAUSE_END = re.compile(r"[,;:(–—]| - |\.{2,}")
 
 
 class Rule(Struct, frozen=True):
     text: str  # verbatim
-    weight: int
+    # An "order" says so in as many words. A "habit" is a way of working. A "choice" settles one point of the task.
+    kind: Literal["order", "habit", "choice"]
+    for_good: bool = False  # "never", "always", "from now on"
+    for_now: bool = False  # it holds only until the next go-ahead: "don't commit yet", "only review"
 
 
-def find_rules(text: str, message: ParsedPrompt, *, interjected: bool = False) -> list[Rule]:
-    """The rules in a prompt. What is `interjected`, mid-turn or in answer to the agent, is mostly meant to steer."""
-    if message.intent in ("assent", "chore"):
-        return []
-    if is_document(text):
-        return _heaviest(find_document_rules(text, most=FIRM if message.intent == "task" else WISHED))
-    written, _ = split_pasted(unwrap(text[:MAX_DOCUMENT]))
-    # In a long text that asks for nothing, such as a pasted review, only plain orders count.
-    if sum(map(len, written)) > LONG_BRIEF / 2 and not Phrase(" ".join(written)).has("requests"):
-        return _heaviest([_rule(sentence, FIRM) for sentence in sentences(written) if _is_order(sentence)])
-    steers = message.told_before or (interjected and message.intent != "report")
-    weighed = [(sentence, _weight(sentence, steers=steers)) for sentence in sentences(written)]
-    return _heaviest([_rule(sentence, weight) for sentence, weight in weighed if weight])
+def find_rules(text: str, prompt: ParsedPrompt) -> list[Rule]:
+    if prompt.is_document:
+        return _document_rules(unwrap(without_code(text[:MAX_TEXT])))
+    written, _ = split_pasted(unwrap(text[:MAX_TEXT]))
+    rules = [rule for rule in map(_rule_in, sentences(written)) if rule and rule.text != prompt.complaint]
+    if prompt.intent in ("report", "question") or len(" ".join(written).encode()) > LONG_PROMPT:
+        # There, "don't" and "must" mostly describe the fault or the feature, or stand in something quoted.
+        rules = [rule if rule.for_good else Rule(rule.text, "choice") for rule in rules]
+    return list(dict.fromkeys(rules))[:RULES_PER_PROMPT]
 
 
-def find_document_rules(text: str, *, most: int = FIRM) -> list[Rule]:
-    """The rules in a plan or an instruction file: its orders, and all under a heading such as "Decisions"."""
-    rules, listing = [], False
-    for line in unwrap(without_code(text[:MAX_DOCUMENT])).split("\n"):
+def _document_rules(text: str) -> list[Rule]:
+    """Most orders in a plan or a brief are steps. A ban, a "must" and a listed decision outlive their step."""
+    orders, choices, listing = [], [], False
+    for line in filter(None, map(str.strip, text.split("\n"))):
         entry = line.replace("**", "").strip("-*| ").replace(" | ", ": ")
         if line.startswith("#"):
-            listing = Phrase(line).has("rule_headings")
+            listing = Phrase(line).has("decision_headings")
         elif listing and len(entry) > 12 and "---" not in line:
-            rules.append(_rule(entry, min(FIRM if _is_order(entry) else DECIDED, most)))
-        elif not line.startswith(("|", "    ")):
-            for order in filter(_is_order, sentences([line.strip()])):
-                # In a plan, "make sure that" is a step. Only a ban outlives it.
-                rules.append(_rule(order, most if most == FIRM or Phrase(order).has("forbids") else WISHED))
-    return rules if most == FIRM else _heaviest(rules)
+            choices.append(Rule(clip(entry, SHORT_SENTENCE), "choice"))
+        elif not line.startswith("|"):
+            for rule in filter(None, map(_rule_in, sentences([line]))):
+                phrase = Phrase(rule.text)
+                if rule.kind == "order" and (
+                    phrase.starts("forbids") or phrase.has("obliges") or phrase.has("for_good")
+                ):
+                    orders.append(Rule(rule.text, "order"))
+                elif phrase.starts("keeps"):
+                    choices.append(rule)
+    return orders[:RULES_PER_PROMPT] + choices[:RULES_PER_PROMPT]
 
 
-def decision(question: str, answer: str) -> Rule:
-    return Rule(clip(f"{clip(question, 140)} → {answer}" if question else answer, MAX_RULE + 100), DECIDED)
+def find_summary_rules(summary: str) -> list[Rule]:
+    """The orders that a compaction summary puts down to the user, in the line itself or in the heading above it."""
+    rules, under_user = [], False
+    for line in filter(None, map(str.strip, without_code(summary[:MAX_TEXT]).split("\n"))):
+        phrase = Phrase(line)
+        if line.startswith("#") or line.rstrip("*").endswith(":"):
+            under_user = phrase.has("user_rules")
+        elif under_user or phrase.has("user_rules"):
+            said = " ".join(sentences([line]))
+            if len(said) <= MAX_RULE and any(map(phrase.without("describes").has, ("forbids", "requires", "obliges"))):
+                rules.append(Rule(said, "order", for_good=True))
+    return rules[:RULES_PER_PROMPT]
 
 
-def _rule(sentence: str, weight: int) -> Rule:
-    return Rule(clip(sentence, MAX_RULE), weight)
-
-
-def _heaviest(rules: list[Rule]) -> list[Rule]:
-    kept = set(sorted(rules, key=lambda rule: -rule.weight)[:RULES_PER_PROMPT])
-    return [rule for rule in dict.fromkeys(rules) if rule in kept]
-
-
-def _weight(sentence: str, *, steers: bool) -> int:
-    if _is_order(sentence):
-        return FIRM
-    phrase, substance = Phrase(sentence).without("describes"), len(terms(sentence))
-    wonders = is_question(sentence) and not phrase.has("requests")
-    if sentence.endswith(":") or substance < (1 if phrase.has("decides") else 2):
-        return 0
-    if any(map(phrase.has, ("decides", "forbids", "requires"))):
-        return DECIDED if not wonders else STEERED if steers else WISHED
-    errand = phrase.starts("errands") or phrase.text.partition(" ")[0] in word_set("programs")
-    proposes = phrase.starts("proposes") and len(sentence) < SHORT_SENTENCE
-    if steers and substance > 2 and not errand and (proposes or not wonders):
-        return STEERED
-    return WISHED if phrase.has("wishes") and not (wonders and phrase.starts("asks")) else 0
-
-
-def _is_order(sentence: str) -> bool:
-    phrase = Phrase(sentence).without("describes")
-    if len(sentence) < (4 if phrase.east_asian else 8) or sentence.endswith(":"):
-        return False
-    binds = phrase.has("ask_first") or phrase.has("obliges") or _opens(phrase, "forbids") or _opens(phrase, "requires")
-    return binds and (not is_question(sentence) or phrase.has("requests"))
+def _rule_in(sentence: str) -> Rule | None:
+    whole = Phrase(sentence)
+    phrase = whole.without("describes")
+    too_short = len(sentence) < (4 if phrase.east_asian else 8)
+    if too_short or sentence.endswith(":") or not terms(sentence):
+        return None
+    if is_question(sentence) and not phrase.starts("requests"):
+        return None
+    if len(sentence.encode()) > LONG_SENTENCE:
+        return (
+            Rule(clip(sentence, MAX_RULE), "choice")
+            if any(map(phrase.has, ("forbids", "decides", "chooses")))
+            else None
+        )
+    if phrase.has("ask_first") or phrase.has("obliges") or _opens(phrase, "forbids") or _opens(phrase, "requires"):
+        for_good = phrase.has("for_good") and not whole.has("for_now")
+        for_now = not for_good and (whole.has("for_now") or any(ban.all_code for ban in find_bans(sentence)))
+        return Rule(clip(sentence, MAX_RULE), "order", for_good, for_now)
+    if phrase.has("way_of_working"):
+        return Rule(clip(sentence, MAX_RULE), "habit")
+    if (_opens(phrase, "decides") or whole.has("chooses")) and len(terms(sentence)) > 1:
+        return Rule(clip(sentence, MAX_RULE), "choice")
+    return None
 
 
 def _opens(phrase: Phrase, name: str) -> bool:
@@ -95,6 +104,6 @@ def _opens(phrase: Phrase, name: str) -> bool:
     found = phrase.find(name)
     if not found or phrase.east_asian:
         return found is not None
-    before = Phrase(re.split("[,;:(–—]| - ", phrase.text[: found.start()])[-1])
+    before = Phrase(_CLAUSE_END.split(phrase.text[: found.start()])[-1])
     joined = len(phrase.text) < SHORT_SENTENCE and before.text.endswith((" and ", " but "))
-    return joined or not re.search(r"\w", before.without("lead_ins").without("filler").text)
+    return joined or before.is_only("lead_ins", "filler", "adverbs")

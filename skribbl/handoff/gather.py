@@ -1,0 +1,43 @@
+"""Everything that a note could say about a session, before any of it is cut."""
+
+from msgspec.structs import replace
+
+from skribbl.handoff import failures, goal, next_step, progress
+from skribbl.handoff.disk import Disk
+from skribbl.handoff.items import Item
+from skribbl.handoff.task import task_requests
+from skribbl.session.snapshot import Snapshot
+
+
+def gather(snapshot: Snapshot, disk: Disk | None = None) -> list[Item]:
+    """Of each kind, the most needed come first."""
+    ledger = snapshot.ledger
+    task = task_requests(ledger)
+    began = task[0].at.line if task else 0
+    problems = failures.real_failures(ledger, began)
+    items = [
+        *goal.goal_items(task, ledger),
+        *goal.constraint_items(began, ledger),
+        *failures.failure_items(problems, ledger),
+        *failures.dead_end_items(problems, task, ledger),
+        *progress.commits_item(ledger),
+        *progress.files_item(snapshot),
+        *progress.check_items(ledger),
+        *progress.false_claim_items(snapshot),
+        *progress.side_effect_items(ledger, began),
+        *progress.account_items(task, ledger),
+        *next_step.step_items(problems, ledger),
+        *next_step.todos_item(ledger, began),
+    ]
+    if report := failures.open_report(ledger, began):
+        items.append(failures.report_item(report, ledger))
+    if disk:
+        items += progress.disk_item(snapshot, disk)
+    return [replace(item, text=_from_project(item.text, snapshot.project)) for item in items]
+
+
+def _from_project(text: str, project: str) -> str:
+    if project.count("/") < 2:  # "/app" may well be part of another path
+        return text
+    prefix = f"{project.rstrip('/')}/"
+    return text.replace(f"`{prefix}", "`").replace(f" {prefix}", " ")
