@@ -57,6 +57,10 @@ class NotifyConfig(Table, frozen=True):
     min_seconds: Annotated[int, Meta(ge=0, le=MAX_NUMBER)] = 30
 
 
+class AuditConfig(Table, frozen=True):
+    max_tokens: Annotated[int, Meta(ge=6000, le=MAX_NUMBER)] = 100_000  # of one prompt; a longer session goes in parts
+
+
 class PriceConfig(Table, frozen=True):
     """Dollars per million tokens. Cache rates that are left out equal the input rate."""
 
@@ -73,6 +77,7 @@ class Config(Table, frozen=True):
     handoff: HandoffConfig = HandoffConfig()
     guard: GuardConfig = GuardConfig()
     notify: NotifyConfig = NotifyConfig()
+    audit: AuditConfig = AuditConfig()
     signals: dict[str, SignalConfig] = {}
     prices: dict[str, PriceConfig] = {}
     roots: dict[str, tuple[str, ...]] = {}  # more folders to search, by agent

@@ -22,6 +22,7 @@ COMMANDS = {  # each one's module, in the order of --help
     "report": "report",
     "show": "show",
     "review": "screens",
+    "audit": "audit",
     "sessions": "sessions",
     "usage": "usage",
     "stats": "stats",

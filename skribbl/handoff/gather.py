@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from skribbl.handoff import failures, goal, next_step, progress
+from skribbl.handoff.audited import with_audit
 from skribbl.handoff.disk import Disk
 from skribbl.handoff.items import Item
 from skribbl.handoff.task import task_requests
@@ -12,7 +13,8 @@ from skribbl.session.snapshot import Snapshot
 def gather(snapshot: Snapshot, disk: Disk | None = None) -> list[Item]:
     """Of each kind, the most needed come first."""
     ledger = snapshot.ledger
-    task = task_requests(ledger)
+    audit = snapshot.audits[-1] if snapshot.audits else None
+    task = task_requests(ledger, audit)
     began = task[0].at.line if task else 0
     problems = failures.real_failures(ledger, began)
     items = [
@@ -31,6 +33,8 @@ def gather(snapshot: Snapshot, disk: Disk | None = None) -> list[Item]:
     ]
     if report := failures.open_report(ledger, began):
         items.append(failures.report_item(report, ledger))
+    if audit:
+        items = with_audit(items, audit, began, ledger)
     if disk:
         items += progress.disk_item(snapshot, disk)
     return [replace(item, text=_from_project(item.text, snapshot.project)) for item in items]

@@ -1,7 +1,10 @@
 """Which prompt opened the task in hand. Nothing shows that for certain, so several signs are weighed."""
 
+from skribbl.parse.prose.prompts import parse_prompt
 from skribbl.parse.prose.sentences import terms
 from skribbl.parse.prose.vocabulary import Phrase
+from skribbl.session.audits import Audit
+from skribbl.state.clock import Moment
 from skribbl.state.ledger import Ledger
 from skribbl.state.request import Request
 
@@ -9,17 +12,21 @@ BASE_ODDS = 1 / 16  # that a prompt opens a new task, before any sign is seen
 MUCH_WORK = 10  # calls
 
 
-def task_requests(ledger: Ledger) -> list[Request]:
-    """The request that opened the task in hand, and all that followed it."""
-    opening = ledger.opening_request
+def task_requests(ledger: Ledger, audit: Audit | None = None) -> list[Request]:
+    """The request that opened the task in hand, and all that followed it. An audit settles the lines that it read."""
+    opening, settled = ledger.opening_request, 0
+    if audit and (task := audit.brief.task):
+        opening, settled = Request(Moment(task.lines[0]), "typed", parse_prompt(task.text)), audit.last_line
     if not opening:
         return ledger.requests[-1:]
     requests = [request for request in ledger.requests if request.at.line >= opening.at.line]
-    if requests[0].at != opening.at:
+    if not requests or requests[0].at.line != opening.at.line:
         requests.insert(0, opening)
     # The likeliest start is a prompt that opens a task, with none after it that opens another.
     chances, none_later = {}, 1.0
     for index in range(len(requests) - 1, 0, -1):
+        if requests[index].at.line <= settled:
+            break
         odds = _odds(requests[index], requests[:index], requests[index : index + 3])
         chances[index] = none_later * odds / (1 + odds)
         none_later /= 1 + odds

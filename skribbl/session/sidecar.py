@@ -55,7 +55,11 @@ def toggle_dismissed(transcript: Transcript, finding_id: str) -> None:
 
 def paths(transcript: Transcript) -> list[Path]:
     """The files that a snapshot depends on beside the transcript, whether they exist or not."""
-    return [_report_path(transcript), _dismissed_path(transcript)]
+    return [_report_path(transcript), _dismissed_path(transcript), audits_path(transcript)]
+
+
+def audits_path(transcript: Transcript) -> Path:
+    return state_dir() / "audits" / f"{storage_key(transcript)}.json"
 
 
 def _report_path(transcript: Transcript) -> Path:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from skribbl.agents.base import Limit, Transcript, Wording
 from skribbl.events import Quota
+from skribbl.session.audits import Audit
 from skribbl.signals.base import Finding
 from skribbl.state.clock import Moment
 from skribbl.state.context import Point
@@ -131,6 +132,7 @@ class Snapshot(Struct, frozen=True):
     unknown_types: dict[str, int]
     troubles: tuple[str, ...]
     progress: float  # below 1 while the transcript is still being read, and totals are partial
+    audits: tuple[Audit, ...] = ()  # oldest first
     is_past: bool = False  # of an earlier moment, so today's disk says nothing about it
 
     @property

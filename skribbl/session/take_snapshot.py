@@ -9,6 +9,7 @@ import msgspec
 from skribbl.agents.base import Limit, WindowFacts
 from skribbl.events import MAIN
 from skribbl.session import sidecar
+from skribbl.session.audits import Audit, audits_until, with_audits
 from skribbl.session.session import Session
 from skribbl.session.snapshot import ContextView, Cost, FindingView, Snapshot, SpendView, TokenCounts
 from skribbl.session.stream import StreamState
@@ -40,7 +41,8 @@ def take_snapshot(session: Session, now: float) -> Snapshot:
     subagents = {name: state for name, state in others.items() if state.ledger.actions or state.ledger.remarks}
     client = sidecar.client_report(session.transcript)
     spend = _spend(session, client)
-    findings = _findings(session, {MAIN: main, **others}, priced=spend.dollars is not None)
+    audits = audits_until(session.readers[MAIN].cursor.line if MAIN in session.readers else 0, session.transcript, main)
+    findings = _findings(session, {MAIN: main, **others}, audits, priced=spend.dollars is not None)
     context = _context(session, shown, client)
     ledger = main.ledger
     opening = ledger.opening_request or next(iter(ledger.requests), None)
@@ -79,6 +81,7 @@ def take_snapshot(session: Session, now: float) -> Snapshot:
         unknown_types=dict(sum((Counter(reader.parser.unknown) for reader in readers.values()), Counter())),
         troubles=tuple(filter(None, (*session.troubles.values(), main.clock.trouble))),
         progress=session.progress,
+        audits=audits,
         is_past=session.last_line is not None,
     )
 
@@ -153,12 +156,15 @@ def _cost_of_loops(findings: Iterable[Finding]) -> int:
     return total
 
 
-def _findings(session: Session, states: dict[str, StreamState], *, priced: bool) -> tuple[FindingView, ...]:
+def _findings(
+    session: Session, states: dict[str, StreamState], audits: tuple[Audit, ...], *, priced: bool
+) -> tuple[FindingView, ...]:
     dismissed, views = sidecar.dismissed(session.transcript), []
     for name, state in sorted(states.items()):
         # Once a subagent has reported back, its troubles are over.
         over = name != MAIN and (not state.clock.working or state.clock.spoke_last)
-        for finding in state.findings.values():
+        findings = list(state.findings.values())
+        for finding in with_audits(findings, audits, state) if name == MAIN else findings:
             start, end = finding.began, finding.latest
             dollars = (end.cost - start.cost) / NANO if priced else None
             cost = Cost(end.tokens - start.tokens, dollars, end.active - start.active)

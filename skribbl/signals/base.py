@@ -45,6 +45,8 @@ class Finding(Struct, frozen=True):
     raised: Moment  # when it first became more than a note; for a note, when it was raised
     latest: Moment
     open: bool = True
+    by: Literal["ledger", "audit"] = "ledger"
+    opinion: str = ""  # an audit's, on one of the ledger's findings
 
     @property
     def id(self) -> str:

@@ -65,6 +65,8 @@ class FindingData(Struct):
     advice: str
     cost: FindingCost
     dismissed: bool
+    by: str
+    opinion: str
 
 
 class Report(Struct):
@@ -212,6 +214,8 @@ def _finding(view: FindingView) -> FindingData:
         advice=finding.advice,
         cost=FindingCost(cost.tokens, _rounded(cost.dollars), round(cost.seconds)),
         dismissed=view.dismissed,
+        by=finding.by,
+        opinion=finding.opinion,
     )
 
 

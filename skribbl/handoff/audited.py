@@ -1,0 +1,47 @@
+"""The items that an audit gives a note. They stand in for the ledger's guesses about the lines that it read."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from skribbl.handoff.items import Item, Kind
+from skribbl.handoff.wording import is_safe_to_rerun, plain, quote
+from skribbl.parse.prose.vocabulary import word_set
+from skribbl.session.audits import Audit, Passage
+from skribbl.state.ledger import Ledger
+
+REPLACED: tuple[Kind, ...] = ("rule", "decision", "direction", "brief", "plan", "dead end", "account")
+
+
+def with_audit(items: list[Item], audit: Audit, began: int, ledger: Ledger) -> list[Item]:
+    """`began` is the line of the task in hand, which may be later than the audit."""
+    brief = audit.brief
+    if not brief.task:  # too little passed the check to replace anything
+        return items
+    newer = [item for item in items if item.kind not in REPLACED or item.lines[-1] > audit.last_line]
+    audited = list(_rule_items(brief.rules))
+    if began <= audit.last_line:
+        audited.append(Item("brief", f"brief {began}", f"In the audit's words: {plain(brief.summary, 400)}", (began,)))
+        audited += [_item("dead end", passage) for passage in brief.tried]
+        audited += [_item("known", passage) for passage in brief.known]
+    moved_on = max(ledger.turn_start, ledger.last_code_change) > audit.last_line
+    if brief.next_step and not moved_on and _is_safe(brief.next_step.text):
+        return [_item("step", brief.next_step), *newer, *audited]
+    return [*newer, *audited]
+
+
+def _rule_items(rules: tuple[Passage, ...]) -> Iterator[Item]:
+    for lines, group in groupby(sorted(rules, key=lambda rule: -rule.lines[0]), key=lambda rule: rule.lines):
+        yield Item("rule", f"rule {lines[0]} 0", " ".join(quote(rule.text, 300) for rule in group), lines)
+
+
+def _item(kind: Kind, passage: Passage) -> Item:
+    text = plain(passage.text, 400)
+    lines = tuple(dict.fromkeys(passage.lines))
+    return Item(kind, f"audit {kind} {lines}", text if kind == "known" else f"{text} (audit)", lines)
+
+
+def _is_safe(text: str) -> bool:
+    commands = [
+        code for code in text.split("`")[1::2] if " " in code and code.partition(" ")[0] in word_set("programs")
+    ]
+    return all(map(is_safe_to_rerun, commands))
