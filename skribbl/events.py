@@ -30,6 +30,7 @@ class About(Event):
     version: str = ""  # of the client
     window: int | None = None  # the model's context window, where the transcript tells; 0 takes that back
     compact_window: int | None = None  # a smaller window that the client compacts against
+    entrypoint: str = ""  # how the client was started, in its own word; only its agent interprets it
 
 
 class Prompt(Event):

@@ -56,6 +56,8 @@ class WindowFacts(Struct, frozen=True):
     window: int | None  # stated by the transcript or the client
     compact_window: int | None
     peak: int  # the largest context seen with this model
+    entrypoint: str = ""  # see `About`
+    listed_window: int | None = None  # from the price library; given only after `limit` found none without it
 
 
 class Wording(Struct, frozen=True):
@@ -131,8 +133,10 @@ class Agent(ABC):
         return []
 
     def limit(self, facts: WindowFacts) -> Limit | None:
-        """Where the session will compact. With None, the model's window is looked up in the price library."""
-        return Limit(facts.window, "the window in the transcript") if facts.window else None
+        """Where the session will compact, never below its peak. With None, the price library's window is tried."""
+        if facts.window and facts.window >= facts.peak:
+            return Limit(facts.window, "the window in the transcript")
+        return None
 
     def is_running(self, listing: Listing) -> bool | None:
         """Whether a client has this session open, or None if the agent leaves no trace of that."""

@@ -15,8 +15,9 @@ from skribbl.agents.common.calls import PATH_FIELDS, call_events, kind_of
 from skribbl.agents.common.discovery import folder_above, header_text, kept_once_found, store_in
 from skribbl.agents.common.fields import Given, counts_in, given_in, joined_text, object_in, objects_in, text_in
 from skribbl.agents.common.gemini_results import function_result
+from skribbl.agents.common.limits import first_not_passed, whole_window
 from skribbl.agents.common.rows import RowParser, said
-from skribbl.agents.common.settings import read_json
+from skribbl.agents.common.settings import as_share, first_setting, project_then_user, read_commented_json
 from skribbl.packed import PackedTable
 from skribbl.sources.documents import ReloadingSource, read_document
 from skribbl.sources.lines import LineSource
@@ -197,11 +198,16 @@ class Gemini(base.Agent):
             *(base.Part(child.name, LineSource(child), GeminiParser(), child.stem) for child in sorted(children)),
         ]
 
-    def limit(self, facts: base.WindowFacts) -> base.Limit:
+    def limit(self, facts: base.WindowFacts) -> base.Limit | None:
         window = facts.window or (GEMMA_WINDOW if facts.model.startswith("gemma") else WINDOW)
-        settings = [Path(facts.folder, ".gemini")] if facts.folder else []
-        share = next(filter(None, map(_threshold, [*settings, self.roots()[0]])), COMPRESSION_THRESHOLD)
-        return base.Limit(int(window * share), f"Gemini CLI compresses at {share:.0%} of the window")
+        files = project_then_user(facts.folder, ".gemini/settings.json", self.roots()[0] / "settings.json")
+        chosen = as_share(first_setting(map(read_commented_json, files), "model", "compressionThreshold"))
+        points = [
+            base.Limit(int(window * share), f"Gemini CLI compresses at {share:.0%} of the window")
+            for share in (chosen, COMPRESSION_THRESHOLD)
+            if share
+        ]
+        return first_not_passed(facts.peak, *points, whole_window(window))
 
 
 @kept_once_found
@@ -223,11 +229,6 @@ def _document_records(path: Path) -> list[bytes] | None:
         return None
     header = {name: document.get(name) for name in ("sessionId", "projectHash", "startTime", "summary")}
     return [msgspec.json.encode(row) for row in (header, *objects_in(document, "messages"))]
-
-
-def _threshold(folder: Path) -> float | None:
-    share = object_in(read_json(folder / "settings.json"), "model").get("compressionThreshold")
-    return share if isinstance(share, int | float) and 0.01 <= share <= 1 else None
 
 
 AGENT = Gemini()

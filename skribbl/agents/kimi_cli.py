@@ -231,7 +231,9 @@ class KimiCli(base.Agent):
         return parts
 
     def limit(self, facts: base.WindowFacts) -> base.Limit | None:
-        return compaction_point(facts.window, read_toml(self.roots()[0] / "config.toml")) if facts.window else None
+        if not facts.window:
+            return None
+        return compaction_point(facts.window, read_toml(self.roots()[0] / "config.toml"), peak=facts.peak)
 
 
 def folder_hash(folder: str) -> str:

@@ -282,11 +282,14 @@ class KimiCode(base.Agent):
     def limit(self, facts: base.WindowFacts) -> base.Limit | None:
         settings = read_toml(self.roots()[0] / "config.toml")
         stated = whole_number(os.environ.get("KIMI_MODEL_MAX_CONTEXT_SIZE"))
-        window = stated or _configured_window(settings, facts.model) or DOCUMENTED_WINDOWS.get(facts.model)
-        if window and window >= facts.peak:
-            return compaction_point(window, settings)
-        if "kimi" in facts.model and facts.peak <= USUAL_WINDOW:
-            return compaction_point(USUAL_WINDOW, settings, guessed=True)
+        entry = _model_entry(settings, facts.model)
+        context = stated or whole_number(entry.get("max_context_size")) or DOCUMENTED_WINDOWS.get(facts.model)
+        sizes = sorted(size for size in (whole_number(entry.get("max_input_size")), context) if size)
+        for size in sizes:
+            if size >= facts.peak:
+                return compaction_point(size, settings, guessed=size > sizes[0], peak=facts.peak)
+        if "kimi" in facts.model:
+            return compaction_point(USUAL_WINDOW, settings, guessed=True, peak=facts.peak)
         return None
 
 
@@ -294,14 +297,14 @@ def folder_hash(folder: Path) -> str:
     return sha256(os.fsencode(str(folder).replace("\\", "/").rstrip("/"))).hexdigest()[:12]
 
 
-def _configured_window(settings: dict[str, Any], model: str) -> int | None:
+def _model_entry(settings: dict[str, Any], model: str) -> Given:
     """Several aliases can name one model, so the default one is tried first."""
     models = object_in(settings, "models")
     for alias in (text_in(settings, "default_model"), *models):
         entry = object_in(models, alias)
         if model and model in (alias, entry.get("model")):
-            return whole_number({**entry, **object_in(entry, "overrides")}.get("max_context_size"))
-    return None
+            return {**entry, **object_in(entry, "overrides")}
+    return {}
 
 
 AGENT = KimiCode()

@@ -2,11 +2,22 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 
 from skribbl import events as ev
-from skribbl.agents.base import Agent, Listing, Transcript, Wording, expanded, home_folder, list_file, parse_time
+from skribbl.agents.base import (
+    Agent,
+    Limit,
+    Listing,
+    Transcript,
+    WindowFacts,
+    Wording,
+    expanded,
+    home_folder,
+    list_file,
+    parse_time,
+)
 from skribbl.agents.common.calls import call_events, exited, kind_of
 from skribbl.agents.common.discovery import header_text, store_in
 from skribbl.agents.common.fields import (
@@ -18,12 +29,16 @@ from skribbl.agents.common.fields import (
     object_in,
     objects_in,
     text_in,
+    whole_number,
 )
+from skribbl.agents.common.limits import first_not_passed, whole_window
 from skribbl.agents.common.recent import remember
 from skribbl.agents.common.rows import RowParser, said
+from skribbl.agents.common.settings import first_setting, project_then_user, read_commented_json, read_json
 from skribbl.sources.sample import Sample
 from skribbl.text import digest
 
+COMPACTION_RESERVE = 16_384
 ENTRIES_KEPT = 3000
 BOOKKEEPING = ("thinking_level_change", "usage", "context_edit", "custom", "label", "message/system")
 INJECTED = ("custom_message", "branch_summary", "message/custom", "message/hookMessage")
@@ -172,6 +187,46 @@ class Pi(Agent):
 
     def parser(self, transcript: Transcript) -> PiParser:
         return PiParser(location=transcript.location)
+
+    def limit(self, facts: WindowFacts) -> Limit | None:
+        """The window is not recorded, and pi's own list of models may differ from the price library's."""
+        home = home_folder("PI_CODING_AGENT_DIR", ".pi/agent")
+        configured = _configured_window(read_commented_json(home / "models.json"), facts.model)
+        window = configured or facts.listed_window
+        if not window:
+            return None
+        whole = whole_window(window, guessed=not configured)
+        files = project_then_user(facts.folder, ".pi/settings.json", home / "settings.json")
+        layers = [read_json(path) for path in files]
+        tokens = window - _reserve(layers, facts.model)
+        if tokens < 1 or first_setting(layers, "compaction", "enabled") is False:
+            return first_not_passed(facts.peak, whole)
+        expected = Limit(tokens, f"{whole.origin} less the client's reserve", whole.guessed)
+        return first_not_passed(facts.peak, expected, whole)
+
+
+def _configured_window(models: Given, model: str) -> int | None:
+    providers = object_in(models, "providers")
+    for name in providers:
+        provider = object_in(providers, name)
+        defined = [entry for entry in objects_in(provider, "models") if entry.get("id") == model]
+        entries = [object_in(provider, "modelOverrides", model), *defined]
+        if window := whole_number(first_setting(entries, "contextWindow")):
+            return window
+    return None
+
+
+def _reserve(layers: Sequence[Given], model: str) -> int:
+    """A model's own reserve, kept under `provider/model` in either file, overrides the general one."""
+    general = [object_in(layer, "compaction") for layer in layers]
+    own = [
+        object_in(table, "modelOverrides", name)
+        for table in general
+        for name in object_in(table, "modelOverrides")
+        if name.partition("/")[2] == model
+    ]
+    reserve = whole_number(first_setting([*own, *general], "reserveTokens"))
+    return COMPACTION_RESERVE if reserve is None else reserve
 
 
 def project_name(folder: Path) -> str:

@@ -11,8 +11,10 @@ from skribbl.agents.common.calls import call_events
 from skribbl.agents.common.discovery import header_text, store_in
 from skribbl.agents.common.fields import Given, counts_in, integer_in, joined_text, object_in, objects_in, text_in
 from skribbl.agents.common.gemini_results import function_result
+from skribbl.agents.common.limits import first_not_passed, whole_window
 from skribbl.agents.common.recent import PROMPTS_KEPT, remember
 from skribbl.agents.common.rows import RowParser, said
+from skribbl.agents.common.settings import as_share, first_setting, project_then_user, read_commented_json
 from skribbl.events import About, Compaction, Event, Fill, Inherited, Injected, Prompt, Rewind, Summary, TurnEnd, Usage
 from skribbl.sources.lines import LineSource
 from skribbl.sources.sample import Sample
@@ -160,8 +162,18 @@ class Qwen(base.Agent):
     def limit(self, facts: base.WindowFacts) -> base.Limit | None:
         if facts.window is None or facts.window < 1:
             return None
-        share, ceiling = math.ceil(facts.window * COMPACTION_SHARE), facts.window - COMPACTION_RESERVE
-        return base.Limit(min(share, ceiling) if ceiling > 0 else share, "where Qwen Code compresses by default")
+        user_file = base.home_folder("QWEN_HOME", ".qwen") / "settings.json"
+        files = project_then_user(facts.folder, ".qwen/settings.json", user_file)
+        chosen = as_share(first_setting(map(read_commented_json, files), "context", "autoCompactThreshold"))
+        points = [_compaction_point(facts.window, share) for share in (chosen, COMPACTION_SHARE) if share]
+        return first_not_passed(facts.peak, *points, whole_window(facts.window))
+
+
+def _compaction_point(window: int, share: float) -> base.Limit:
+    """At a share of the window or with a reserve left, whichever comes first."""
+    if 0 < window - COMPACTION_RESERVE < window * share:
+        return base.Limit(window - COMPACTION_RESERVE, "the window less Qwen Code's reserve")
+    return base.Limit(math.ceil(window * share), f"Qwen Code compresses at {share:.0%} of the window")
 
 
 def project_name(folder: Path) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 import msgspec
+from msgspec import structs
 
 from skribbl.agents.base import Limit, WindowFacts
 from skribbl.events import MAIN
@@ -105,10 +106,12 @@ def _context(session: Session, state: StreamState, client: sidecar.ClientReport)
         told.window or context.window,
         told.compact_window or context.compact_window,
         context.model_peak,
+        state.about.entrypoint,
     )
     limit = Limit(settings.limit, "your config") if settings.limit else session.agent.limit(facts)
     if not limit and (window := session.prices.window(context.model)) and window >= context.model_peak:
-        limit = Limit(window, "the model's window", guessed=True)
+        limit = session.agent.limit(structs.replace(facts, listed_window=window))
+        limit = limit or Limit(window, "the model's window", guessed=True)
     default_line = min(DEFAULT_WARNING_LINE, round(limit.tokens * WARNING_SHARE, -3)) if limit else DEFAULT_WARNING_LINE
     estimated = context.reported is None or context.tokens - context.reported >= NOTABLE_ESTIMATE
     return ContextView(

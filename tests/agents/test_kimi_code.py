@@ -239,6 +239,8 @@ def test_discovery_under_kimi_code_home(tmp_path, monkeypatch):
         ("k3", "[loop_control]\ncompaction_trigger_ratio = 0.5", (524_288, False)),
         ("kimi-next", "", (212_144, True)),
         ("m", '[models.a]\nmodel = "m"\nmax_context_size = 9\noverrides.max_context_size = 40_000', (34_000, False)),
+        ("m", "[models.m]\nmax_context_size = 400_000\nmax_input_size = 272_000", (222_000, False)),
+        ("m", "[models.m]\nmax_context_size = 400_000\nmax_input_size = 900_000", (340_000, False)),
         ("m", "", None),
     ],
 )

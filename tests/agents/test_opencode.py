@@ -13,7 +13,7 @@ from skribbl.session.session import read_session
 from skribbl.session.take_snapshot import take_snapshot
 from skribbl.sources.base import Cursor, RewrittenError
 from skribbl.sources.database import Database
-from tests.agents.steps import Prompt, Run, Say, millis
+from tests.agents.steps import Prompt, Run, Say, Tokens, millis
 from tests.agents.telling import FOLDER, discovered, drain, outcomes, parts_of, spent, told
 from tests.agents.writers import opencode
 from tests.agents.writers.files import write_document
@@ -92,6 +92,8 @@ def test_an_automatic_compaction_shows_the_limit(store):
         2: ({"role": "compaction", "reason": "auto"}, []),
     }
     store.message("ses_a", 2, *marks[store.layout])
+    store.steps("ses_a", [Say("A smaller context.", tokens=Tokens(input=1000))], start=3)
+    store.message("ses_a", 4, *marks[store.layout])
     limit = take_snapshot(read_session(recognise(store.path), Config()), 0).context.limit
     assert (limit.tokens, limit.guessed) == (11_300, True)
 

@@ -17,12 +17,12 @@ def line(story, monkeypatch):
 
 def test_the_clients_figures_are_fresher_than_the_transcript(story, line):
     story.passes()
-    assert line() == "✓ healthy · 60k/~367k · $0.48\n"
+    assert line() == "✓ healthy · 60k/~967k · $0.48\n"
 
 
 def test_the_top_finding_is_shown(story, line):
     story.attempts(5)
-    assert line().startswith("▲ hand off · 60k/~367k · $0.48 · Same error after 5 attempts")
+    assert line().startswith("▲ hand off · 60k/~967k · $0.48 · Same error after 5 attempts")
 
 
 def test_without_usage_the_transcript_tells_the_fill(story, line):

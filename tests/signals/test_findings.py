@@ -50,7 +50,7 @@ def test_verdict_follows_fill_and_time():
     story = Story().user("Tidy up").edit()
     assert story.fill(210_000).passes().snapshot().verdict.reason == "context is past your 200k line"
     assert story.snapshot().verdict.good_moment == "the checks just passed"
-    assert story.fill(340_000).read().snapshot().verdict.level == "handoff"
+    assert story.fill(940_000).read().snapshot().verdict.level == "handoff"
     story.compact()
     for _ in range(14):
         story.wait(260).edit()

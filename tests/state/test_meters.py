@@ -51,7 +51,7 @@ def test_time_to_compaction_follows_the_pace_since_the_last_one():
     story = Story()
     for number in range(10):
         story.says(f"Step {number}.")
-    assert story.snapshot().context.seconds_left == pytest.approx((367_000 - 30_000) / 1000 * 20, abs=1)
+    assert story.snapshot().context.seconds_left == pytest.approx((967_000 - 30_000) / 1000 * 20, abs=1)
     assert story.compact().says("Again.").snapshot().context.seconds_left is None
 
 

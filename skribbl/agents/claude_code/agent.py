@@ -56,7 +56,7 @@ class ClaudeCode(Agent):
             for path in sorted(files.subagent_files(transcript.path))
         ]
 
-    def limit(self, facts: WindowFacts) -> Limit:
+    def limit(self, facts: WindowFacts) -> Limit | None:
         return compaction_point(facts)
 
     def is_running(self, listing: Listing) -> bool | None:

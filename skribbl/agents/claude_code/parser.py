@@ -185,10 +185,16 @@ class ClaudeCodeParser(Parser):
             yield About(title=title)
 
     def _place(self, row: ClaudeRow, stream: str) -> Iterator[About]:
-        place = (row.session_id, row.cwd, row.git_branch, row.version)
+        place = (row.session_id, row.cwd, row.git_branch, row.version, row.entrypoint)
         if place != self.place and row.type in rows.CONVERSATION_TYPES and not stream:
             self.place = place
-            yield About(row.session_id or "", row.cwd or "", row.git_branch or "", version=row.version or "")
+            yield About(
+                row.session_id or "",
+                row.cwd or "",
+                row.git_branch or "",
+                version=row.version or "",
+                entrypoint=row.entrypoint or "",
+            )
 
     def _switch_model(self, requested: str | None, model: str) -> Iterator[About]:
         """Only the requested id shows a large window; the reply's own lacks the suffix."""

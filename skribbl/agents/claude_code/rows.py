@@ -132,6 +132,7 @@ class ClaudeRow(Struct, rename="camel", gc=False):
     cwd: str | None = None
     git_branch: str | None = None
     version: str | None = None
+    entrypoint: str | None = None
     message: ApiMessage | None = None
     requested_model: str | None = None
     is_api_error_message: bool | None = None

@@ -5,21 +5,22 @@ Only named keys are ever used: the settings files can hold secrets.
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from skribbl.agents.base import Limit, WindowFacts, home_folder
-from skribbl.agents.common.fields import Given, object_in, whole_number
-from skribbl.agents.common.settings import read_json
+from skribbl.agents.common.fields import Given, whole_number
+from skribbl.agents.common.limits import first_not_passed, whole_window
+from skribbl.agents.common.settings import first_setting, read_json
 from skribbl.text import short_tokens
 
-MERGED_TABLES = ("env", "modelSettings")
 STANDARD_WINDOW = 200_000
 LARGE_WINDOW = 1_000_000
 LARGE_SUFFIX = "[1m]"  # on a model's id, asks for the large window
-DEFAULT_COMPACT_WINDOW = 400_000  # of models that always have the large window
+MIN_COMPACT_WINDOW = 100_000
+REDUCED_COMPACT_WINDOW = 400_000  # the default in a terminal that fetches no flags from the server
 RESERVE = 33_000  # the client compacts this far short of a window
-DEFAULT = "the default"
 _NATIVE_LARGE = re.compile(r"opus-4-[7-9]\b|(opus|sonnet|haiku)-[5-9]\b|fable|mythos")
 _NO_RESERVE = re.compile(r"(haiku|sonnet)-4-5\b")  # these compact only when the API refuses the prompt
 _STATED = re.compile(
@@ -31,13 +32,18 @@ def config_folder() -> Path:
     return home_folder("CLAUDE_CONFIG_DIR", ".claude")
 
 
-def settings_for(folder: str) -> Given:
-    """The project's settings override the user's, and the real environment overrides the `env` of both."""
-    project = [Path(folder, ".claude", name) for name in ("settings.json", "settings.local.json") if folder]
-    merged: dict[str, Any] = {}
-    for layer in (*map(read_json, [config_folder() / "settings.json", *project]), {"env": dict(os.environ)}):
-        merged |= layer | {key: {**object_in(merged, key), **object_in(layer, key)} for key in MERGED_TABLES}
-    return merged
+class Settings:
+    """The settings of a session that was started in a folder. The `env` of a file overrides the shell's."""
+
+    def __init__(self, folder: str) -> None:
+        files = [*_project_files(Path(folder)), config_folder() / "settings.json"]
+        self._layers: list[Given] = [*map(read_json, files), {"env": dict(os.environ)}]
+
+    def get(self, *path: str) -> object:
+        return first_setting(self._layers, *path)
+
+    def is_on(self, variable: str) -> bool:
+        return str(self.get("env", variable)).lower() in ("1", "true", "yes", "on")
 
 
 def stated_window(text: str) -> int | None:
@@ -48,62 +54,106 @@ def stated_window(text: str) -> int | None:
     return round(float(stated[1]) * (1e3 if stated[2] in "kK" else 1e6))
 
 
-def compaction_point(facts: WindowFacts) -> Limit:
-    settings = settings_for(facts.folder)
-    native = bool(_NATIVE_LARGE.search(facts.model)) and not _is_set(settings, "CLAUDE_CODE_DISABLE_1M_CONTEXT")
+def compaction_point(facts: WindowFacts) -> Limit | None:
+    settings = Settings(facts.folder)
+    native = bool(_NATIVE_LARGE.search(facts.model)) and not settings.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT")
     whole = _model_window(facts, settings, native)
-    if settings.get("autoCompactEnabled") is False or _is_set(settings, "DISABLE_AUTO_COMPACT", "DISABLE_COMPACT"):
+    if whole is None:
+        return None
+    disabled = settings.is_on("DISABLE_AUTO_COMPACT") or settings.is_on("DISABLE_COMPACT")
+    if disabled or settings.get("autoCompactEnabled") is False:
         return Limit(whole.tokens, f"{whole.origin}; auto-compact is off", whole.guessed)
 
-    chosen = _auto_compact_window(facts, settings, native)
-    large_on_request = whole.tokens > STANDARD_WINDOW and not native
-    if chosen and chosen.tokens < whole.tokens:
-        return _lowered(_less_reserve(chosen, chosen.origin), chosen.tokens, settings)
-    if _NO_RESERVE.search(facts.model) or (large_on_request and not chosen):
-        return _lowered(whole, whole.tokens, settings)
-    return _lowered(_less_reserve(whole, f"{whole.origin} less the client's reserve"), whole.tokens, settings)
+    chosen = list(_chosen_windows(facts, settings))
+    windows = [window if window.tokens < whole.tokens else whole for window in chosen]
+    windows.append(_default_window(facts, settings, whole) if native else whole)
+    windows.append(whole)
+    large_on_request = whole.tokens > STANDARD_WINDOW and not native and not chosen
+    has_no_reserve = bool(_NO_RESERVE.search(facts.model)) or (large_on_request and _is_claude(facts.model))
+    points = [window if window == whole and has_no_reserve else _less_reserve(window, whole) for window in windows]
+    expected = _lowered(points[0], windows[0].tokens, settings)
+    return first_not_passed(facts.peak, expected, *points, whole)
 
 
-def _model_window(facts: WindowFacts, settings: Given, native: bool) -> Limit:
-    declared = facts.window or _size(settings["env"].get("CLAUDE_CODE_MAX_CONTEXT_TOKENS"))
-    window = declared or (LARGE_WINDOW if native else STANDARD_WINDOW)
-    proven = facts.peak > window
-    if proven:
-        window = max(LARGE_WINDOW, facts.peak)
-    return Limit(window, f"the {short_tokens(window)} window", guessed=not (declared or proven or native))
-
-
-def _auto_compact_window(facts: WindowFacts, settings: Given, native: bool) -> Limit | None:
-    by_precedence = [
-        (facts.compact_window, "stated by the client"),
-        (_size(settings["env"].get("CLAUDE_CODE_AUTO_COMPACT_WINDOW")), "CLAUDE_CODE_AUTO_COMPACT_WINDOW"),
-        (_size(object_in(settings, "modelSettings", facts.model).get("autoCompactWindow")), "your settings"),
-        (_size(settings.get("autoCompactWindow")), "your settings"),
-        (DEFAULT_COMPACT_WINDOW if native else None, DEFAULT),
-    ]
-    for size, source in by_precedence:
-        # A session that went past a window without compacting was started with another one.
-        if size and size >= facts.peak:
-            return Limit(size, f"{short_tokens(size)} auto-compact window, {source}", guessed=source == DEFAULT)
+def _model_window(facts: WindowFacts, settings: Settings, native: bool) -> Limit | None:
+    declared = facts.window
+    if not declared and (not _is_claude(facts.model) or settings.is_on("DISABLE_COMPACT")):
+        declared = whole_number(settings.get("env", "CLAUDE_CODE_MAX_CONTEXT_TOKENS"))
+    if declared and declared >= facts.peak:
+        return whole_window(declared)
+    if not native and facts.peak <= STANDARD_WINDOW:
+        return whole_window(STANDARD_WINDOW, guessed=True)
+    if facts.peak <= LARGE_WINDOW:
+        return whole_window(LARGE_WINDOW, guessed=not _is_claude(facts.model))  # Claude has only these two sizes
     return None
 
 
-def _less_reserve(window: Limit, origin: str) -> Limit:
-    return Limit(max(window.tokens - RESERVE, window.tokens // 2), origin, window.guessed)
+def _chosen_windows(facts: WindowFacts, settings: Settings) -> Iterator[Limit]:
+    """The auto-compact windows that the client stated or the user set, by precedence."""
+    if facts.compact_window:
+        yield _compact_window(facts.compact_window, "stated by the client")
+    if size := whole_number(settings.get("env", "CLAUDE_CODE_AUTO_COMPACT_WINDOW")):
+        yield _compact_window(max(size, MIN_COMPACT_WINDOW), "CLAUDE_CODE_AUTO_COMPACT_WINDOW")
+    # A model's "auto" asks for the default, and so hides the top-level size.
+    for_model = settings.get("modelSettings", facts.model, "autoCompactWindow")
+    size = whole_number(for_model or settings.get("autoCompactWindow"))
+    if size and size >= MIN_COMPACT_WINDOW:
+        yield _compact_window(size, "your settings")
 
 
-def _lowered(limit: Limit, window: int, settings: Given) -> Limit:
+def _default_window(facts: WindowFacts, settings: Settings, whole: Limit) -> Limit:
+    """For a model that always has the large window. In a terminal it depends on flags from the server."""
+    may_be_terminal = facts.entrypoint in ("cli", "")
+    if not may_be_terminal or whole.tokens <= REDUCED_COMPACT_WINDOW:
+        return whole
+    if settings.is_on("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"):
+        return _compact_window(REDUCED_COMPACT_WINDOW, "the default", guessed=True)
+    return whole_window(whole.tokens, guessed=True)
+
+
+def _compact_window(size: int, source: str, guessed: bool = False) -> Limit:
+    return Limit(size, f"{short_tokens(size)} auto-compact window, {source}", guessed)
+
+
+def _less_reserve(window: Limit, whole: Limit) -> Limit:
+    tokens = max(window.tokens - RESERVE, window.tokens // 2, 1)
+    origin = f"{window.origin} less the client's reserve" if window.tokens == whole.tokens else window.origin
+    return Limit(tokens, origin, window.guessed)
+
+
+def _lowered(limit: Limit, window: int, settings: Settings) -> Limit:
     """The override is a share of the window, and can only bring the compaction forward."""
-    percent = whole_number(settings["env"].get("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"))
-    if percent and (lowered := window * percent // 100) < limit.tokens:
-        return Limit(lowered, "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", limit.guessed)
+    with suppress(ValueError):
+        lowered = window * float(str(settings.get("env", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"))) / 100
+        if 1 <= lowered < limit.tokens:
+            return Limit(int(lowered), "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", limit.guessed)
     return limit
 
 
-def _size(setting: object) -> int | None:
-    size = whole_number(setting)
-    return size if size and 2 * RESERVE <= size < 10**8 else None
+def _is_claude(model: str) -> bool:
+    return "claude" in model.lower() or bool(_NATIVE_LARGE.search(model))
 
 
-def _is_set(settings: Given, *variables: str) -> bool:
-    return any(str(settings["env"].get(name, "")).lower() in ("1", "true") for name in variables)
+def _project_files(folder: Path) -> list[Path]:
+    """By precedence. The local file is kept at the repository's root; older releases kept it in the folder."""
+    if not folder.is_absolute():
+        return []
+    files = [folder / ".claude/settings.local.json", folder / ".claude/settings.json"]
+    root = _repository_root(folder)
+    if root and root not in (folder, Path.home()):
+        files.insert(0, root / ".claude/settings.local.json")
+    return files
+
+
+def _repository_root(folder: Path) -> Path | None:
+    """For a worktree, that of the main checkout."""
+    with suppress(OSError, ValueError):
+        for top in (folder, *folder.parents):
+            git = top / ".git"
+            if git.is_file():
+                target = top / git.read_text("utf-8").removeprefix("gitdir:").strip()
+                if target.match(".git/worktrees/*"):
+                    return target.parents[2]
+            if git.exists():
+                return top
+    return None

@@ -7,6 +7,7 @@ from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowF
 from skribbl.agents.codex.parser import CodexParser
 from skribbl.agents.codex.rollouts import Catalogue, Continuation, Rollout, RolloutStore
 from skribbl.agents.common.fields import whole_number
+from skribbl.agents.common.limits import first_not_passed, whole_window
 from skribbl.agents.common.settings import read_toml
 from skribbl.events import MAIN
 from skribbl.sources.lines import LineSource
@@ -65,10 +66,11 @@ class Codex(Agent):
             return None
         window = facts.window * 100 // RECORDED_PERCENT
         usual = window * COMPACTING_PERCENT // 100
+        points = [Limit(usual, f"{COMPACTING_PERCENT}% of the {short_tokens(window)} window")]
         chosen = whole_number(read_toml(self.roots()[0] / "config.toml").get("model_auto_compact_token_limit"))
         if chosen and chosen < usual:
-            return Limit(chosen, "model_auto_compact_token_limit in your settings")
-        return Limit(usual, f"{COMPACTING_PERCENT}% of the {short_tokens(window)} window")
+            points.insert(0, Limit(chosen, "model_auto_compact_token_limit in your settings"))
+        return first_not_passed(facts.peak, *points, whole_window(window))
 
 
 def _earlier_parts(own: Rollout, store: RolloutStore) -> Iterator[Part]:

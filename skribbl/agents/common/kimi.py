@@ -8,9 +8,9 @@ from typing import Any
 from skribbl.agents.base import Limit
 from skribbl.agents.common.calls import is_foreign, without_reminder
 from skribbl.agents.common.fields import Given, given_in, joined_text, object_in, text_in, whole_number
+from skribbl.agents.common.limits import first_not_passed, whole_window
 from skribbl.agents.common.rows import said
 from skribbl.events import Event, Prompt, Reply, ResultStatus, ToolKind, ToolResult, Usage
-from skribbl.text import short_tokens
 
 TRIGGER_RATIO = 0.85
 RESERVED_TOKENS = 50_000
@@ -75,16 +75,18 @@ def default_model(settings: dict[str, Any]) -> str:
     return os.environ.get("KIMI_MODEL_NAME") or text_in(entry, "model")
 
 
-def compaction_point(window: int, settings: dict[str, Any], guessed: bool = False) -> Limit:
+def compaction_point(window: int, settings: dict[str, Any], guessed: bool = False, peak: int = 0) -> Limit | None:
     """At a share of the window or with a reserve left, whichever comes first."""
     control = object_in(settings, "loop_control")
     ratio, reserve = control.get("compaction_trigger_ratio"), whole_number(control.get("reserved_context_size"))
     ratio = ratio if isinstance(ratio, float) and 0.5 <= ratio < 1 else TRIGGER_RATIO
     reserve = RESERVED_TOKENS if reserve is None else reserve
-    whole = f"the {short_tokens(window)} window"
+    whole = whole_window(window)
     if 0 < window - reserve < window * ratio:
-        return Limit(window - reserve, f"{whole} less the client's reserve", guessed)
-    return Limit(max(int(window * ratio), 1), f"{ratio:.0%} of {whole}", guessed)
+        expected = Limit(window - reserve, f"{whole.origin} less the client's reserve", guessed)
+    else:
+        expected = Limit(max(int(window * ratio), 1), f"{ratio:.0%} of {whole.origin}", guessed)
+    return first_not_passed(peak, expected, whole)
 
 
 def _read_shell(result: ToolResult) -> None:

@@ -3,10 +3,12 @@
 A file that is missing or broken holds no settings: that is for its agent to report.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from skribbl import config
+from skribbl.agents.common.fields import Given, object_in
 from skribbl.errors import SkribblError
 from skribbl.sources.repair import parse_object
 
@@ -18,8 +20,40 @@ def read_json(path: Path) -> dict[str, Any]:
         return {}
 
 
+def read_commented_json(path: Path) -> dict[str, Any]:
+    """For the clients that allow comments. The others reject such a file, so its settings do not apply."""
+    import jsonc  # type: ignore[import-untyped]
+
+    try:
+        settings = jsonc.loads(path.read_text("utf-8-sig")) if path.is_file() else None
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return settings if isinstance(settings, dict) else {}
+
+
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         return config.read_toml(path) if path.is_file() else {}
     except (OSError, SkribblError):
         return {}
+
+
+def project_then_user(project: str, name: str, user_file: Path) -> list[Path]:
+    """A project's settings file, if the project is known, and the user's, which it overrides."""
+    return [Path(project, name), user_file] if project else [user_file]
+
+
+def first_setting(layers: Iterable[Given], *path: str) -> object:
+    """The value at these nested keys in the first layer that has one."""
+    for layer in layers:
+        value = object_in(layer, *path[:-1]).get(path[-1])
+        if value is not None:
+            return value
+    return None
+
+
+def as_share(value: object) -> float | None:
+    """A setting that is a share of the window, or None if it is not one."""
+    if isinstance(value, int | float) and not isinstance(value, bool) and 0.01 <= value <= 1:
+        return value
+    return None

@@ -17,8 +17,6 @@ from skribbl.sources.database import Database, DatabaseSource
 from skribbl.sources.documents import ReloadingSource, read_document
 from skribbl.sources.sample import Sample
 
-OVERSHOOT = 1.5  # one step can take the context well past the point of compaction
-
 
 class OpenCode(Agent):
     name = "opencode"
@@ -69,8 +67,8 @@ class OpenCode(Agent):
 
     def limit(self, facts: WindowFacts) -> Limit | None:
         """The window is not recorded, and a provider may offer far less of it than the model has."""
-        if facts.compact_window and facts.peak <= facts.compact_window * OVERSHOOT:
-            return Limit(facts.compact_window, "where this session last compacted", guessed=True)
+        if facts.compact_window and facts.peak <= facts.compact_window:
+            return Limit(facts.compact_window, "where this session compacted", guessed=True)
         return super().limit(facts)
 
     def _listings(self, path: Path, folder: Path | None) -> list[Listing]:

@@ -38,6 +38,7 @@ class OpenCodeParser(RowParser):
     reverted: bool = False
     working: bool = False
     fill: int = 0
+    compacted_at: dict[str, int] = {}  # by model
 
     def events(self, row: Given, line: int) -> Iterator[ev.Event]:
         if row.get("type") == "session":
@@ -50,7 +51,9 @@ class OpenCodeParser(RowParser):
         if not copied:
             yield from _spend(row)
         if self.fill and (row.get("reason") == "auto" or any(part["auto"] for part in objects_in(row, "parts"))):
-            yield ev.About(compact_window=self.fill)  # the client began a compaction by itself
+            # The client began a compaction by itself. The fill differs each time, so the highest stands for all.
+            self.compacted_at[self.model] = max(self.fill, self.compacted_at.get(self.model, 0))
+            yield ev.About(compact_window=self.compacted_at[self.model])
         for event in self._row_events(row):
             if not self.reverted:
                 yield event

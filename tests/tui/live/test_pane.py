@@ -28,7 +28,7 @@ async def test_it_rings_when_the_verdict_worsens(monkeypatch):
     story, written = begun().fails(), []
     monkeypatch.setattr("skribbl.tui.app.SkribblApp.write_to_terminal", lambda _, sequence: written.append(sequence))
     async with pane(story) as pilot:
-        story.fill(360_000).says("Reading.").save()
+        story.fill(960_000).says("Reading.").save()
         await shows(pilot, "▲ HAND OFF")
         assert written == ["\a"]
 

@@ -57,8 +57,8 @@ def test_the_chart_keeps_to_its_room(steps, limit, width, height):
 
 def test_a_guess_is_marked_and_its_origin_given():
     text = drawn(ContextPanel, Story().user("Go").fill(90_000).says("Done.").snapshot())
-    assert "90k of ~367k" in text
-    assert "400k auto-compact window, the default" in text
+    assert "90k of ~967k" in text
+    assert "the 1M window less the client's reserve" in text
 
 
 def test_before_the_first_reply_the_fill_is_not_guessed():
