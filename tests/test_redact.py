@@ -44,6 +44,10 @@ def test_keys_are_known_by_their_prefix(key):
         ("curl -s -u app:{} localhost", "hunter"),
         ("mysql -u root -p{} shop", "hunter"),
         ("https://hooks.slack.com/" + "services/{}", f"T0/B0/{RANDOM}"),
+        ("client-key-data: {}", RANDOM * 99),
+        ('"SessionToken": "{}"', RANDOM * 99),
+        ("DB_PASSWORD={}", "ab;" + RANDOM),
+        ("DB_PASSWORD={}", "$" + RANDOM),
         ("before\n{}\nafter", f"{BEGIN}\nProc-Type: 4,ENCRYPTED\n\n{RANDOM}\nab==\n{END}"),
         ("{}\n(cut short)", f"{BEGIN}\n{RANDOM}\n{RANDOM}"),
     ],
@@ -52,9 +56,76 @@ def test_only_the_secret_is_removed(template, secret):
     assert redact(template.format(secret)) == template.format("[redacted]")
 
 
+@pytest.mark.parametrize("password", ["Kd8w" + "Q3nB6yTe", "Summer" + "2031!", "hunter" + "22"])
+@pytest.mark.parametrize(
+    "template",
+    [
+        "docker exec db mysql -uroot -p{} -e 'select 1'",
+        "mariadb-dump -h db \\\n  -p'{}' shop",
+        "docker login registry.test -u ci -p {} && make",
+        'echo "{}" | docker login -u ci --password-stdin',
+        "echo {} | sudo -S true",
+        "redis-cli -h cache -a {} ping",
+        "sqlcmd -U sa -P {}",
+        "openssl pkcs12 -passout pass:{} -export",
+        "htpasswd -bc users bob {}",
+        "sqlplus scott/{}@orcl",
+        "Data Source=db;User Id=sa;Password={};Encrypt=true",
+        "host=db user=app password={} dbname=shop",
+        "app:{}@tcp(db:3306)/shop",
+        "spring.datasource.password={}",
+        "ALTER USER bob IDENTIFIED BY '{}';",
+        "<password>{}</password>",
+        "- name: DB_PASSWORD\n  value: {}",
+        'os.getenv("DB_PASSWORD", "{}")',
+        "ENV DB_PASSWORD {}",
+        "PASSWORD_STAGING={}",
+        "The password for the admin account is {}.",
+        "I changed the password to {}",
+        "use password {} there",
+        "use {} as the password",
+        "**Password:** `{}`",
+        "| password | {} |",
+        "sign in as bob / {}",
+        "İ ☃ password: {}",
+    ],
+)
+def test_a_password_is_known_by_its_place(template, password):
+    assert redact(template.format(password)) == template.format("[redacted]")
+
+
+def test_a_key_joined_to_another_secret_is_found():
+    assert redact(BEGIN + KEYS[0]) == "[redacted][redacted]"
+
+
+def test_a_recognised_value_is_masked_all_through_the_text():
+    assert redact(f"{RANDOM} failed\nTOKEN={RANDOM}\nx{RANDOM}x") == "[redacted] failed\nTOKEN=[redacted]\nx[redacted]x"
+
+
+def test_a_password_that_is_an_ordinary_word_or_part_of_one_is_masked_only_in_its_place():
+    assert redact("DB_PASSWORD=postgres psql postgres") == "DB_PASSWORD=[redacted] psql postgres"
+    assert redact("DB_PASSWORD=abc123 git show 0abc123f") == "DB_PASSWORD=[redacted] git show 0abc123f"
+
+
 @pytest.mark.parametrize(
     "text",
     [
+        "git checkout sk-4821-add-oauth2-login-for-admins",
+        "docker run --name mysql -p3306:3306 mysql:8",
+        "mysql -P3306 -p shop",
+        "docker login && docker run -p 80:80 web",
+        "the password is argon2-hashed",
+        "password must be 8-64 characters",
+        'password: "Enter your password"',
+        "FAILED test_login.py::test_wrong_password: 403!=401",
+        "src/password.py:123:5: E501 line too long",
+        "Tests pass: `bun test src/v2.test.ts`",
+        "connect(password=db_password2)",
+        "the token in commit 3f2a9c1d4e5f is wrong",
+        "secret: shop-tls-v3",
+        "SORT_KEY=order_date_2031_v2",
+        'eos_token = "endofturn02"',
+        "USE_SECRET=no",
         "commit " + "3f2a9c1d" * 5,
         "id 123e4567-e89b-12d3-a456-426614174000",
         "max_tokens=100",

@@ -1,4 +1,4 @@
-"""Reading one part of a session: records in, clean events out, bad lines counted."""
+"""Reading one part of a session: records in, clean and redacted events out, bad lines counted."""
 
 from collections.abc import Generator
 from contextlib import closing
@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from skribbl.agents.base import Parser, Part
 from skribbl.events import About, Event, Usage
+from skribbl.secrets.known import Fingerprint, KnownSecrets
 from skribbl.sources.base import Cursor, Record
 from skribbl.sources.repair import salvage
 from skribbl.text import clean
@@ -18,6 +19,8 @@ from skribbl.text import clean
 MALFORMED = (ValueError, TypeError, AttributeError, LookupError, ArithmeticError, RecursionError)
 SKIPPED_LINES_KEPT = 20
 SPEND = (Usage, About)  # asked for these alone, a parser takes its short cut: see `Parser.parse_spend`
+# Fields that tie events together or name a place, and hold no free text.
+NOT_REDACTED = ("id", "stream", "batch", "job", "name", "model", "version", "session_id", "folder", "branch")
 
 
 class Bookmark(Struct):
@@ -27,6 +30,8 @@ class Bookmark(Struct):
     parser: msgspec.Raw
     skipped: int
     skipped_lines: list[int]
+    secrets: list[Fingerprint] = []
+    place: str = ""
 
 
 class Reader:
@@ -35,11 +40,15 @@ class Reader:
         self.cursor = bookmark.cursor if bookmark else Cursor()
         self.skipped = bookmark.skipped if bookmark else 0
         self.skipped_lines = bookmark.skipped_lines if bookmark else []
+        # Each part has its own, so that the order in which parts are read changes nothing.
+        self.secrets = KnownSecrets(bookmark.secrets if bookmark else ())
+        self._place = bookmark.place if bookmark else ""  # folder and id, which stay whole if a password repeats them
         saved = bookmark.parser if bookmark else msgspec.msgpack.encode(part.parser)
         self.parser: Parser = msgspec.msgpack.decode(saved, type=type(part.parser))
 
     def bookmark(self) -> Bookmark:
-        return Bookmark(self.cursor, msgspec.Raw(msgspec.msgpack.encode(self.parser)), self.skipped, self.skipped_lines)
+        parser = msgspec.Raw(msgspec.msgpack.encode(self.parser))
+        return Bookmark(self.cursor, parser, self.skipped, self.skipped_lines, self.secrets.fingerprints, self._place)
 
     def read(self, only: tuple[type[Event], ...] = (Event,)) -> Generator[tuple[Record, list[Event]]]:
         """Each new record with its events. Close the generator to stop early; the next call goes on from there.
@@ -54,6 +63,16 @@ class Reader:
                     events = self._parse_damaged(record, only, error)
                 yield record, events
 
+    def redact_fields(self, item: Struct) -> None:
+        """Masks secrets in place, before anything can cut one in two."""
+        for name in _free_text_fields(type(item)):
+            text = getattr(item, name)
+            if text:
+                msgspec.structs.force_setattr(item, name, self.secrets.redact(text, self._place))
+        for name in _text_fields(type(item))[1]:
+            for inner in getattr(item, name):
+                self.redact_fields(inner)
+
     def _parse(self, record: Record, only: tuple[type[Event], ...]) -> list[Event]:
         events = []
         for event in self.parser.parse_spend(record) if only is SPEND else self.parser.parse(record):
@@ -61,6 +80,10 @@ class Reader:
                 event.line = record.line
                 event.stream = event.stream or self.part.stream
                 clean_fields(event)
+                if isinstance(event, About) and event.folder and not self._place:
+                    self._place = f"{event.folder} {event.session_id}"
+                if only is not SPEND:
+                    self.redact_fields(event)
                 events.append(event)
         return events
 
@@ -92,6 +115,11 @@ def clean_fields(item: Struct) -> None:
     for name in lists:
         for inner in getattr(item, name):
             clean_fields(inner)
+
+
+@cache
+def _free_text_fields(kind: type[Struct]) -> list[str]:
+    return [name for name in _text_fields(kind)[0] if name not in NOT_REDACTED]
 
 
 @cache

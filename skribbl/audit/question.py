@@ -64,7 +64,7 @@ def next_question(transcript: Transcript, config: Config, at: int | None = None)
     """About what follows the last audit, up to line `at` and within `audit.max_tokens`. None if nothing does."""
     observer = _Observer()
     session = read_session(transcript, config, at, observer)
-    snapshot, steps = take_snapshot(session, time.time()), observer.stories()[MAIN].steps
+    snapshot, steps = take_snapshot(session, time.time()), observer.stories(session.secrets)[MAIN].steps
     earlier = snapshot.audits[-1] if snapshot.audits else None
     first = earlier.last_line + 1 if earlier else 1
     new = [step for step in steps if step.last_line >= first]

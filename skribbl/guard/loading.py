@@ -80,4 +80,5 @@ def _is_missing(session: Session, entry: UnrecordedCall) -> bool:
 def _append(session: Session, name: str, event: Event) -> None:
     line = session.streams[name].state.clock.line if name in session.streams else 0
     clean_fields(event)
+    session.readers[MAIN].redact_fields(event)
     session.apply(structs.replace(event, stream=name, line=line + 1))

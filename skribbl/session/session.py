@@ -14,6 +14,7 @@ from skribbl.agents.registry import agent_named
 from skribbl.config import Config
 from skribbl.errors import SkribblError, trouble_with
 from skribbl.events import MAIN, About, Compaction, Event, Fill, Rewind, Usage
+from skribbl.secrets.known import KnownSecrets
 from skribbl.session.rewind import rewind
 from skribbl.session.stream import Stream, StreamState
 from skribbl.sources.base import Record, RewrittenError
@@ -73,6 +74,11 @@ class Session:
             return 1.0
         return min(reader.part.source.progress(reader.cursor), 0.99) if reader else 0.0
 
+    @property
+    def secrets(self) -> KnownSecrets:
+        """Those of all parts. One part may hold, with nothing around it, a value that another shows to be a secret."""
+        return KnownSecrets(each for reader in self.readers.values() for each in reader.secrets.fingerprints)
+
     def catch_up(
         self, stop: Callable[[], bool] = lambda: False, *, last_line: int | None = None, rescan: bool = True
     ) -> bool:
@@ -117,7 +123,9 @@ class Session:
         elif isinstance(event, Rewind):
             # A subagent has a file of its own, or else shares the main one.
             own = (reader for reader in self.readers.values() if reader.part.stream == name)
-            rewind(stream, event, next(own, self.readers[MAIN]).part, self.prices)
+            reader = next(own, self.readers[MAIN])
+            rewind(stream, event, reader.part, self.prices)
+            stream.mask(reader.secrets)
         return stream.apply(event)
 
     def peek(self) -> None:
@@ -159,6 +167,10 @@ class Session:
             if part.name not in self.readers:
                 self.readers[part.name] = Reader(part, self._bookmarks.pop(part.name, None))
 
+    def _mask_earlier(self, reader: Reader) -> None:
+        if reader.part.stream in self.streams:
+            self.streams[reader.part.stream].mask(reader.secrets)
+
     def _read(self, reader: Reader, stop: Callable[[], bool], last_line: int | None) -> bool:
         """False if it paused before the end."""
         line_limit = time_limit = inf
@@ -168,10 +180,14 @@ class Session:
             time_limit = self.main.state.clock.latest or 0
         if reader.cursor.line >= line_limit:
             return True
+        known = len(reader.secrets.fingerprints)
         with closing(reader.read()) as records:
             for record, events in records:
                 if record.line > line_limit or (events and (events[0].time or 0) > time_limit):
                     return True
+                if len(reader.secrets.fingerprints) > known:
+                    known = len(reader.secrets.fingerprints)
+                    self._mask_earlier(reader)
                 for event in events:
                     entries = self.apply(event)
                     if self._observer:

@@ -8,6 +8,7 @@ from msgspec import Struct, field, structs
 
 from skribbl.config import Config, SignalConfig
 from skribbl.events import About, Event, Fill, Inherited, Prompt, Quota, TurnEnd, Usage
+from skribbl.secrets.known import KnownSecrets
 from skribbl.signals.base import Finding, Signal, Watch
 from skribbl.signals.registry import SIGNALS
 from skribbl.state.actions import Action
@@ -100,6 +101,14 @@ class Stream:
         entries = self.state.ledger.apply(TurnEnd(), self.state.clock.now)
         self._run_signals(entries)
         return entries
+
+    def mask(self, secrets: KnownSecrets) -> None:
+        """Mask what was folded in before it was known to be a secret."""
+        if not secrets.stand_in(self.saved()):
+            return
+        self.signals = secrets.masked(self.signals)
+        self.state.saved_turns = []  # they are encoded, and a rewind can do without them
+        self.load(secrets.masked(self.saved()))
 
     def copy(self) -> "Stream":
         state = msgspec.msgpack.decode(msgspec.msgpack.encode(self.saved()), type=StreamState)

@@ -29,11 +29,13 @@ REPLY_SETTLES_SECONDS = 30
 
 
 def take_snapshot(session: Session, now: float) -> Snapshot:
-    others = {name: stream.state for name, stream in sorted(session.streams.items()) if name != MAIN}
+    secrets = session.secrets
+    others = {name: secrets.masked(stream.state) for name, stream in sorted(session.streams.items()) if name != MAIN}
     clocks = [state.clock for state in (session.preview or session.main.state, *others.values())]
     latest = max((clock.latest for clock in clocks if clock.latest), default=None)
     status = _status(session.main.state, latest, now)
     copy = session.main.copy()  # the screens keep the snapshot while the session reads on
+    copy.mask(secrets)
     asking = copy.state.ledger.pending_calls and not copy.state.ledger.closing  # the turn goes on after the answer
     if status != "working" and session.caught_up and not asking:
         copy.end_turn()  # not every client marks the end of a turn

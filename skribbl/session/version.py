@@ -12,7 +12,7 @@ from skribbl.config import Config
 from skribbl.state.prices import price_version
 from skribbl.text import digest
 
-ANALYSIS_PACKAGES = ("agents", "parse", "state", "signals", "session")
+ANALYSIS_PACKAGES = ("secrets", "agents", "parse", "state", "signals", "session")
 
 
 def analysis_version(config: Config) -> str:

@@ -1,5 +1,6 @@
 """A message, a tool call or a notice as one typed step. The feed, review and the story are all made from these."""
 
+from functools import partial
 from typing import Literal
 
 from msgspec import Struct
@@ -9,6 +10,7 @@ from skribbl import events
 from skribbl.events import Change, ResultStatus, ToolCall, ToolKind
 from skribbl.parse.output.errors import find_failures
 from skribbl.redact import redact
+from skribbl.secrets.known import KnownSecrets
 from skribbl.state.actions import Action
 
 MessageKind = Literal["prompt", "brief", "reply", "thinking", "summary", "instructions", "injected"]
@@ -91,12 +93,13 @@ def action_step(action: Action) -> Step:
     return step
 
 
-def redacted(step: Step) -> Step:
-    """A copy without secrets. This is too slow to do for every step of the feed."""
-    changes = tuple(Change(redact(each.path), each.how, redact(each.old), redact(each.new)) for each in step.changes)
-    copy = replace(step, text=redact(step.text), context=redact(step.context), changes=changes)
+def redacted(step: Step, secrets: KnownSecrets | None = None) -> Step:
+    """A copy to show, with plain masks, and without the `secrets` that were only recognised later or elsewhere."""
+    hide = partial(redact, known=secrets)
+    changes = tuple(Change(hide(each.path), each.how, hide(each.old), hide(each.new)) for each in step.changes)
+    copy = replace(step, text=hide(step.text), context=hide(step.context), changes=changes)
     if step.result:
-        copy.result = replace(step.result, output=redact(step.result.output))
+        copy.result = replace(step.result, output=hide(step.result.output))
         if step.result.error and copy.result.output != step.result.output:
             # The error was cut from the raw output, perhaps in the middle of a secret.
             failures = find_failures(copy.result.output)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from skribbl.redact import redact
+from skribbl.secrets.known import KnownSecrets
 from skribbl.storage import cache_dir, make_private_dir
 from skribbl.text import clean, count
 from skribbl.trim.select import SHORT, has_failures, trim
@@ -26,6 +27,8 @@ class TrimmedOutput:
         self._log = _FullLog()
         self._skipped_lines = 0
         self._early_room = EARLY_FAILURES
+        self._secrets = KnownSecrets()
+        self._secrets.redact(command)  # the output may repeat a password that the command was given
 
     def add(self, chunk: bytes) -> None:
         self._unprinted += chunk
@@ -39,7 +42,7 @@ class TrimmedOutput:
     def finish(self, exit_code: int | None) -> None:
         self._log.close()
         self._mark_skipped()
-        text = _decode_and_redact(self._unprinted)
+        text = _decode_and_redact(self._unprinted, self._secrets)
         shown = text if self._log.error else trim(text, self._command, exit_code)
         if self._log.path:
             label = "start of the log" if self._log.error else "full log"
@@ -58,7 +61,8 @@ class TrimmedOutput:
         if not self._log.error and not (self._early_room > 0 and has_failures(piece.decode(errors="replace"))):
             self._skipped_lines += piece.count(b"\n") or 1
             return
-        shown = _decode_and_redact(piece) if self._log.error else trim(_decode_and_redact(piece))
+        text = _decode_and_redact(piece, self._secrets)
+        shown = text if self._log.error else trim(text)
         self._early_room -= len(shown)
         self._mark_skipped()
         _print(shown)
@@ -115,11 +119,11 @@ def _prune(folder: Path) -> None:
         total += size
 
 
-def _decode_and_redact(data: bytearray) -> str:
+def _decode_and_redact(data: bytearray, secrets: KnownSecrets) -> str:
     """Redacted before anything is cut, so that no secret is left in halves that nothing recognises."""
     text = data.decode(errors="surrogateescape")
     plain = clean(text)
-    redacted = redact(plain)
+    redacted = redact(plain, secrets)
     return text if len(data) <= SHORT and redacted == plain else redacted
 
 

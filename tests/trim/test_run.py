@@ -58,6 +58,12 @@ def test_short_output_is_redacted_too(capfd):
     assert TOKEN not in printed
 
 
+def test_a_password_given_to_the_command_is_masked_in_its_output_and_a_branch_is_not(capfd):
+    script = "import sys; print('rejected', sys.argv[2], 'on sk-1234-fix-the-login-form')"
+    run_trimmed([*python(script), "--password", "Kd8w" + "Q3nB6yTe"])
+    assert capfd.readouterr().out.strip() == "rejected [redacted] on sk-1234-fix-the-login-form"
+
+
 def test_no_shell_reads_the_arguments(capfd):
     run_trimmed([*python("import sys; print(sys.argv[1])"), "$HOME; *"])
     assert capfd.readouterr().out.strip() == "$HOME; *"

@@ -24,6 +24,7 @@ from skribbl.agents.common.calls import todos_in
 from skribbl.agents.common.fields import Given, given_in
 from skribbl.agents.common.recent import remember
 from skribbl.events import Event, JobEnded, ToolCall, ToolKind, ToolResult
+from skribbl.redact import redact
 from skribbl.text import digest
 
 PIECES_KEPT = 200
@@ -152,7 +153,7 @@ class CodexCalls(Struct):
         return next((name for name, call in self.open.items() if (call.kind, call.subject) == (kind, subject)), None)
 
     def _add_script(self, script_id: str, source: str, batch: str) -> Iterator[Event]:
-        script = OpenScript(script_id, f"{source[:200]} #{digest(source):x}", states_exit="exit_code" in source)
+        script = OpenScript(script_id, f"{redact(source)[:200]} #{digest(source):x}", states_exit="exit_code" in source)
         for index, scripted in enumerate(calls_in_script(source), 1):
             given = given_in(scripted.argument)
             call = tool_call(f"{script_id}/{index}", scripted.tool, given, batch)

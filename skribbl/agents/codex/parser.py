@@ -30,6 +30,7 @@ from skribbl.events import (
     TurnEnd,
     Usage,
 )
+from skribbl.redact import redact
 from skribbl.sources.base import Record
 
 PAUSE = 1.0  # seconds; a copy is written in one burst
@@ -197,7 +198,7 @@ class CodexParser(Parser):
                 self.reviewing = False
                 yield Interrupt() if event.reason == "interrupted" else TurnEnd()
             case "error":
-                self.error = joined_text(event.message)[:500]
+                self.error = redact(joined_text(event.message))[:500]
             case "entered_review_mode" | "EnteredReviewMode" | "exited_review_mode" | "ExitedReviewMode":
                 self.reviewing = event.type.lower().startswith("entered")
             case "thread_rolled_back":

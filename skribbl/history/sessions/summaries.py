@@ -102,6 +102,7 @@ def analyse(transcript: Transcript, config: Config, state: bytes) -> Folded:
     saved, collector = msgspec.msgpack.decode(state, type=tuple[Saved, Collector]) if state else (None, Collector())
     session = Session(transcript, config, collector, saved)
     session.catch_up()
+    collector.prompts = session.secrets.masked(collector.prompts)
     later = snapshot = take_snapshot(session, now=0)
     if snapshot.status == "working" and snapshot.latest:
         later = take_snapshot(session, snapshot.latest + REPLY_SETTLES_SECONDS + 1)

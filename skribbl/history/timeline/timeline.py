@@ -139,7 +139,7 @@ class Timeline:
         event, entries = self._replay_to(track, index)[1][step.address.event]
         entry = None if step.action is None else entries[step.action]
         whole = action_step(entry) if isinstance(entry, Action) else event_step(event)
-        return step_detail(redacted(whole)) if whole else []
+        return step_detail(redacted(whole, self._session.secrets)) if whole else []
 
     def search(self, track: Track, query: str, stop: Callable[[], bool] = lambda: False) -> list[int]:
         """The steps whose description, or whose full text, output or diff, holds these words in any case."""

@@ -8,6 +8,7 @@ from msgspec import Struct
 from skribbl.agents.base import Part, Transcript
 from skribbl.config import Config
 from skribbl.events import MAIN, Event, Prompt, ToolCall, TurnEnd
+from skribbl.secrets.known import KnownSecrets
 from skribbl.session.session import Session, read_session
 from skribbl.session.story.subagents import SubagentMatcher
 from skribbl.session.stream import Stream
@@ -47,14 +48,13 @@ class StoryObserver:
         self._matcher.add(event, entries)
         if isinstance(event, ToolCall):
             self._open_calls[stream.name, event.id] = len(story.steps)
-            story.steps.append(redacted(call_step(event)))
+            story.steps.append(call_step(event))
             for reply in replies:
                 reply.ends_turn = event.kind in ("ask", "plan")  # these calls wait for the person
         if isinstance(event, ToolCall | Prompt | TurnEnd):
             replies.clear()
         step = event_step(event)
         if step and (step.text.strip() or step.kind == "prompt"):
-            step = redacted(step)
             story.steps.append(step)
             if step.kind == "reply":
                 step.ends_turn = True
@@ -63,15 +63,19 @@ class StoryObserver:
             if isinstance(entry, Action):
                 self._add_action(entry, stream.name)
 
-    def stories(self) -> dict[str, Story]:
+    def stories(self, secrets: KnownSecrets) -> dict[str, Story]:
         """By stream, for all that has been read."""
         subagents = self._matcher.streams_by_call()
         for call_id, step in self._delegations:
             step.subagent = subagents.get(call_id, "")
-        return {name: story for name, story in self._stories.items() if story.steps or name == MAIN}
+        return {
+            name: Story([redacted(step, secrets) for step in story.steps], story.last_line)
+            for name, story in self._stories.items()
+            if story.steps or name == MAIN
+        }
 
     def _add_action(self, action: Action, stream: str) -> None:
-        steps, step = self._stories[stream].steps, redacted(action_step(action))
+        steps, step = self._stories[stream].steps, action_step(action)
         index = self._open_calls.pop((stream, action.call.id), None)
         if index is None:
             step.line, step.ends_job = step.last_line, True
@@ -85,7 +89,7 @@ class StoryObserver:
 def read_stories(transcript: Transcript, config: Config) -> dict[str, Story]:
     observer = StoryObserver()
     session = read_session(transcript, config, observer=observer)
-    stories = observer.stories()
+    stories = observer.stories(session.secrets)
     stories[MAIN].last_line = session.readers[MAIN].cursor.line  # the last lines may hold no event
     stories[MAIN].notices = missing_notices(session)
     return stories
