@@ -34,12 +34,13 @@ def stood_later():
 
 def stood_earlier():
     story = Story().user(f"Fix the import. Always use {PASSWORD} there.").edit()
-    return story.fails(f"test_login: ValueError: {PASSWORD} was refused").user("Go on.").run(LOGIN)
+    story.fails(f"test_login: ValueError: {PASSWORD} was refused", command=f"pytest --login {PASSWORD}")
+    return story.says("Not yet.").user("Go on.").run(LOGIN)
 
 
 def rewound():
     story = stood_earlier()
-    return story.rewind_to(6).user("Try another way.").edit()
+    return story.rewind_to(7).user("Try another way.").edit()
 
 
 def recognised_by_a_subagent():

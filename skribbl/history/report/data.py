@@ -125,8 +125,10 @@ class _Observer:
 
 def read_report(transcript: Transcript, config: Config, now: float) -> Report:
     observer = _Observer()
-    snapshot = take_snapshot(read_session(transcript, config, observer=observer), now)
-    report = _report(snapshot, observer.counter.work, observer.receipts.ending_with(snapshot.ledger.receipt))
+    session = read_session(transcript, config, observer=observer)
+    snapshot = take_snapshot(session, now)
+    receipts = session.secrets.masked(observer.receipts.ending_with(snapshot.ledger.receipt))
+    report = _report(snapshot, observer.counter.work, receipts)
     if not snapshot.context.measured:
         from skribbl.history.window.breakdown import measure_window
 
