@@ -25,7 +25,7 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True):
 class ContextConfig(Table, frozen=True):
     warn_at: Tokens | None = None  # by default 200k, or less on a small window
     limit: Tokens | None = None  # where sessions compact, if skribbl gets it wrong
-    long_minutes: Annotated[int, Meta(ge=0, le=MAX_NUMBER)] = 60  # 0: no notice about a long session
+    long_minutes: Annotated[int, Meta(ge=0, le=MAX_NUMBER)] = 0  # of work in one context; 0: no notice
     tokenizer: str = ""  # a copy of the o200k_base vocabulary
 
 
@@ -53,6 +53,7 @@ class GuardConfig(Table, frozen=True):
 class NotifyConfig(Table, frozen=True):
     method: Literal["off", "bell", "terminal", "desktop"] = "bell"
     command: tuple[str, ...] = ()
+    when_blocked: bool = True  # or failed
     when_waiting: bool = False
     min_seconds: Annotated[int, Meta(ge=0, le=MAX_NUMBER)] = 30
 

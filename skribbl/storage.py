@@ -1,7 +1,8 @@
 """Where skribbl keeps its own files, and how any file is written safely."""
 
 import os
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from zlib import crc32
@@ -81,6 +82,25 @@ def write_cache(path: Path, data: bytes) -> bool:
     except OSError:
         return False
     return True
+
+
+def change_marks(paths: Iterable[Path]) -> dict[Path, tuple[int, int]]:
+    """A value that differs once any of these files or folders has changed, appeared or gone."""
+    marks = {}
+    for path in paths:
+        try:
+            status = path.stat()
+        except OSError:
+            continue
+        marks[path] = status.st_mtime_ns, status.st_size
+    return marks
+
+
+def delete_old_files(folder: Path, seconds: float) -> None:
+    with suppress(OSError):
+        for path in folder.iterdir():
+            if path.stat().st_mtime < time.time() - seconds:
+                path.unlink()
 
 
 @contextmanager

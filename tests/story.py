@@ -1,6 +1,7 @@
 """Short, readable sessions for tests, written as Claude Code writes them and read by the real reader."""
 
 import json
+import os
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -82,6 +83,23 @@ class Story:
         for id_, (_, _, output, error) in pairs:
             block = {"type": "tool_result", "tool_use_id": id_, "content": output, "is_error": error}
             self.row("user", message={"role": "user", "content": [block]}, **extra)
+        return self
+
+    def begins(self, tool, **given):
+        """A call that has no result yet."""
+        call = {"type": "tool_use", "id": f"toolu_{self._name}_{self.line}", "name": tool, "input": given}
+        return self._reply([call], "tool_use")
+
+    def api_error(self, text):
+        message = {"model": "<synthetic>", "role": "assistant", "content": [{"type": "text", "text": text}]}
+        return self.wait(20).row("assistant", message=message, isApiErrorMessage=True)
+
+    def client(self, status, **fields):
+        """Writes what a running client says of itself."""
+        path = Path.home() / ".claude/sessions" / f"{self.session_id}.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        told = {"pid": os.getpid(), "sessionId": self.session_id, "status": status, "statusUpdatedAt": self.time * 1000}
+        path.write_text(json.dumps(told | fields))
         return self
 
     def run(self, command, output="", code=0):

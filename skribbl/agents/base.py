@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 
@@ -66,6 +66,15 @@ class Wording(Struct, frozen=True):
     resume: str = ""  # with {id}
     clear: str = ""
     compact: str = ""  # with {focus}, if it takes one
+
+
+class ClientState(Struct, frozen=True):
+    """What a running client says of itself."""
+
+    file: Path  # where it says so
+    activity: Literal["busy", "idle", "permission", "question"] | None  # None if it does not tell
+    since: float | None
+    tmux_pane: str
 
 
 class Parser(Struct, kw_only=True):
@@ -145,6 +154,10 @@ class Agent(ABC):
     def clients(self, transcript: Transcript) -> dict[str, str]:
         """The id of the session that each running client has open, for the clients that share this one's store."""
         return {}
+
+    def client_state(self, transcript: Transcript) -> ClientState | None:
+        """What the client that has this session open is doing, if it tells."""
+        return None
 
     def began_by_clearing(self, transcript: Transcript) -> bool:
         """Whether this session says that it took another's place, as after /clear."""

@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 
 from skribbl.cli.options import agent_option, find_transcript, session_argument
-from skribbl.cli.output import print_json
+from skribbl.cli.output import print_json, print_notices
 from skribbl.config import Config
+from skribbl.events import MAIN
 from skribbl.handoff import saving
 from skribbl.handoff.destination import NOTE_NAME, note_folder
 from skribbl.handoff.drafting import draft_note
@@ -77,7 +78,11 @@ def handoff(
 
 
 def _snapshot(session: str | None, agent: str | None, config: Config, at: int | None = None) -> Snapshot:
-    return take_snapshot(read_session(find_transcript(session, agent, config), config, at), time.time())
+    read = read_session(find_transcript(session, agent, config), config, at)
+    lines = read.readers[MAIN].cursor.line
+    if at and at > max(lines, read.main.state.clock.line):
+        print_notices([f"--at {at} is past the end of the transcript; this is the note for all of it"])
+    return take_snapshot(read, time.time())
 
 
 def _note_to_restore(session: str | None, agent: str | None, config: Config) -> Path:

@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
+from functools import partial
 from pathlib import Path
 
 import click
@@ -116,8 +117,11 @@ def review(session: str | None, agent: str | None, line: int | None, theme: str 
         raise SkribblError(f"review needs a terminal; `skribbl {'report' if transcript else 'sessions'}` prints text")
 
     from skribbl.tui.app import run_app
+    from skribbl.tui.live.screen import pane_for
     from skribbl.tui.review.screen import ReviewScreen
     from skribbl.tui.sessions.screen import SessionsScreen
 
-    screen = ReviewScreen(transcript, config, line) if transcript else SessionsScreen(config, current_dir(), agent)
+    if transcript:
+        sys.exit(run_app(ReviewScreen(transcript, config, line), config, theme))
+    screen = SessionsScreen(config, current_dir(), agent, pane_for=partial(pane_for, config))
     sys.exit(run_app(screen, config, theme))

@@ -123,8 +123,15 @@ def _cells(row: "SessionRow") -> list[str]:
         short_tokens(row.peak) if row.peak else "",
         cost,
         " ".join(f"{mark}{number}" for mark, number in counts.items() if number),
-        f"{LEVEL_MARKS[row.verdict]} {LEVEL_WORDS[row.verdict]}" if row.verdict else "unreadable",
+        _verdict_cell(row),
     ]
+
+
+def _verdict_cell(row: "SessionRow") -> str:
+    if not row.worst:
+        return "unreadable"
+    words = f"{LEVEL_MARKS[row.worst]} {LEVEL_WORDS[row.worst]}"
+    return words if row.worst == row.verdict else f"{words}, cleared"
 
 
 def _row_data(row: "SessionRow") -> dict[str, object]:
@@ -145,6 +152,7 @@ def _row_data(row: "SessionRow") -> dict[str, object]:
         "running": row.running,
         "verdict": row.verdict,
         "reason": row.reason,
+        "worst_verdict": row.worst,
         "context": {
             "tokens": None if row.fill_estimated else row.fill,
             "limit": row.limit,

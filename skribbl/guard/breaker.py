@@ -27,7 +27,7 @@ def break_loops(request: HookRequest) -> HookReply:
     settings, memory, stream = request.settings, request.memory, request.stream
     if settings.breaker == "off" or stream is None:
         return HookReply()
-    dismissed = sidecar.dismissed(request.event.transcript)
+    dismissed = sidecar.ever_dismissed(request.event.transcript)
     loops = find_loops(stream.name, stream.state, dismissed, memory.prompted_at.get(stream.name, 0))
     to_warn = [loop for loop in loops if loop.beyond(settings.warn_after) >= 0]
     to_stop = [loop for loop in loops if settings.breaker == "stop" and loop.beyond(settings.stop_after) >= 0]

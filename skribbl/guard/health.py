@@ -62,8 +62,9 @@ def _check_install(client: Client, installed: Installed, *, is_user_file: bool) 
         # A project's settings may have come with a clone, so doctor does not run what they name.
         if (is_user_file or list(program) == own_program()) and (cause := _start_error(program)):
             return f"{clean(program[0])} does not start ({cause}); {repair}"
-    missing = [event for event in client.hooks if event not in installed.commands]
-    if 0 < len(missing) < len(client.hooks):
+    needed = [event for event, hook in client.hooks.items() if hook.kind != "approval"]  # the guard works without it
+    missing = [event for event in needed if event not in installed.commands]
+    if 0 < len(missing) < len(needed):
         return f"no hook for {', '.join(missing)}; {repair}"
     return "installed, but these settings turn all hooks off" if installed.hooks_disabled else ""
 

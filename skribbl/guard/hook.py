@@ -1,20 +1,34 @@
 """`skribbl hook AGENT`: from a client's payload to the reply to print."""
 
+import os
 import time
 from collections.abc import Callable, Sequence
 from typing import get_args
+
+from msgspec import structs
 
 from skribbl.errors import SkribblError
 from skribbl.guard import continuity, loading
 from skribbl.guard.breaker import break_loops, reset_breaker
 from skribbl.guard.claim_check import check_claims
-from skribbl.guard.clients.base import HOOKED_AGENTS, Channel, HookKind, HookReply, client_of, read_payload, required
+from skribbl.guard.clients.base import (
+    HOOKED_AGENTS,
+    Channel,
+    HookEvent,
+    HookKind,
+    HookReply,
+    client_of,
+    read_payload,
+    required,
+)
 from skribbl.guard.memory import Memory, locked_memory
 from skribbl.guard.request import HookRequest
 from skribbl.parse.prose.own_lines import OWN_MARK
 from skribbl.redact import redact
 from skribbl.session.session import Session
 from skribbl.session.settings import load_config
+from skribbl.session.sidecar import Approval, ClientReport
+from skribbl.session.status import describe_call
 from skribbl.text import clean
 
 MAX_CHARS = 9000  # of a reply; past 10,000, Claude Code shows the model only a preview
@@ -22,6 +36,7 @@ HANDLERS: dict[HookKind, tuple[Callable[[HookRequest], HookReply], ...]] = {
     "start": (continuity.give_note_to_new_session,),
     "prompt": (reset_breaker,),
     "before-tool": (break_loops, continuity.hand_off_when_full),
+    "approval": (),
     "after-tool": (break_loops, continuity.hand_off_when_full),
     "before-compaction": (continuity.hand_off_before_compaction, continuity.brief_summariser),
     "after-compaction": (continuity.restore_facts,),
@@ -38,7 +53,7 @@ def answer_hook(arguments: Sequence[str], data: bytes) -> str:
         return ""
     config, channels, now = load_config(), client.hooks[name].channels, time.time()
     with locked_memory(event.transcript) as memory:
-        loading.merge_report(event.transcript, event.report)
+        loading.merge_report(event.transcript, _report(event, now))
         loading.remember_calls(event, memory, now)
         is_new = event.kind in ("start", "prompt") and not event.transcript.path.exists()
         session = Session(event.transcript, config) if is_new else loading.load_session(event.transcript, config)
@@ -46,6 +61,14 @@ def answer_hook(arguments: Sequence[str], data: bytes) -> str:
         request = HookRequest(event, channels, session, memory, now)
         reply = merge_replies([handle(request) for handle in HANDLERS[event.kind]], channels, memory)
     return "" if reply == HookReply() else client.write(event, reply)
+
+
+def _report(event: HookEvent, now: float) -> ClientReport:
+    """What the client told, and what the status needs beside that."""
+    report = structs.replace(event.report, tmux_pane=os.environ.get("TMUX_PANE", ""))
+    if event.kind == "approval" and event.call:
+        return structs.replace(report, approval=Approval(now, clean(describe_call(event.call))))
+    return report
 
 
 def merge_replies(replies: Sequence[HookReply], channels: Sequence[Channel], memory: Memory) -> HookReply:

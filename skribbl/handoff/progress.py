@@ -110,7 +110,9 @@ def side_effect_items(ledger: Ledger, began: int) -> Iterator[Item]:
     facts = [fact for fact in reversed(ledger.side_effects) if fact.kind in LASTING_EFFECTS and fact.at.line >= began]
     for fact in sorted(facts, key=lambda fact: fact.kind in ROUTINE):
         yield Item("side effect", f"{fact.kind} {fact.subject}", sentence(plain(describe(fact), 220)), (fact.at.line,))
-    if jobs := [job for job in reversed(ledger.running_jobs) if job.kind == "shell" and job.line >= began][:3]:
+    if jobs := [
+        job for job in reversed(ledger.running_jobs) if job.kind == "shell" and job.target and job.line >= began
+    ][:3]:
         text = f"Started in the background, and not seen to end: {listed((code(job.target, 80) for job in jobs), 200)}."
         yield Item("side effect", "jobs", text, tuple(sorted(job.line for job in jobs)))
 

@@ -1,6 +1,5 @@
 """A session saved in the cache, so that the next process reads only what is new."""
 
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from skribbl.config import Config
 from skribbl.session.session import Saved, Session
 from skribbl.session.sidecar import storage_key
 from skribbl.session.version import analysis_version
-from skribbl.storage import cache_dir, write_cache
+from skribbl.storage import cache_dir, delete_old_files, write_cache
 
 KEPT_SECONDS = 30 * 86400
 
@@ -30,16 +29,9 @@ def resume(transcript: Transcript, config: Config) -> Session:
 def save(session: Session) -> bool:
     path = _path(session.transcript)
     if not path.exists():
-        _prune(path.parent)
+        delete_old_files(path.parent, KEPT_SECONDS)
     return write_cache(path, f"{analysis_version(session.config)}\n".encode() + msgspec.msgpack.encode(session.saved()))
 
 
 def _path(transcript: Transcript) -> Path:
     return cache_dir() / "checkpoints" / storage_key(transcript)
-
-
-def _prune(folder: Path) -> None:
-    with suppress(OSError):
-        for path in folder.iterdir():
-            if path.stat().st_mtime < time.time() - KEPT_SECONDS:
-                path.unlink()

@@ -11,16 +11,18 @@ from skribbl.agents.base import Listing, Transcript
 from skribbl.agents.locator import SessionLocator
 from skribbl.config import Config
 from skribbl.errors import EmptyTranscriptError, SkribblError
-from skribbl.session import checkpoint
+from skribbl.session import checkpoint, sidecar
 from skribbl.session.snapshot import Snapshot
+from skribbl.session.status import IDLE_SECONDS, session_status
 from skribbl.session.succession import Succession
 from skribbl.session.take_snapshot import take_snapshot
+from skribbl.storage import change_marks
 
 JUST_STARTED_SECONDS = 600  # a named file that has been empty for longer is a mistake
 SWITCH_SHOWN_SECONDS = 600
 
 SwitchReason = Literal["cleared", "resumed", "ended"]
-STALE_SECONDS = 15  # the status changes with time alone, and the status line reports to a separate file
+STALE_SECONDS = 15  # the status changes with time alone, and when a client crashes
 NEARLY_READ = 0.98
 
 
@@ -100,7 +102,7 @@ class Follower:
         if self._named:
             self._other_session = successor
             return
-        target = successor or succession.replacement(now, working=snapshot.status == "working")
+        target = successor or succession.replacement(now, working=_is_at_work(snapshot, now))
         if not target:
             self._other_session = succession.other_session(now)
             return
@@ -150,6 +152,10 @@ class Follower:
         return self._succession
 
 
+def _is_at_work(snapshot: Snapshot, now: float) -> bool:
+    return snapshot.status.state == "working" and now - (snapshot.latest or now) <= IDLE_SECONDS
+
+
 def _updated(switch: Switch, snapshot: Snapshot, now: float) -> Switch | None:
     if now - switch.at > SWITCH_SHOWN_SECONDS:
         return None
@@ -167,27 +173,40 @@ class Tail:
         if session.progress < NEARLY_READ:
             with suppress(OSError, SkribblError):  # `catch_up` reports the same error
                 session.peek()
-        self.snapshot: Snapshot = take_snapshot(session, now)
-        self._taken, self._unsaved = now, False
+        self._unsaved = False
+        self.refresh(now)
 
     @property
     def folders(self) -> set[Path]:
-        return {path.parent for path in self._session.paths}
+        return {path.parent for path in (*self._session.paths, *self._client_files)}
 
     def advance(self, now: float, stop: Callable[[], bool], *, rescan: bool) -> None:
         """Read what is new until `stop` says so. The snapshot is replaced only if it may have changed."""
         loading = self.snapshot.progress < 1
         changed = self._session.catch_up(stop, rescan=rescan)
         self._unsaved |= changed
-        if changed or loading or not 0 <= now - self._taken < STALE_SECONDS:
+        if changed or loading or change_marks(self._other_files) != self._marks or self._status_has_changed(now):
             self.refresh(now)
         if loading and self._session.caught_up:
             self.save()
 
     def refresh(self, now: float) -> None:
-        self.snapshot, self._taken = take_snapshot(self._session, now), now
+        transcript = self._session.transcript
+        client = self._session.agent.client_state(transcript)
+        self._client_files = [client.file] if client else []
+        self._other_files = [*sidecar.paths(transcript), *self._client_files]
+        self._marks = change_marks(self._other_files)  # before they are read, so that no change is missed
+        self.snapshot: Snapshot = take_snapshot(self._session, now)
+        self._checked = now
 
     def save(self) -> None:
         if self._unsaved:
             checkpoint.save(self._session)
             self._unsaved = False
+
+    def _status_has_changed(self, now: float) -> bool:
+        if 0 <= now - self._checked < STALE_SECONDS:
+            return False
+        self._checked = now
+        report = sidecar.client_report(self._session.transcript)
+        return self._session.secrets.masked(session_status(self._session, report, now)) != self.snapshot.status

@@ -1,5 +1,6 @@
-"""What is known of a session beside its transcript: dismissals, and what the client told the status line."""
+"""What is known of a session beside its transcript: dismissals, and what the client told the guard."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,12 +14,21 @@ from skribbl.storage import cache_dir, make_private_dir, state_dir, write_atomic
 from skribbl.text import hex_digest
 
 
+class Approval(Struct, frozen=True):
+    """The client asked the user to allow a call."""
+
+    at: float
+    call: str  # redacted
+
+
 class ClientReport(Struct, frozen=True):
     model: str = ""  # the window holds for this model only
     window: int | None = None
     compact_window: int | None = None
     cost: float | None = None  # includes side calls that leave no usage row
     quotas: tuple[Quota, ...] = ()
+    approval: Approval | None = None  # the latest; the transcript shows whether it was answered
+    tmux_pane: str = ""
 
 
 def storage_key(transcript: Transcript) -> str:
@@ -38,17 +48,27 @@ def save_client_report(transcript: Transcript, report: ClientReport) -> None:
 
 
 def dismissed(transcript: Transcript) -> frozenset[str]:
-    """Ids of findings."""
+    """The keys of findings and verdicts."""
     with suppress(OSError, msgspec.DecodeError):
         return msgspec.json.decode(_dismissed_path(transcript).read_bytes(), type=frozenset[str])
     return frozenset()
 
 
-def toggle_dismissed(transcript: Transcript, finding_id: str) -> None:
+def dismissal_key(finding_id: str, severity: str, stored: frozenset[str]) -> str:
+    """A dismissal holds until the severity rises. A bare id, as the first release stored, holds for good."""
+    return finding_id if finding_id in stored else f"{finding_id}@{severity}"
+
+
+def ever_dismissed(transcript: Transcript) -> frozenset[str]:
+    """Ids of findings, at whichever severity they were dismissed."""
+    return frozenset(re.sub("@(note|warning|alarm)$", "", key) for key in dismissed(transcript))
+
+
+def toggle_dismissed(transcript: Transcript, key: str) -> None:
     path = _dismissed_path(transcript)
     try:
         make_private_dir(path.parent)
-        write_atomic(path, msgspec.json.encode(sorted(dismissed(transcript) ^ {finding_id})))
+        write_atomic(path, msgspec.json.encode(sorted(dismissed(transcript) ^ {key})))
     except OSError as error:
         raise SkribblError(f"{path}: {reason(error)}") from None
 

@@ -7,7 +7,8 @@ from msgspec import Struct
 from skribbl.agents.base import Limit, Transcript, Wording
 from skribbl.events import Quota
 from skribbl.session.audits import Audit
-from skribbl.signals.base import Finding
+from skribbl.session.status import Status
+from skribbl.signals.base import Finding, Severity
 from skribbl.state.clock import Moment
 from skribbl.state.context import Point
 from skribbl.state.feed import Activity
@@ -18,12 +19,22 @@ Level = Literal["healthy", "look", "handoff"]
 LEVELS: tuple[Level, ...] = ("healthy", "look", "handoff")
 LEVEL_WORDS: dict[Level, str] = {"healthy": "healthy", "look": "worth a look", "handoff": "hand off"}
 LEVEL_MARKS: dict[Level, str] = {"healthy": "✓", "look": "●", "handoff": "▲"}
+SEVERITY_LEVELS: dict[Severity, Level] = {"note": "healthy", "warning": "look", "alarm": "handoff"}
+NEARLY_FULL = 0.9  # of the compaction point
 
 
 class Verdict(Struct, frozen=True):
     level: Level
     reason: str
-    good_moment: str = ""  # why now is a good time to hand off, if it is
+    cause: Literal["finding", "fill", "time"] | None = None
+    key: str = ""  # what to store to dismiss it
+
+
+class Saving(Struct, frozen=True):
+    """What each reply would no longer send again after a reset."""
+
+    tokens: int
+    dollars: float | None
 
 
 class ContextView(Struct, frozen=True):
@@ -36,6 +47,20 @@ class ContextView(Struct, frozen=True):
     peak: int
     seconds_left: float | None  # of work until compaction, at the present pace
     history: tuple[Point, ...]
+    saving: Saving | None = None  # once the fill is past the warning line
+
+    @property
+    def is_past_line(self) -> bool:
+        return (self.tokens or 0) >= self.warn_at
+
+    @property
+    def alarm_at(self) -> float | None:
+        """A guess raises no alarm."""
+        return NEARLY_FULL * self.limit.tokens if self.limit and not self.limit.guessed else None
+
+    @property
+    def is_nearly_full(self) -> bool:
+        return bool(self.alarm_at and (self.tokens or 0) > self.alarm_at)
 
     @property
     def fill_text(self) -> str:
@@ -86,6 +111,7 @@ class FindingView(Struct, frozen=True):
     finding: Finding
     cost: Cost
     dismissed: bool
+    key: str  # what to store to dismiss it, or to remove to bring it back
 
     @property
     def active(self) -> bool:
@@ -111,12 +137,14 @@ class Snapshot(Struct, frozen=True):
     project: str  # the folder, as the transcript gives it
     branch: str
     model: str
-    status: Literal["working", "waiting", "idle"]
+    status: Status
     started: float | None
     latest: float | None
     active_seconds: float
     line: int
     verdict: Verdict
+    worst: Verdict  # that the session has reached, by findings that were not dismissed
+    good_moment: str  # why now is a good time to hand off, if it is
     context: ContextView
     spend: SpendView
     prompts: int

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from skribbl.agents.base import Listing, Transcript, list_file
 from skribbl.agents.registry import agent_named
-from skribbl.session.take_snapshot import IDLE_SECONDS
+from skribbl.session.status import IDLE_SECONDS
 
 QUIET_SECONDS = 120  # if its client cannot be seen, a session that waits this long has ended once another begins
 LAST_ROW_SECONDS = 2  # a cleared session may still get a last row or two

@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Literal
 
 import msgspec
 from msgspec import structs
 
 from skribbl.agents.base import Limit, WindowFacts
-from skribbl.events import MAIN
+from skribbl.events import MAIN, Usage
 from skribbl.session import sidecar
 from skribbl.session.audits import Audit, audits_until, with_audits
 from skribbl.session.session import Session
-from skribbl.session.snapshot import ContextView, Cost, FindingView, Snapshot, SpendView, TokenCounts
+from skribbl.session.snapshot import ContextView, Cost, FindingView, Saving, Snapshot, SpendView, TokenCounts
+from skribbl.session.status import IDLE_SECONDS, latest_time, session_status, transcript_status
 from skribbl.session.stream import StreamState
-from skribbl.session.verdict import judge_session
+from skribbl.session.verdict import good_moment, judge_session, worst_reached
 from skribbl.session.work_state import state_lines
 from skribbl.signals.base import Finding
 from skribbl.signals.registry import LOOP_SIGNALS
@@ -24,32 +24,30 @@ from skribbl.text import clip
 DEFAULT_WARNING_LINE = 200_000
 WARNING_SHARE = 0.75  # of the compaction point, where that comes first
 NOTABLE_ESTIMATE = 1000  # tokens
-IDLE_SECONDS = 15 * 60
-REPLY_SETTLES_SECONDS = 30
 
 
 def take_snapshot(session: Session, now: float) -> Snapshot:
     secrets = session.secrets
     others = {name: secrets.masked(stream.state) for name, stream in sorted(session.streams.items()) if name != MAIN}
-    clocks = [state.clock for state in (session.preview or session.main.state, *others.values())]
-    latest = max((clock.latest for clock in clocks if clock.latest), default=None)
-    status = _status(session.main.state, latest, now)
+    client = sidecar.client_report(session.transcript)
+    latest = latest_time(session)
+    recorded = transcript_status(session, client, now)
     copy = session.main.copy()  # the screens keep the snapshot while the session reads on
     copy.mask(secrets)
     asking = copy.state.ledger.pending_calls and not copy.state.ledger.closing  # the turn goes on after the answer
-    if status != "working" and session.caught_up and not asking:
+    stopped = recorded.state != "working" or (latest is not None and now - latest > IDLE_SECONDS)
+    if stopped and session.caught_up and not asking:
         copy.end_turn()  # not every client marks the end of a turn
     main, config = copy.state, session.config
     shown = session.preview or main
     subagents = {name: state for name, state in others.items() if state.ledger.actions or state.ledger.remarks}
-    client = sidecar.client_report(session.transcript)
     spend = _spend(session, client)
     audits = audits_until(session.readers[MAIN].cursor.line if MAIN in session.readers else 0, session.transcript, main)
     findings = _findings(session, {MAIN: main, **others}, audits, priced=spend.dollars is not None)
     context = _context(session, shown, client)
     ledger = main.ledger
     opening = ledger.opening_request or next(iter(ledger.requests), None)
-    stretch = main.clock.active - main.context.fresh_since
+    verdict = judge_session(findings, context, main, config.context.long_minutes, sidecar.dismissed(session.transcript))
     readers = session.readers
     return Snapshot(
         transcript=session.transcript,
@@ -61,12 +59,14 @@ def take_snapshot(session: Session, now: float) -> Snapshot:
         project=main.ledger.project or shown.about.folder,
         branch=shown.ledger.branch,
         model=shown.context.model,
-        status=status,
+        status=secrets.masked(session_status(session, client, now)),
         started=main.clock.started,
         latest=latest,
         active_seconds=main.clock.active,
         line=main.clock.line,
-        verdict=judge_session(findings, context, ledger, stretch, config.context.long_minutes),
+        verdict=verdict,
+        worst=worst_reached(findings, verdict),
+        good_moment=good_moment(ledger) if context.is_past_line else "",
         context=context,
         spend=spend,
         prompts=main.prompts,
@@ -89,16 +89,6 @@ def take_snapshot(session: Session, now: float) -> Snapshot:
     )
 
 
-def _status(main: StreamState, latest: float | None, now: float) -> Literal["working", "waiting", "idle"]:
-    silence = now - latest if latest else None
-    if silence is not None and silence > IDLE_SECONDS:
-        return "idle"
-    settled = (
-        main.clock.spoke_last and not main.ledger.pending_calls and (silence is None or silence > REPLY_SETTLES_SECONDS)
-    )
-    return "working" if main.clock.working and not settled else "waiting"
-
-
 def _context(session: Session, state: StreamState, client: sidecar.ClientReport) -> ContextView:
     context, settings = state.context, session.config.context
     told = client if client.model == context.model else sidecar.ClientReport()
@@ -111,22 +101,38 @@ def _context(session: Session, state: StreamState, client: sidecar.ClientReport)
         state.about.entrypoint,
     )
     limit = Limit(settings.limit, "your config") if settings.limit else session.agent.limit(facts)
+    if limit and limit.guessed and context.model_peak > limit.tokens:
+        limit = None  # the session has disproved it
     if not limit and (window := session.prices.window(context.model)) and window >= context.model_peak:
         limit = session.agent.limit(structs.replace(facts, listed_window=window))
         limit = limit or Limit(window, "the model's window", guessed=True)
     default_line = min(DEFAULT_WARNING_LINE, round(limit.tokens * WARNING_SHARE, -3)) if limit else DEFAULT_WARNING_LINE
     estimated = context.reported is None or context.tokens - context.reported >= NOTABLE_ESTIMATE
+    warn_at = settings.warn_at or int(default_line)
     return ContextView(
         tokens=(context.tokens or None) if estimated else context.reported,
         estimated=estimated,
         reported=context.reported,
         measured=context.measured,
         limit=limit,
-        warn_at=settings.warn_at or int(default_line),
+        warn_at=warn_at,
         peak=context.peak,
         seconds_left=context.seconds_until(limit.tokens) if limit else None,
         history=tuple(session.main.state.context.history),
+        saving=_saving(session, state) if context.tokens >= warn_at else None,
     )
+
+
+def _saving(session: Session, state: StreamState) -> Saving | None:
+    """A fresh context is taken to be as small as this session's ever was, and both to be read from the cache."""
+    context = state.context
+    fresh = min((point.tokens for point in context.history if not point.compacted), default=context.base)
+    if fresh >= context.base:
+        return None
+    usages = (Usage("", context.model, cache_read=size, time=state.clock.latest) for size in (context.base, fresh))
+    full_cost, fresh_cost = map(session.prices.cost, usages)
+    dollars = (full_cost - fresh_cost) / NANO if full_cost and fresh_cost else None
+    return Saving(context.base - fresh, dollars)
 
 
 def _spend(session: Session, client: sidecar.ClientReport) -> SpendView:
@@ -174,5 +180,6 @@ def _findings(
             dollars = (end.cost - start.cost) / NANO if priced else None
             cost = Cost(end.tokens - start.tokens, dollars, end.active - start.active)
             shown = msgspec.structs.replace(finding, open=False) if over else finding
-            views.append(FindingView(shown, cost, finding.id in dismissed))
+            key = sidecar.dismissal_key(finding.id, finding.severity, dismissed)
+            views.append(FindingView(shown, cost, key in dismissed, key))
     return tuple(sorted(views, key=lambda view: (not view.active, -view.finding.rank, -view.finding.raised.line)))

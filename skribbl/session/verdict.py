@@ -1,36 +1,38 @@
 """Is this session still worth continuing?"""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from skribbl.session.snapshot import ContextView, FindingView, Verdict
+from skribbl.session.snapshot import LEVELS, SEVERITY_LEVELS, ContextView, FindingView, Verdict
+from skribbl.session.stream import StreamState
 from skribbl.state.ledger import Ledger
-from skribbl.text import short_duration, short_tokens
+from skribbl.text import short_duration
 
-HAND_OFF_SHARE = 0.9
+HEALTHY = Verdict("healthy", "no signs of rot")
 
 
 def judge_session(
-    findings: Sequence[FindingView], context: ContextView, ledger: Ledger, stretch: float, long_minutes: int
+    findings: Sequence[FindingView],
+    context: ContextView,
+    main: StreamState,
+    long_minutes: int,
+    dismissed: Collection[str],
 ) -> Verdict:
-    """`findings` has the worst first. `stretch` is the seconds of work since the start or the last compaction."""
-    worst = next((view.finding for view in findings if view.active), None)
-    tokens, limit = context.tokens or 0, context.limit
-    past_line = tokens >= context.warn_at
-    moment = _good_moment(ledger) if past_line else ""
-    if worst and worst.severity == "alarm":
-        return Verdict("handoff", worst.message, moment)
-    if limit and limit.tokens > 0 and tokens > HAND_OFF_SHARE * limit.tokens:
-        return Verdict("handoff", f"context is at {tokens / limit.tokens:.0%} of the compaction point", moment)
-    if worst and worst.severity == "warning":
-        return Verdict("look", worst.message, moment)
-    if past_line:
-        return Verdict("look", f"context is past your {short_tokens(context.warn_at)} line", moment)
-    if long_minutes and stretch >= long_minutes * 60:
-        return Verdict("look", f"{short_duration(stretch)} of work in one context")
-    return Verdict("healthy", "no signs of rot")
+    """The worst reason to stop that the user has not dismissed. Of equal ones, a finding comes first."""
+    reasons = [_of_finding(view) for view in findings if view.active]
+    reasons += (reason for reason in _beside_findings(context, main, long_minutes) if reason.key not in dismissed)
+    return _worst([HEALTHY, *reasons])
 
 
-def _good_moment(ledger: Ledger) -> str:
+def worst_reached(findings: Sequence[FindingView], present: Verdict) -> Verdict:
+    return _worst([present, *(_of_finding(view) for view in findings if not view.dismissed)])
+
+
+def fill_key(compactions: int) -> str:
+    """One for each context."""
+    return f"fill/{compactions}"
+
+
+def good_moment(ledger: Ledger) -> str:
     edited = ledger.last_code_change
     if not edited or any(problem.origin == "check" and not problem.set_aside for problem in ledger.open_problems):
         return ""
@@ -40,3 +42,21 @@ def _good_moment(ledger: Ledger) -> str:
     if ledger.runs and ledger.runs[-1].status == "pass" and ledger.runs[-1].at.line >= since:
         return "the checks just passed"
     return ""
+
+
+def _worst(verdicts: Sequence[Verdict]) -> Verdict:
+    return max(verdicts, key=lambda verdict: LEVELS.index(verdict.level))
+
+
+def _of_finding(view: FindingView) -> Verdict:
+    return Verdict(SEVERITY_LEVELS[view.finding.severity], view.finding.message, "finding", view.key)
+
+
+def _beside_findings(context: ContextView, main: StreamState, long_minutes: int) -> Iterator[Verdict]:
+    """Fill counts only when a compaction is sure to come soon, and time only if the user asked for that."""
+    compactions = main.context.compactions
+    if context.is_nearly_full:
+        yield Verdict("handoff", f"context is about to compact, at {context.limit_text}", "fill", fill_key(compactions))
+    worked = main.clock.active - main.context.fresh_since
+    if long_minutes and worked >= long_minutes * 60:
+        yield Verdict("look", f"{short_duration(worked)} of work in one context", "time", f"time/{compactions}")

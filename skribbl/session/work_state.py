@@ -34,8 +34,9 @@ def _unsure(ledger: Ledger) -> Iterator[StateLine]:
 
 def _done(ledger: Ledger) -> Iterator[StateLine]:
     for problem in ledger.known_problems:
-        if problem.state == "fixed" and problem.origin == "check" and problem.closed:
-            yield StateLine("done", problem.failures[0].name or problem.summary, "fixed", problem.closed)
+        name = problem.failures[0].name  # without one, it would read "exit code 1: fixed"
+        if name and problem.state == "fixed" and problem.origin == "check" and problem.closed:
+            yield StateLine("done", name, "fixed", problem.closed)
     for run in ledger.latest_results:
         if run.status == "pass" and run.at.line >= ledger.last_code_change:
             yield StateLine("done", run.command.partition(" 2>&1")[0], run.summary or "passed", run.at)

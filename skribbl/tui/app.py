@@ -42,7 +42,7 @@ class SkribblApp(App[None]):
         _hide_locals_in_tracebacks(self.console)
         self.config = config
         self.animation_level = "none"
-        self._first_screen = first_screen
+        self.first_screen = first_screen
         themes, self.theme_faults = load_themes()
         for theme in themes.values():
             self.register_theme(theme)
@@ -52,7 +52,7 @@ class SkribblApp(App[None]):
         self.theme = config.theme if known else DEFAULT_THEME
 
     def on_mount(self) -> None:
-        self.push_screen(self._first_screen, lambda _: self.exit())
+        self.push_screen(self.first_screen, lambda _: self.exit())
         for fault in self.theme_faults:
             self.notify(clean(fault), title="Theme", severity="warning", timeout=15, markup=False)
 

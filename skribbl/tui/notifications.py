@@ -1,4 +1,4 @@
-"""When to notify the user, and how: by the bell, the terminal, the desktop or their own command."""
+"""How the user is notified: by the bell, the terminal, the desktop or their own command."""
 
 import base64
 import os
@@ -8,7 +8,6 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from subprocess import DEVNULL
-from typing import TYPE_CHECKING, Literal
 
 import msgspec
 from msgspec import Struct
@@ -16,23 +15,19 @@ from msgspec import Struct
 from skribbl.config import NotifyConfig
 from skribbl.errors import reason
 from skribbl.redact import redact
-from skribbl.session.snapshot import LEVEL_WORDS, LEVELS, Level, Snapshot
+from skribbl.session.alerts import Alert, AlertKind, Alerts
+from skribbl.session.snapshot import Level, Snapshot
 from skribbl.text import clean, clip
-
-if TYPE_CHECKING:  # the pane starts without the index
-    from skribbl.history.sessions.session_list import SessionRow
 
 BELL = "\a"
 TIMEOUT_SECONDS = 20
 APPLESCRIPT = ("on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run")
 
-NotificationKind = Literal["verdict", "waiting"]
-
 
 class Notification(Struct, frozen=True):
     """Also what the user's command gets on stdin."""
 
-    event: NotificationKind
+    event: AlertKind
     title: str
     message: str
     verdict: Level
@@ -43,18 +38,22 @@ class Notification(Struct, frozen=True):
     schema: int = 1
 
 
-class Sender:
-    def __init__(self, config: NotifyConfig, write: Callable[[str], None], on_error: Callable[[str], None]) -> None:
+class Notifier:
+    def __init__(
+        self, config: NotifyConfig, now: float, write: Callable[[str], None], on_error: Callable[[str], None]
+    ) -> None:
         """`write` sends text to the terminal. `on_error` is called, on another thread, if a program fails."""
         self.config, self._write, self._on_error = config, write, on_error
-        self._last_sent: float | None = None
+        self._alerts = Alerts(config, now)
 
-    def is_ready(self, now: float) -> bool:
-        """Whether the last notification was long enough ago."""
-        return self._last_sent is None or not 0 <= now - self._last_sent < self.config.min_seconds
+    def update(self, snapshot: Snapshot, now: float) -> None:
+        """Tell the user what is new in this session. Call it also as time passes, for what was held back."""
+        if self.config.method == "off" and not self.config.command:
+            return  # and claim nothing that another window would tell
+        if alert := self._alerts.take(snapshot, now):
+            self._send(_notification(alert, snapshot))
 
-    def send(self, notice: Notification, now: float) -> None:
-        self._last_sent = now
+    def _send(self, notice: Notification) -> None:
         method = self.config.method
         command = desktop_command(notice) if method == "desktop" else []
         if command:
@@ -105,76 +104,16 @@ def desktop_command(notice: Notification) -> list[str]:
     return ["notify-send", "--app-name=skribbl", "--", notice.title, body] if shutil.which("notify-send") else []
 
 
-class PaneNotifier:
-    """Tells the user that the verdict has worsened, or that the agent waits for them."""
-
-    def __init__(self, sender: Sender) -> None:
-        self._sender = sender
-        self._before: Snapshot | None = None
-        self._known_level = 0  # the user has seen this level, or was notified of it
-        self._waiting_pending = False
-
-    def update(self, snapshot: Snapshot, now: float) -> None:
-        """What comes too soon after the last notification is held back, and sent later if it still holds."""
-        if snapshot.progress < 1:
-            return
-        before, self._before = self._before, snapshot
-        level = LEVELS.index(snapshot.verdict.level)
-        if not before or before.transcript != snapshot.transcript:
-            self._known_level, self._waiting_pending = level, False
-            return
-        self._known_level = min(self._known_level, level)
-        self._waiting_pending = snapshot.status == "waiting" and (self._waiting_pending or before.status == "working")
-        worse = level > self._known_level
-        if (worse or (self._waiting_pending and self._sender.config.when_waiting)) and self._sender.is_ready(now):
-            self._known_level, self._waiting_pending = level, False
-            self._sender.send(_about_snapshot("verdict" if worse else "waiting", snapshot), now)
-
-
-class ListNotifier:
-    """Notifies about the listed session that worsened last."""
-
-    def __init__(self, sender: Sender) -> None:
-        self._sender = sender
-        self._pending: Notification | None = None
-
-    def worsened(self, row: "SessionRow") -> Notification:
-        self._pending = _about_row(row)
-        return self._pending
-
-    def send_if_due(self, now: float) -> None:
-        """A notification that comes too soon after the last one is sent by a later call."""
-        if self._pending and self._sender.is_ready(now):
-            self._sender.send(self._pending, now)
-            self._pending = None
-
-
-def _about_snapshot(event: NotificationKind, snapshot: Snapshot) -> Notification:
-    worsened = event == "verdict"
-    headline = LEVEL_WORDS[snapshot.verdict.level] if worsened else "waiting for you"
+def _notification(alert: Alert, snapshot: Snapshot) -> Notification:
     return Notification(
-        event,
-        title=_line(f"skribbl: {headline} in {snapshot.project_name or snapshot.agent_title}"),
-        message=_line(snapshot.verdict.reason if worsened else f"{snapshot.agent_title} has finished its turn."),
+        alert.kind,
+        title=_line(f"skribbl: {alert.headline} in {snapshot.project_name or snapshot.agent_title}"),
+        message=_line(alert.message),
         verdict=snapshot.verdict.level,
         agent=snapshot.transcript.agent,
         session_id=snapshot.session_id,
         project=snapshot.project,
         transcript=clean(str(snapshot.transcript)),
-    )
-
-
-def _about_row(row: "SessionRow") -> Notification:
-    verdict = row.verdict or "healthy"
-    return Notification(
-        "verdict",
-        title=_line(f"skribbl: {LEVEL_WORDS[verdict]} in {row.project_name or row.agent}"),
-        message=_line(row.reason or ""),
-        verdict=verdict,
-        agent=row.agent,
-        session_id=clean(row.id),
-        project=row.project,
-        transcript=clean(str(row.transcript)),
     )
 
 

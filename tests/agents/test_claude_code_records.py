@@ -100,7 +100,7 @@ def test_back_dated_rows_keep_their_order_and_a_silence_is_not_idleness():
     story = Story().user("Fix it").read("a.py").wait(-100).read("b.py").wait(400)
     snapshot = story.snapshot()
     assert [activity.text for activity in snapshot.feed] == ["Fix it", "a.py", "b.py"]
-    assert (snapshot.status, snapshot.active_seconds) == ("working", 20)
+    assert (snapshot.status.state, snapshot.active_seconds) == ("working", 20)
 
 
 def test_times_in_any_zone_are_one_clock():

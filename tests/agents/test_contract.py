@@ -122,7 +122,7 @@ def test_the_same_things_are_said_and_done(writer, home, folder):
 
 @pytest.mark.parametrize("writer", WRITERS)
 def test_a_minute_after_its_answer_the_agent_is_waiting(writer, home, folder):
-    assert take_snapshot(read_story(writer, home, folder), NOW + 60).status == "waiting"
+    assert take_snapshot(read_story(writer, home, folder), NOW + 60).status.state == "waiting"
 
 
 @pytest.mark.parametrize("writer", WITH_RESULTS)

@@ -72,3 +72,9 @@ def test_json_holds_the_items_of_the_note_and_writes_nothing(tmp_path):
     note = handoff(path, "--stdout", "--goal", "Round once").stdout
     assert note.count("\n- ") == sum(map(len, sections.values()))
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_line_past_the_end_gets_a_notice():
+    path = str(Story().user("Fix the discount").edit().save())
+    assert handoff(path, "--stdout", "--at", "3").stderr == ""
+    assert "--at 4 is past the end" in handoff(path, "--stdout", "--at", "4").stderr

@@ -162,7 +162,9 @@ def test_edits_that_never_match_end_the_turn(story):
 def test_a_finding_dismissed_in_the_pane_never_counts(story, step):
     for _ in range(3):
         step(story)
-    sidecar.toggle_dismissed(story.transcript(), next(found.id for found in story.findings() if found.rank))
+    sidecar.toggle_dismissed(
+        story.transcript(), next(view.key for view in story.snapshot().findings if view.finding.rank)
+    )
     assert not any(step(story).after_failure(behind=2) for _ in range(4))
     assert not denied(story)
 

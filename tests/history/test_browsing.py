@@ -1,7 +1,7 @@
 import pytest
 
 from skribbl.agents.base import Transcript
-from skribbl.history.sessions.browsing import Selection, WorseningTracker
+from skribbl.history.sessions.browsing import Selection
 from skribbl.history.sessions.session_list import SessionRow
 from skribbl.history.sessions.summaries import FindingCounts
 
@@ -14,6 +14,7 @@ def row(name, verdict="healthy", open=0, agent="codex", modified=0, **fields):
         agent=agent,
         modified=modified,
         verdict=verdict,
+        worst=verdict,
         findings=findings,
         **fields,
     )
@@ -42,10 +43,3 @@ ROWS = [
 )
 def test_selections(selection, expected):
     assert [found.id for found in selection.apply(ROWS)] == expected.split()
-
-
-def test_only_a_running_session_that_gets_worse_is_news():
-    tracker = WorseningTracker()
-    standings = [(None, 0), ("look", 0), ("look", 0), ("look", 1), ("handoff", 1), ("healthy", 0), ("look", 1)]
-    news = [tracker.worsened([row("live", *standing, running=True), row("past", *standing)]) for standing in standings]
-    assert [[found.id for found in rows] for rows in news] == [[], [], [], ["live"], ["live"], [], ["live"]]

@@ -65,7 +65,12 @@ def test_a_dismissal_or_a_new_line_changes_the_verdict():
     assert listed()[0].verdict == "handoff"
     sidecar.toggle_dismissed(transcript, finding.id)
     assert listed()[0].verdict == "healthy"
-    assert listed(Config(context=ContextConfig(warn_at=10_000)))[0].verdict == "look"
+    assert listed(Config(context=ContextConfig(limit=10_000)))[0].verdict == "handoff"
+
+
+def test_the_worst_that_a_session_reached_is_kept():
+    looping().edit().passes().save()
+    assert [(row.verdict, row.worst) for row in listed()] == [("healthy", "handoff")]
 
 
 @pytest.mark.parametrize(("silence", "status", "running"), [(5, "waiting", True), (3600, "idle", False)])

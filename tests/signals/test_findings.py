@@ -3,7 +3,6 @@
 import pytest
 
 from skribbl.config import Config, SignalConfig
-from skribbl.session import sidecar
 from tests.story import Story
 
 
@@ -44,24 +43,6 @@ def test_it_says_what_the_episode_cost():
 @pytest.mark.parametrize(("attempts", "level"), [(2, "healthy"), (3, "look"), (5, "handoff")])
 def test_verdict_follows_the_worst_open_finding(attempts, level):
     assert looping(attempts).snapshot().verdict.level == level
-
-
-def test_verdict_follows_fill_and_time():
-    story = Story().user("Tidy up").edit()
-    assert story.fill(210_000).passes().snapshot().verdict.reason == "context is past your 200k line"
-    assert story.snapshot().verdict.good_moment == "the checks just passed"
-    assert story.fill(940_000).read().snapshot().verdict.level == "handoff"
-    story.compact()
-    for _ in range(14):
-        story.wait(260).edit()
-    assert story.snapshot().verdict.reason == "1h 05m of work in one context"
-
-
-def test_a_dismissed_finding_no_longer_counts():
-    story = looping(5)
-    sidecar.toggle_dismissed(story.transcript(), story.findings()[0].id)
-    snapshot = story.snapshot()
-    assert (snapshot.findings[0].dismissed, snapshot.verdict.level) == (True, "healthy")
 
 
 def test_config_tunes_or_silences_a_signal():

@@ -5,26 +5,21 @@ import sys
 import threading
 
 import pytest
-from msgspec.structs import replace
 
 from skribbl.config import NotifyConfig
-from skribbl.session.snapshot import Verdict
-from skribbl.tui.notifications import BELL, Notification, PaneNotifier, Sender, desktop_command, terminal_sequence
-from tests.story import Story
+from skribbl.tui.notifications import BELL, Notification, Notifier, desktop_command, terminal_sequence
+from tests.story import START, Story
 
 NOTE = Notification("verdict", "skribbl: hand off", "a; <b> & c", "handoff", "claude-code", "1", "/shop", "/t.jsonl")
 
 
 @pytest.fixture
 def update():
-    """Shows a notifier one state after another, each as (time, level, status), and gives what it wrote and when."""
-    base = Story().user("Fix the cart").says("Done.").snapshot()
+    """Shows a notifier a session that is blocked on a command, and gives what it wrote."""
 
-    def update(*states, reason="why", complain=pytest.fail, **config):
-        written, now = [], 0
-        notifier = PaneNotifier(Sender(NotifyConfig(**config), lambda text: written.append((now, text)), complain))
-        for now, level, status, *changes in states:
-            notifier.update(replace(base, verdict=Verdict(level, reason), status=status, **dict(changes)), now)
+    def update(pending="make", complain=pytest.fail, **config):
+        written, story = [], Story().user("Fix the cart").begins("Bash", command=pending).client("waiting")
+        Notifier(NotifyConfig(**config), START, written.append, complain).update(story.snapshot(), story.time)
         for thread in (thread for thread in threading.enumerate() if thread.name == "notify"):
             thread.join()
         return written
@@ -32,40 +27,14 @@ def update():
     return update
 
 
-WORSENS = ((0, "healthy", "working"), (1, "handoff", "working"))
+def test_it_rings_unless_it_is_off(update):
+    assert update(method="off") == []
+    assert update() == [BELL]
 
 
-def test_it_rings_once_when_the_verdict_worsens(update):
-    assert update(*WORSENS, (99, "handoff", "working"), (200, "look", "working")) == [(1, BELL)]
-
-
-def test_the_state_in_which_a_session_is_found_is_no_news(update):
-    loading = (0, "healthy", "working", ("progress", 0.5))
-    another = (99, "handoff", "working", ("transcript", Story(session_id="other").transcript()))
-    assert update(loading, (1, "look", "working"), another) == []
-
-
-def test_what_comes_too_soon_is_sent_later_if_it_still_holds(update):
-    early = ((0, "healthy", "working"), (1, "look", "working"), (5, "handoff", "working"))
-    assert update(*early, (40, "handoff", "working")) == [(1, BELL), (40, BELL)]
-    assert update(*early, (40, "look", "working")) == [(1, BELL)]
-
-
-def test_waiting_is_told_only_if_asked_for(update):
-    states = ((0, "healthy", "working"), (1, "healthy", "waiting"), (99, "healthy", "waiting"))
-    assert update(*states) == []
-    assert update(*states, when_waiting=True) == [(1, BELL)]
-
-
-def test_off_is_silent(update):
-    assert update(*WORSENS, method="off") == []
-
-
-def test_a_reason_cannot_break_out_of_the_sequence_or_leak_a_secret(update):
-    [(_, text)] = update(
-        *WORSENS, method="terminal", reason="x\a\x1b]0;title\a\nAPI_KEY=sk-ant-api03-abcdefghijklmnopqrstuv"
-    )
-    assert text == "\x1b]9;skribbl: hand off in shop: x API_KEY=[redacted]\a\a"
+def test_a_message_cannot_break_out_of_the_sequence_or_leak_a_secret(update):
+    [text] = update("x\a\x1b]0;title\a\nAPI_KEY=sk-ant-api03-abcdefghijklmnopqrstuv", method="terminal")
+    assert text == "\x1b]9;skribbl: blocked in shop: Needs permission: x API_KEY=[redacted]\a\a"
 
 
 def test_each_terminal_gets_its_own_sequence(monkeypatch):
@@ -87,14 +56,19 @@ def test_desktop_programs_get_the_text_as_arguments(monkeypatch):
 
 def test_with_no_desktop_the_terminal_is_told(update, monkeypatch):
     monkeypatch.setattr("skribbl.tui.notifications.desktop_command", lambda note: [])
-    assert update(*WORSENS, method="desktop")[0][1].startswith("\x1b]9;")
+    assert update(method="desktop")[0].startswith("\x1b]9;")
 
 
 def test_the_user_s_command_gets_json(update, tmp_path):
     script = "import sys, pathlib; pathlib.Path(sys.argv[1]).write_text(sys.stdin.read())"
-    update(*WORSENS, method="off", command=(sys.executable, "-c", script, str(tmp_path / "got")))
+    update(method="off", command=(sys.executable, "-c", script, str(tmp_path / "got")))
     got = json.loads((tmp_path / "got").read_text())
-    assert (got["schema"], got["event"], got["verdict"], got["message"]) == (1, "verdict", "handoff", "why")
+    assert (got["schema"], got["event"], got["verdict"], got["message"]) == (
+        1,
+        "blocked",
+        "healthy",
+        "Needs permission: make",
+    )
 
 
 @pytest.mark.parametrize(
@@ -102,5 +76,5 @@ def test_the_user_s_command_gets_json(update, tmp_path):
 )
 def test_a_command_that_fails_is_reported(update, command, cause):
     complaints = queue.SimpleQueue()
-    update(*WORSENS, command=command, complain=complaints.put)
+    update(command=command, complain=complaints.put)
     assert cause in complaints.get_nowait()

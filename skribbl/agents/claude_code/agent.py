@@ -7,9 +7,9 @@ from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
 
-from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowFacts, Wording, list_file
+from skribbl.agents.base import Agent, ClientState, Limit, Listing, Part, Transcript, WindowFacts, Wording, list_file
 from skribbl.agents.claude_code import files, rows
-from skribbl.agents.claude_code.files import client_files, open_sessions
+from skribbl.agents.claude_code.files import clients_folder, open_sessions
 from skribbl.agents.claude_code.parser import ClaudeCodeParser
 from skribbl.agents.claude_code.settings import compaction_point, config_folder
 from skribbl.agents.common.discovery import store_in
@@ -60,11 +60,14 @@ class ClaudeCode(Agent):
         return compaction_point(facts)
 
     def is_running(self, listing: Listing) -> bool | None:
-        clients = client_files(listing.transcript.path)
-        return listing.id in open_sessions(clients).values() if clients else None
+        folder = clients_folder(listing.transcript.path)
+        return listing.id in open_sessions(folder).values() if folder.is_dir() else None
 
     def clients(self, transcript: Transcript) -> dict[str, str]:
-        return open_sessions(client_files(transcript.path))
+        return open_sessions(clients_folder(transcript.path))
+
+    def client_state(self, transcript: Transcript) -> ClientState | None:
+        return files.client_state(transcript.path)
 
     def began_by_clearing(self, transcript: Transcript) -> bool:
         with suppress(OSError, SkribblError), closing(LineSource(transcript.path).read(Cursor())) as records:

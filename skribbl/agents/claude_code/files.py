@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
+from skribbl.agents.base import ClientState, parse_time
 from skribbl.agents.common.discovery import kept_once_found, kept_until_changed
+from skribbl.agents.common.fields import Given, text_in
 from skribbl.agents.common.settings import read_json
 from skribbl.sources.base import Cursor
 from skribbl.sources.lines import LineSource
@@ -64,19 +67,42 @@ def first_value(path: Path, key: str) -> str | None:
     return None
 
 
-def client_files(transcript: Path) -> list[Path]:
-    """Each running client keeps a file that names its session. The `.key` files beside these are never opened."""
-    return list(transcript.parent.parent.parent.glob("sessions/*.json"))
+def clients_folder(transcript: Path) -> Path:
+    return transcript.parent.parent.parent / "sessions"
 
 
-def open_sessions(files: list[Path]) -> dict[str, str]:
-    """The session id of each running client. One that crashed leaves its file behind."""
-    clients = {path.stem: read_json(path) for path in files}
-    return {
-        name: str(client.get("sessionId"))
-        for name, client in clients.items()
-        if client and _is_alive(client.get("pid"))
-    }
+def open_sessions(folder: Path) -> dict[str, str]:
+    """The session id of each running client."""
+    return {path.stem: str(client.get("sessionId")) for path, client in _running_clients(folder)}
+
+
+def client_state(transcript: Path) -> ClientState | None:
+    for path, client in _running_clients(clients_folder(transcript)):
+        if client.get("sessionId") == transcript.stem:
+            since = parse_time(client.get("statusUpdatedAt") or client.get("updatedAt"))
+            return ClientState(path, _activity(client), since, text_in(client, "tmux"))
+    return None
+
+
+def _activity(client: Given) -> Literal["busy", "idle", "permission", "question"] | None:
+    match client.get("status"), client.get("waitingFor"):
+        case "busy", _:
+            return "busy"
+        case "idle", _:
+            return "idle"
+        case "waiting", "input needed":
+            return "question"
+        case "waiting", reason if reason != "dialog open":  # a menu that the user opened holds nothing up
+            return "permission"
+    return None
+
+
+def _running_clients(folder: Path) -> Iterator[tuple[Path, Given]]:
+    """Each keeps a file, which a crash leaves behind. The `.key` files beside these are never opened."""
+    for path in folder.glob("*.json"):
+        client = read_json(path)
+        if client and _is_alive(client.get("pid")):
+            yield path, client
 
 
 def _is_alive(pid: object) -> bool:

@@ -86,7 +86,15 @@ def tool_call(call_id: str, name: str, given: Given, batch: str = "", kind: Tool
         call.arguments = text_in(given, "plan", "prompt", "message", "objective")
     else:
         call.target, call.arguments = text_in(given, *GIST_FIELDS), msgspec.json.encode(given, order="sorted").decode()
+    if call.kind == "ask" and not call.target:
+        call.target = _questions(given)
     return call
+
+
+def _questions(given: Given) -> str:
+    listed = given.get("questions")
+    questions = listed if isinstance(listed, list) else [given]
+    return " ".join(text_in(one, "question") for one in questions if isinstance(one, dict))
 
 
 def call_events(call_id: str, name: str, arguments: object, batch: str = "") -> Iterator[ToolCall | Todos]:

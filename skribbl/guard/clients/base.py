@@ -17,7 +17,9 @@ from skribbl.sources.repair import parse_object
 
 HOOKED_AGENTS = ("claude-code", "codex", "kimi-code")
 
-HookKind = Literal["start", "prompt", "before-tool", "after-tool", "before-compaction", "after-compaction", "stop"]
+HookKind = Literal[
+    "start", "prompt", "before-tool", "approval", "after-tool", "before-compaction", "after-compaction", "stop"
+]
 Channel = Literal["context", "notice", "deny", "halt", "send_back", "summary_hint"]  # the fields of a reply
 
 
@@ -36,7 +38,7 @@ class HookEvent(Struct):
     folder: str  # the project
     stream: str | None = MAIN  # None if the client does not say which agent is acting
     of_subagent: bool = False  # the transcript is a subagent's own, and says little of the work as a whole
-    call: ToolCall | None = None  # the one that is about to run
+    call: ToolCall | None = None  # the one that is about to run, or to be approved
     finished_calls: tuple[FinishedCall, ...] = ()
     final_message: str = ""
     cleared: bool = False  # the session began with /clear

@@ -14,6 +14,7 @@ class CodexClient(Client):
         "SessionStart": Hook("start", ("context", "notice")),
         "UserPromptSubmit": Hook("prompt", ("context", "notice")),
         "PreToolUse": Hook("before-tool", ("context", "notice", "deny")),  # a reply that also halts is ignored
+        "PermissionRequest": Hook("approval"),  # the rollout does not show one
         "PostToolUse": Hook("after-tool", ("context", "notice")),
         "PreCompact": Hook("before-compaction", ("notice",)),
         "Stop": Hook("stop", ("notice", "send_back")),
@@ -27,7 +28,7 @@ class CodexClient(Client):
         match name:
             case "SessionStart" | "Stop":
                 return start_or_stop(event, payload)
-            case "PreToolUse":
+            case "PreToolUse" | "PermissionRequest":
                 given = given_in(payload.get("tool_input"))
                 event.call = tool_call(text_in(payload, "tool_use_id"), text_in(payload, "tool_name"), given)
         return event

@@ -82,6 +82,7 @@ class Report(Struct):
     active_seconds: int
     verdict: Level
     reason: str
+    worst_verdict: Level
     context: ContextData
     usage: TokenCounts | None
     cost_usd: float | None
@@ -157,6 +158,7 @@ def _report(snapshot: Snapshot, work: Work, receipts: list[ReceiptData]) -> Repo
         active_seconds=round(snapshot.active_seconds),
         verdict=snapshot.verdict.level,
         reason=snapshot.verdict.reason,
+        worst_verdict=snapshot.worst.level,
         context=_context(snapshot),
         usage=spend.usage,
         cost_usd=_rounded(spend.dollars),

@@ -1,12 +1,11 @@
-"""Filtering, searching and sorting a list of sessions, and noticing when a running one gets worse."""
+"""Filtering, searching and sorting a list of sessions."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import takewhile
 
 from msgspec import Struct
 
-from skribbl.agents.base import Transcript
 from skribbl.history.sessions.session_list import SessionRow
 from skribbl.session.snapshot import LEVELS
 
@@ -43,7 +42,7 @@ class Selection(Struct, frozen=True):
 
     project: str = ""
     agent: str = ""
-    verdict: str = ""
+    verdict: str = ""  # the worst that it reached
     query: str = ""
     order: str = ATTENTION
 
@@ -56,28 +55,10 @@ class Selection(Struct, frozen=True):
         kept = [
             row
             for row in in_order(rows, ATTENTION)
-            if self.project in ("", row.project) and self.agent in ("", row.agent) and self.verdict in ("", row.verdict)
+            if self.project in ("", row.project) and self.agent in ("", row.agent) and self.verdict in ("", row.worst)
         ]
         kept = search_rows(kept, self.query)
         return kept if self.order == ATTENTION else in_order(kept, self.order)
-
-
-class WorseningTracker:
-    """Remembers each session's verdict and open findings. One that is seen for the first time has not worsened."""
-
-    def __init__(self) -> None:
-        self._last_seen: dict[Transcript, tuple[int, int]] = {}
-
-    def worsened(self, rows: Sequence[SessionRow]) -> list[SessionRow]:
-        """The running sessions whose verdict fell, or that have more open findings, since the last call."""
-        found = []
-        for row in rows:
-            if row.verdict and row.findings:
-                now = LEVELS.index(row.verdict), row.findings.open
-                if row.running and now > self._last_seen.get(row.transcript, now):
-                    found.append(row)
-                self._last_seen[row.transcript] = now
-        return found
 
 
 def search_rows(rows: Iterable[SessionRow], query: str) -> list[SessionRow]:

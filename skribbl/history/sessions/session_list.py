@@ -95,6 +95,9 @@ class SessionList:
         transcript = listing.transcript
         analysis, is_open = self._index.summaries.get(transcript), self._open.get(transcript)
         status = analysis.status(now, listing.modified) if analysis and is_open is not False else "idle"
+        client = agent_named(transcript.agent).client_state(transcript) if is_open and status == "working" else None
+        if client and client.activity not in ("busy", None):
+            status = "waiting"
         return SessionRow(
             *structs.astuple(analysis.summary if analysis else SessionSummary()),
             transcript=transcript,

@@ -16,8 +16,9 @@ from skribbl.redact import redact
 from skribbl.session import sidecar
 from skribbl.session.session import Saved, Session
 from skribbl.session.snapshot import Level, Snapshot
+from skribbl.session.status import IDLE_SECONDS, REPLY_SETTLES_SECONDS, transcript_status
 from skribbl.session.stream import Stream
-from skribbl.session.take_snapshot import IDLE_SECONDS, REPLY_SETTLES_SECONDS, take_snapshot
+from skribbl.session.take_snapshot import take_snapshot
 from skribbl.sources.base import Record
 from skribbl.state.actions import Action
 from skribbl.state.ledger import Entry
@@ -59,6 +60,8 @@ class SessionSummary(Struct, frozen=True):
     findings: FindingCounts | None = None
     verdict: Level | None = None
     reason: str | None = None
+    worst: Level | None = None  # the worst verdict that it reached
+    worst_reason: str | None = None
     text: str = ""  # prompts and changed files, one to a line, for searching
 
 
@@ -103,15 +106,13 @@ def analyse(transcript: Transcript, config: Config, state: bytes) -> Folded:
     session = Session(transcript, config, collector, saved)
     session.catch_up()
     collector.prompts = session.secrets.masked(collector.prompts)
-    later = snapshot = take_snapshot(session, now=0)
-    if snapshot.status == "working" and snapshot.latest:
-        later = take_snapshot(session, snapshot.latest + REPLY_SETTLES_SECONDS + 1)
+    snapshot = take_snapshot(session, now=0)
     flagged = [found.raised.line for found in session.main.state.findings.values() if found.rank]
     analysis = Analysis(
         _summarise(snapshot, collector.prompts),
         series_by_model(collector.calls, flagged),
-        snapshot.status,
-        later.status,
+        _status_at(session, 0),
+        _status_at(session, (snapshot.latest or 0) + REPLY_SETTLES_SECONDS + 1),
     )
     unread = MAIN in session.troubles and not snapshot.line
     return Folded(
@@ -120,6 +121,10 @@ def analyse(transcript: Transcript, config: Config, state: bytes) -> Folded:
         list(session.troubles.values()),
         snapshot.skipped,
     )
+
+
+def _status_at(session: Session, now: float) -> Status:
+    return "working" if transcript_status(session, sidecar.ClientReport(), now).state == "working" else "waiting"
 
 
 def _summarise(snapshot: Snapshot, prompts: list[str]) -> SessionSummary:
@@ -145,6 +150,8 @@ def _summarise(snapshot: Snapshot, prompts: list[str]) -> SessionSummary:
         findings=FindingCounts(severities["note"], severities["warning"], severities["alarm"], still_open),
         verdict=snapshot.verdict.level,
         reason=redact(snapshot.verdict.reason),
+        worst=snapshot.worst.level,
+        worst_reason=redact(snapshot.worst.reason),
         text="\n".join([*prompts, files]),
     )
 

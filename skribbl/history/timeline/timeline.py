@@ -44,6 +44,7 @@ class Timeline:
     def restart(self) -> None:
         self.tracks = {MAIN: Track(MAIN)}
         self.final: Snapshot | None = None  # once all is read
+        self._early_receipt: Receipt | None = None  # shown before the transcript marked the end of its turn
         self._matcher = SubagentMatcher()
         self._delegations: list[tuple[str, TimelineStep]] = []  # each with its call id
         self._replay = Replay(self.transcript, self._session.config)
@@ -67,18 +68,32 @@ class Timeline:
 
     def load(self, stop: Callable[[], bool] = lambda: False) -> None:
         """Read the transcript. `stop` is asked after each record."""
+        self._read(stop)
+        self._end_last_turn()
+        self._finish()
 
+    def read_on(self, stop: Callable[[], bool] = lambda: False) -> bool:
+        """Read what was added since `load`, and say whether there was any."""
+        changed = self._read(stop)
+        if changed:
+            self._finish()
+        return changed
+
+    def _read(self, stop: Callable[[], bool]) -> bool:
         def pause() -> bool:
             return stop() or (self._address.part == MAIN and self._address.line >= self._replay.next_line)
 
         session = self._session
-        session.catch_up(pause)
+        changed = session.catch_up(pause)
         while not (session.caught_up or stop()):
             self._replay.save(session)  # only a paused session can be saved
             session.catch_up(pause, rescan=False)
         if MAIN in session.troubles and not self.tracks[MAIN].steps:
             raise SkribblError(session.troubles[MAIN])
-        self._end_last_turn()
+        return changed
+
+    def _finish(self) -> None:
+        session = self._session
         subagents = self._matcher.streams_by_call()
         for call_id, step in self._delegations:
             step.subagent = subagents.get(call_id, "")
@@ -171,7 +186,7 @@ class Timeline:
     def _add_receipts(self, stream: Stream, entries: Sequence[Entry]) -> None:
         """A receipt shares the address of its turn's last step, whichever later line showed that the turn was over."""
         for receipt in entries:
-            if isinstance(receipt, Receipt) and stream.name in self.tracks:
+            if isinstance(receipt, Receipt) and stream.name in self.tracks and receipt != self._early_receipt:
                 track = self.tracks[stream.name]
                 last = track.steps[-1]
                 activity = receipt_activity(receipt, last.activity)
@@ -183,6 +198,7 @@ class Timeline:
             stream = self._session.main.copy()
             self._add_receipts(stream, stream.end_turn())
             self._add_new_findings(stream)
+            self._early_receipt = stream.state.ledger.receipt
 
     def _add_new_findings(self, stream: Stream) -> None:
         """A finding gets a step when it is raised, and again when it becomes more severe."""

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from textual.content import Content
 
 from skribbl.agents.registry import agent_named
 from skribbl.session.follower import SwitchReason, Waiting, Watching
 from skribbl.session.snapshot import Snapshot
-from skribbl.text import count, short_duration, short_tokens
+from skribbl.text import count, short_tokens
 from skribbl.tui.drawing import BLANK, DOT, flow, hanging, heading, home_path, justify, muted, safe, wrap
 from skribbl.tui.panels.bars import Notice
 from skribbl.tui.panels.base import Panel
+from skribbl.tui.panels.status import Timed, status_label
 
-ROOM_FOR_WORDS = 56
 SWITCH_TEXTS: dict[SwitchReason, str] = {
     "cleared": "Followed {clear}",
     "resumed": "Followed to the resumed session",
@@ -22,14 +21,9 @@ SWITCH_TEXTS: dict[SwitchReason, str] = {
 }
 
 
-class HeaderData(NamedTuple):
-    snapshot: Snapshot
-    now: float
-
-
-class HeaderPanel(Panel[HeaderData]):
-    def draw(self, shown: HeaderData, width: int, height: int | None) -> list[Content]:
-        snapshot, status = shown.snapshot, _status(shown, width)
+class HeaderPanel(Panel[Timed]):
+    def draw(self, shown: Timed, width: int, height: int | None) -> list[Content]:
+        snapshot, status = shown.snapshot, status_label(shown.snapshot.status, shown.now)
         room = width - status.cell_length - 2
         names = (snapshot.branch, snapshot.model.removeprefix("claude-"), snapshot.agent_title)
         project = safe(snapshot.project_name or snapshot.session_id[:8], "bold")
@@ -37,15 +31,6 @@ class HeaderPanel(Panel[HeaderData]):
         if snapshot.title and not left_out and room - left.cell_length > 20:
             left = Content.assemble(left, DOT, safe(snapshot.title, "italic $muted"))
         return [justify(left, status.pad_left(1), width)]
-
-
-def _status(shown: HeaderData, width: int) -> Content:
-    snapshot, now = shown
-    if snapshot.status == "working":
-        return Content.styled("▸ working", "$accent")
-    if snapshot.status == "waiting":
-        return Content.styled("◆ waiting for you" if width >= ROOM_FOR_WORDS else "◆ waiting", "bold $person")
-    return muted(f"idle {short_duration(now - (snapshot.latest or now))}")
 
 
 class WaitingPanel(Panel[Waiting]):
@@ -70,8 +55,8 @@ class WaitingPanel(Panel[Waiting]):
 
 def hints(view: Watching) -> Iterator[Notice]:
     snapshot, switch = view.snapshot, view.switch
-    if snapshot.verdict.good_moment and snapshot.progress == 1:
-        yield Notice("h", f"Good moment to hand off: {snapshot.verdict.good_moment}", "$accent")
+    if snapshot.good_moment and snapshot.progress == 1:
+        yield Notice("h", f"Good moment to hand off: {snapshot.good_moment}", "$accent")
     if switch:
         text = SWITCH_TEXTS[switch.reason].format(clear=snapshot.wording.clear or "the reset")
         if switch.tokens_saved:
@@ -84,7 +69,8 @@ def hints(view: Watching) -> Iterator[Notice]:
 def caveats(snapshot: Snapshot) -> Iterator[Notice]:
     """Reasons to doubt what the pane shows."""
     for trouble in snapshot.troubles:
-        yield Notice("✗", trouble.replace(snapshot.transcript.location, "Cannot read the transcript"), "$alarm")
+        if snapshot.status.detail.split() != trouble.split():  # the API's error is shown with the status
+            yield Notice("✗", trouble.replace(snapshot.transcript.location, "Cannot read the transcript"), "$alarm")
     if snapshot.skipped:
         text = f"Skipped {count(snapshot.skipped, 'bad line')}"
         if snapshot.skipped_lines:

@@ -13,29 +13,33 @@ from textual.message import Message
 from textual.screen import Screen
 
 from skribbl.agents.base import Transcript
+from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.session.follower import Follower, FollowerView, Waiting, Watching
 from skribbl.session.sidecar import toggle_dismissed
-from skribbl.session.snapshot import FindingView, Snapshot
+from skribbl.session.snapshot import Snapshot
+from skribbl.storage import current_dir
 from skribbl.text import clean
 from skribbl.tui.app import SkribblApp
 from skribbl.tui.background import show_error
 from skribbl.tui.drawing import home_path
-from skribbl.tui.live.panels import HeaderData, HeaderPanel, WaitingPanel, caveats, hints
+from skribbl.tui.live.panels import HeaderPanel, WaitingPanel, caveats, hints
 from skribbl.tui.live.worker import FollowerThread, deadline
-from skribbl.tui.notifications import PaneNotifier, Sender
+from skribbl.tui.notifications import Notifier
 from skribbl.tui.panels.bars import KeyBar, NoticesPanel
 from skribbl.tui.panels.base import Panel
 from skribbl.tui.panels.context import ContextPanel
 from skribbl.tui.panels.findings import FindingsPanel, VerdictPanel
 from skribbl.tui.panels.receipt import ReceiptPanel
 from skribbl.tui.panels.spend import SpendPanel
+from skribbl.tui.panels.status import StatusPanel, Timed
 from skribbl.tui.panels.work import FeedPanel, StatePanel
 
 FIRST_SLICE_SECONDS = 0.1  # most sessions are read in this time, and their first frame is whole
 TICK_SECONDS = 15
 WAITING_KEYS = (("s", "sessions"), ("q", "quit"), ("?", "help"))
 WATCHING_KEYS = (
+    ("esc", "back"),
     ("h", "handoff"),
     ("enter", "evidence"),
     ("s", "sessions"),
@@ -52,11 +56,14 @@ class LiveScreen(Screen[None]):
     AUTO_FOCUS = None
     BINDINGS = [
         Binding("h", "hand_off", "Hand off", tooltip="Write NOTES.md and show it"),
-        Binding("d", "dismiss_finding", "Dismiss", tooltip="Dismiss the finding, or bring it back"),
+        Binding(
+            "d", "dismiss_finding", "Dismiss", tooltip="Dismiss the verdict or the chosen finding, or bring that back"
+        ),
         Binding("r", "review", "Review", tooltip="Step through this session"),
         Binding("c", "window", "Context", tooltip="See what fills the context"),
         Binding("s", "sessions", "Sessions", tooltip="Browse sessions"),
         Binding("n", "other_session", "Other session", tooltip="Switch to the other session at work here"),
+        Binding("escape,q", "back", "Back"),
     ]
 
     @dataclass
@@ -84,6 +91,10 @@ class LiveScreen(Screen[None]):
     def snapshot(self) -> Snapshot | None:
         return self.view.snapshot if isinstance(self.view, Watching) else None
 
+    @property
+    def _has_screen_beneath(self) -> bool:
+        return self is not self.app.first_screen
+
     def compose(self) -> ComposeResult:
         verdict, context, spend = VerdictPanel(), ContextPanel(), SpendPanel()
         findings, receipt, state, feed = FindingsPanel(), ReceiptPanel(), StatePanel(), FeedPanel()
@@ -91,6 +102,7 @@ class LiveScreen(Screen[None]):
         yield WaitingPanel()
         with Container(id="pane"):
             yield HeaderPanel()
+            yield StatusPanel()
             yield verdict
             yield NoticesPanel(id="hints")
             yield Container(context, spend, id="gauges")
@@ -99,7 +111,7 @@ class LiveScreen(Screen[None]):
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self._notifier = PaneNotifier(Sender(self._config.notify, self.app.write_to_terminal, self._show_error))
+        self._notifier = Notifier(self._config.notify, self._clock(), self.app.write_to_terminal, self._show_error)
         self._show(self.view)
         self.set_interval(TICK_SECONDS, self._tick)
         self.call_after_refresh(self.run_worker, self._thread.run, thread=True)
@@ -122,25 +134,31 @@ class LiveScreen(Screen[None]):
         self.query_one(ReceiptPanel).display = bool(snapshot.ledger.receipt and snapshot.ledger.receipt.shows_work)
         for panel in self._panels:
             panel.show(snapshot)
-        self.query_one(HeaderPanel).show(HeaderData(snapshot, self._clock()))
+        self._show_status(snapshot)
         self.query_one("#hints", NoticesPanel).show(list(hints(view)))
         self.query_one("#caveats", NoticesPanel).show(list(caveats(snapshot)))
-        hidden = () if snapshot.findings else ("enter", "d")
-        self.query_one(KeyBar).show([(key, label) for key, label in WATCHING_KEYS if key not in hidden])
+        offered = {"enter": bool(snapshot.findings), "d": bool(snapshot.findings or snapshot.verdict.key)}
+        offered |= {"esc": self._has_screen_beneath, "q": not self._has_screen_beneath}
+        self.query_one(KeyBar).show([(key, label) for key, label in WATCHING_KEYS if offered.get(key, True)])
         if not self.focused:
             self.set_focus(self.query_one(FindingsPanel), scroll_visible=False)
         if snapshot.progress == 1:
             self._after_reading(snapshot)
 
+    def _show_status(self, snapshot: Snapshot) -> None:
+        timed = Timed(snapshot, self._clock())
+        self.query_one(HeaderPanel).show(timed)
+        self.query_one(StatusPanel).show(timed)
+
     def _tick(self) -> None:
-        """Time alone changes how long a session has been idle, and releases a notification that was held back."""
+        """Time alone changes how long a session has waited, and releases a notification that was held back."""
         if self.snapshot:
-            self.query_one(HeaderPanel).show(HeaderData(self.snapshot, self._clock()))
+            self._show_status(self.snapshot)
             self._notifier.update(self.snapshot, self._clock())
 
     def _after_reading(self, snapshot: Snapshot) -> None:
         self._notifier.update(snapshot, self._clock())
-        below = (snapshot.context.tokens or 0) < snapshot.context.warn_at
+        below = not snapshot.context.is_past_line
         if self._config.handoff.automatic and not below and self._below_line == snapshot.transcript:
             self.run_worker(lambda: self._hand_off_automatically(snapshot), thread=True)
         self._below_line = snapshot.transcript if below else None
@@ -149,7 +167,12 @@ class LiveScreen(Screen[None]):
             self.action_hand_off()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "back":
+            return self._has_screen_beneath
         return self.snapshot is not None or action not in ("hand_off", "dismiss_finding", "review", "window")
+
+    def action_back(self) -> None:
+        self.dismiss()
 
     def action_hand_off(self) -> None:
         from skribbl.tui.handoff_screen import HandoffScreen
@@ -186,8 +209,17 @@ class LiveScreen(Screen[None]):
             self.notify("No other session is at work here.")
 
     def action_dismiss_finding(self) -> None:
-        if view := self.query_one(FindingsPanel).selected:
-            self._toggle(view)
+        """The finding under the cursor, or else what the banner shows, or else the first note."""
+        findings = self.query_one(FindingsPanel)
+        view = findings.selected
+        if view and findings.has_cursor:
+            self._toggle(view.key)
+        elif self.snapshot and self.snapshot.verdict.key:
+            self._toggle(self.snapshot.verdict.key)
+        elif view and view.finding.open:
+            self._toggle(view.key)
+        else:
+            self.notify("There is nothing to dismiss.", timeout=2)
 
     def on_findings_panel_opened(self, message: FindingsPanel.Opened) -> None:
         from skribbl.tui.evidence_screen import EvidenceScreen
@@ -196,7 +228,7 @@ class LiveScreen(Screen[None]):
             if isinstance(choice, int):
                 self.action_review(choice)
             elif choice:
-                self._toggle(message.view)
+                self._toggle(message.view.key)
 
         self.app.push_screen(EvidenceScreen(message.view), act)
 
@@ -204,10 +236,10 @@ class LiveScreen(Screen[None]):
         if transcript:
             self._thread.submit(lambda follower, now: follower.watch(transcript, now))
 
-    def _toggle(self, view: FindingView) -> None:
+    def _toggle(self, key: str) -> None:
         try:
             if self.snapshot:
-                toggle_dismissed(self.snapshot.transcript, view.finding.id)
+                toggle_dismissed(self.snapshot.transcript, key)
         except SkribblError as error:
             self._show_error(str(error))
         self._thread.submit(Follower.refresh)
@@ -225,3 +257,8 @@ class LiveScreen(Screen[None]):
 
     def _show_error(self, cause: str) -> None:
         show_error(self, cause, timeout=15)
+
+
+def pane_for(config: Config, transcript: Transcript, clock: Callable[[], float] = time.time) -> LiveScreen:
+    """A pane on one session, to open over a list."""
+    return LiveScreen(Follower(config, current_dir(), clock(), named=str(transcript)), clock)

@@ -69,7 +69,7 @@ class FollowerThread:
             if isinstance(view, Waiting):
                 new_file = self._waker.wait(RESCAN_SECONDS_WAITING) or bool(follower.folders)
             else:
-                pause = POLL_SECONDS if view.snapshot.status == "working" else POLL_SECONDS_IDLE
+                pause = POLL_SECONDS if view.snapshot.status.state == "working" else POLL_SECONDS_IDLE
                 new_file = self._waker.wait(pause if view.snapshot.progress == 1 else 0)
 
     def _check_sessions(self) -> float:

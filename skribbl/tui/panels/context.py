@@ -7,9 +7,8 @@ from textual.content import Content
 
 from skribbl.session.snapshot import ContextView, Snapshot
 from skribbl.session.take_snapshot import WARNING_SHARE
-from skribbl.session.verdict import HAND_OFF_SHARE
 from skribbl.state.context import Point
-from skribbl.text import short_duration, short_tokens
+from skribbl.text import money, short_duration, short_tokens
 from skribbl.tui.drawing import BLANK, DOT, Cell, heading, join_cells, justify, muted, safe
 from skribbl.tui.panels.base import Panel
 
@@ -32,7 +31,10 @@ class ContextPanel(Panel[Snapshot]):
         if shown.spend.usage and not (shown.spend.replies or context.measured):
             # Most of a fresh context is the system prompt, which no transcript holds.
             return [heading("Context", width, muted("pending")), muted("Known with the first reply")]
-        lines = [heading("Context", width, _figure(context, width)), bar(context, width), _caption(context, width)]
+        lines = [heading("Context", width, _figure(context, width)), bar(context, width)]
+        if context.is_past_line:
+            lines.append(_past_line(context, width))
+        lines.append(_caption(context, width))
         if height - len(lines) > ROWS_FOR_AXES:
             lines.append(BLANK)
         return lines + (chart(context, width, height - len(lines)) if shown.progress == 1 else [])
@@ -63,6 +65,17 @@ def _figure(context: ContextView, width: int) -> Content:
     return whole if whole.cell_length <= width else Content.assemble(fill, " ", share)
 
 
+def _past_line(context: ContextView, width: int) -> Content:
+    """As much as fits of what a reset would save."""
+    words, saving = Content.styled("Past your line", "$warning"), context.saving
+    if not saving:
+        return words
+    tokens = f"~{short_tokens(saving.tokens)}"
+    price = f" ({money(saving.dollars)})" if saving.dollars else ""
+    whole = Content.assemble(words, DOT, muted(f"a reset saves {tokens}{price} per reply"))
+    return whole if whole.cell_length <= width else Content.assemble(words, DOT, muted(f"reset: -{tokens[1:]}/reply"))
+
+
 def _caption(context: ContextView, width: int) -> Content:
     origin = context.limit.origin if context.limit else "unknown"
     if context.seconds_left is None:
@@ -78,7 +91,7 @@ class Sample(NamedTuple):
 
 
 def fill_color(tokens: float, context: ContextView) -> str:
-    if context.limit and tokens > HAND_OFF_SHARE * context.limit.tokens:
+    if context.alarm_at and tokens > context.alarm_at:
         return "$alarm"
     return "$warning" if tokens >= context.warn_at else "$accent"
 

@@ -22,13 +22,16 @@ MAX_LINES = 5  # of one finding
 class VerdictPanel(Panel[Snapshot]):
     def show(self, shown: Snapshot) -> None:
         for level in LEVELS:
-            self.set_class(shown.progress == 1 and shown.verdict.level == level, f"-{level}")
+            self.set_class(shown.progress == 1 and shown.line > 0 and shown.verdict.level == level, f"-{level}")
         super().show(shown)
 
     def draw(self, shown: Snapshot, width: int, height: int | None) -> list[Content]:
         if shown.progress < 1:  # a verdict on half of a transcript would mislead
             mark, color = "", "$muted"
             word, reason = f"READING {shown.progress:.0%}", "totals are partial"
+        elif not shown.line:
+            mark, color = "", "$muted"
+            word, reason = "EMPTY", "the transcript holds no conversation"
         else:
             mark, color = LEVEL_STYLES[shown.verdict.level]
             word, reason = LEVEL_WORDS[shown.verdict.level].upper(), shown.verdict.reason
@@ -59,6 +62,10 @@ class FindingsPanel(Panel[Snapshot], can_focus=True):
     @property
     def selected(self) -> FindingView | None:
         return self.shown.findings[self._cursor] if self.shown and self.shown.findings else None
+
+    @property
+    def has_cursor(self) -> bool:
+        return bool(self._chosen)
 
     @property
     def _cursor(self) -> int:

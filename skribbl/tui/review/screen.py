@@ -1,5 +1,7 @@
 """One session as a timeline above its story, with the gauges as of the cursor."""
 
+from contextlib import suppress
+
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -25,6 +27,7 @@ from skribbl.tui.review.gauges import Gauges
 from skribbl.tui.review.story import Story
 from skribbl.tui.window.screen import WindowScreen
 
+POLL_SECONDS = 1.0
 KEYS = (
     ("enter", "open"),
     ("f", "finding"),
@@ -79,6 +82,21 @@ class ReviewScreen(Screen[None]):
         if not (index or self._story.parents):  # unless the user has begun to read
             index = track.index_at(self._line) if self._line else len(track.steps)
         self._story.go_to(index)
+        self.set_timer(POLL_SECONDS, self._read_on)
+
+    @work(group="load")
+    async def _read_on(self) -> None:
+        """Follow a session that is still running. A cursor on the last step moves with it."""
+        track = self._story.here.track
+        last = len(track.steps) - 1
+        with suppress(SkribblError):  # what was read stays, and the next try may succeed
+            if await in_thread(self._timeline.read_on):
+                self._notices.show([Notice("!", notice, "$warning") for notice in self._timeline.notices])
+                await self._show_progress()
+                here = self._story.here
+                if here.track is track and here.cursor >= last:
+                    self._story.go_to(len(track.steps))
+        self.set_timer(POLL_SECONDS, self._read_on)
 
     def on_row_list_moved(self) -> None:
         self._show_position()

@@ -1,4 +1,4 @@
-"""The sessions of every agent. Those that are running update as they go, and notify when they worsen."""
+"""The sessions of every agent. Those that are running update as they go."""
 
 import asyncio
 import time
@@ -19,14 +19,13 @@ from textual.widgets import Input
 
 from skribbl.agents.base import Transcript
 from skribbl.config import Config
-from skribbl.history.sessions.browsing import SORT_KEYS, Selection, WorseningTracker
+from skribbl.history.sessions.browsing import SORT_KEYS, Selection
 from skribbl.history.sessions.session_list import SessionList, SessionRow
 from skribbl.session.snapshot import LEVEL_WORDS
 from skribbl.tui.app import SkribblApp
-from skribbl.tui.background import Stop, errors_as_notices, in_thread, show_error
+from skribbl.tui.background import Stop, errors_as_notices, in_thread
 from skribbl.tui.drawing import muted
 from skribbl.tui.lists import Choice, PickerScreen, RowList
-from skribbl.tui.notifications import ListNotifier, Sender
 from skribbl.tui.panels.bars import KeyBar, SearchBox
 from skribbl.tui.review.screen import ReviewScreen
 from skribbl.tui.sessions.table import ROOM_FOR_COLUMNS, AboutPanel, Overview, OverviewPanel, as_columns, as_two_lines
@@ -66,12 +65,20 @@ class SessionsScreen(Screen[Transcript]):
     ]
 
     def __init__(
-        self, config: Config, folder: Path | None, agent: str | None = None, clock: Callable[[], float] = time.time
+        self,
+        config: Config,
+        folder: Path | None,
+        agent: str | None = None,
+        clock: Callable[[], float] = time.time,
+        pane_for: Callable[[Transcript], Screen[None]] | None = None,
     ) -> None:
-        """It opens on the sessions of `folder` and its worktrees; if there are none, on all."""
+        """It opens on the sessions of `folder` and its worktrees; if there are none, on all.
+
+        `pane_for` makes a pane to watch a session in, where there is none beneath.
+        """
         super().__init__()
         self._config, self._folder, self._clock = config, folder, clock
-        self._sessions, self._tracker = SessionList(config, agent, clock), WorseningTracker()
+        self._sessions, self._pane_for = SessionList(config, agent, clock), pane_for
         self._selection = Selection()
         self._all: list[SessionRow] = []
         self._shown: list[SessionRow] = []
@@ -89,19 +96,14 @@ class SessionsScreen(Screen[Transcript]):
 
     def compose(self) -> ComposeResult:
         yield from (self._overview, self._list, self._about, self._search_box)
-        yield KeyBar([(key, label) for key, label in KEYS if key != "w" or self.check_action("watch", ())])
+        yield KeyBar(KEYS)
 
     def on_mount(self) -> None:
-        on_error = partial(show_error, self, title="Could not notify")
-        self._notifier = ListNotifier(Sender(self._config.notify, self.app.write_to_terminal, on_error))
         self._show([])
         self._poll()
 
     def on_resize(self) -> None:
         self._show(self._shown)
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "watch" or self.app.screen_stack[1] is not self  # the first is Textual's own blank one
 
     def on_row_list_moved(self) -> None:
         self._about.show([self._chosen] if self._chosen else [])
@@ -121,7 +123,10 @@ class SessionsScreen(Screen[Transcript]):
         self._list.action_move(rows)
 
     def action_watch(self) -> None:
-        if self._chosen:
+        if self._chosen and self._pane_for:
+            with errors_as_notices(self, "Could not watch it"):
+                self.app.push_screen(self._pane_for(self._chosen.transcript))
+        elif self._chosen:
             self.dismiss(self._chosen.transcript)
 
     def action_search(self) -> None:
@@ -157,7 +162,7 @@ class SessionsScreen(Screen[Transcript]):
 
     def action_choose_verdict(self) -> None:
         words = {str(level): word for level, word in LEVEL_WORDS.items()}
-        self._choose("verdict", _counted_choices("All verdicts", words, [row.verdict for row in self._in_scope()]))
+        self._choose("verdict", _counted_choices("All verdicts", words, [row.worst for row in self._in_scope()]))
 
     def action_choose_order(self) -> None:
         self._choose("order", [Choice(order, f"By {order}") for order in SORT_KEYS])
@@ -205,12 +210,6 @@ class SessionsScreen(Screen[Transcript]):
 
         self._all, local, self._troubles = await asyncio.to_thread(load)
         self._local = frozenset(row.transcript for row in local)
-        # Until the first reading is done, a row may be an outdated one from the cache.
-        if not self._progress:
-            for row in self._tracker.worsened(self._all):
-                notice = self._notifier.worsened(row)
-                self.notify(notice.message, title=notice.title, severity="warning", timeout=15, markup=False)
-        self._notifier.send_if_due(self._clock())
         self._filter_and_sort()
 
     @work(exclusive=True, group="sort")

@@ -36,11 +36,11 @@ VERDICT_WIDTH = 16
 
 
 def _mark(row: SessionRow) -> Content:
-    return Content.styled(*LEVEL_STYLES[row.verdict]) if row.verdict else muted("·")
+    return Content.styled(*LEVEL_STYLES[row.worst]) if row.worst else muted("·")
 
 
 def _verdict(row: SessionRow) -> Content:
-    words = Content.styled(LEVEL_WORDS[row.verdict], LEVEL_STYLES[row.verdict][1]) if row.verdict else muted("not read")
+    words = Content.styled(LEVEL_WORDS[row.worst], LEVEL_STYLES[row.worst][1]) if row.worst else muted("not read")
     return Content.assemble(_mark(row), " ", words)
 
 
@@ -82,7 +82,7 @@ class Column(NamedTuple):
 
 
 COLUMNS = (
-    Column("Verdict", 14, lambda row, _: _verdict(row)),
+    Column("At its worst", 14, lambda row, _: _verdict(row)),
     Column("Project", 16, lambda row, _: safe(row.project_name, "$accent")),
     Column("Branch", 16, lambda row, _: safe(row.branch, "$muted")),
     Column("Title", 0, lambda row, _: _title(row)),
@@ -154,7 +154,7 @@ class OverviewPanel(Panel[Overview]):
 
 
 class AboutPanel(Panel[Sequence[SessionRow]]):
-    """The session under the cursor, if there is one: its verdict with the reason, and what the row has no room for."""
+    """The session under the cursor, if any: its worst verdict with the reason, and what the row has no room for."""
 
     def draw(self, shown: Sequence[SessionRow], width: int, height: int | None) -> list[Content]:
         if not shown:
@@ -169,7 +169,8 @@ class AboutPanel(Panel[Sequence[SessionRow]]):
             row.id,
             row.project,
         )
-        reason = shortened(row.reason or "", width - VERDICT_WIDTH)
+        cleared = "" if row.worst == row.verdict else "since cleared: "
+        reason = shortened(cleared + (row.worst_reason or ""), width - VERDICT_WIDTH)
         lines = hanging(_verdict(row).stylize("bold") + " ", reason, width, 1 if width > 100 else 2)
         return [*lines, *flow((safe(fact, "$muted") for fact in facts if fact), width)]
 

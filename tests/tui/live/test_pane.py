@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from skribbl.config import Config, HandoffConfig
+from skribbl.config import Config, ContextConfig, HandoffConfig
 from skribbl.tui.live.screen import LiveScreen
 from tests.tui.live.driving import begun, click_on, looping, pane, pane_app, project, shows, text, until
 
@@ -20,7 +20,8 @@ async def test_it_waits_then_attaches_and_keeps_up():
         await shows(pilot, "50k of")
         assert "✓ HEALTHY" in text(pilot)
         story.fill(210_000).edit().passes().save()
-        await shows(pilot, "● WORTH A LOOK")
+        await shows(pilot, "Past your line · a reset saves ~161k ($0.03) per reply")
+        assert "✓ HEALTHY" in text(pilot)
         await shows(pilot, "Good moment to hand off: the checks just passed")
 
 
@@ -28,7 +29,9 @@ async def test_it_rings_when_the_verdict_worsens(monkeypatch):
     story, written = begun().fails(), []
     monkeypatch.setattr("skribbl.tui.app.SkribblApp.write_to_terminal", lambda _, sequence: written.append(sequence))
     async with pane(story) as pilot:
-        story.fill(960_000).says("Reading.").save()
+        for _ in range(6):
+            story.edit().fails()
+        story.save()
         await shows(pilot, "▲ HAND OFF")
         assert written == ["\a"]
 
@@ -83,6 +86,33 @@ async def test_a_dismissal_lifts_the_verdict_lasts_and_can_be_taken_back():
         assert "dismissed" in text(pilot)
         await pilot.press("enter", "d")
         await shows(pilot, "▲ HAND OFF")
+
+
+async def test_d_acts_on_the_banner_and_not_on_a_cleared_finding():
+    story = looping().edit().fill(95_000).passes()
+    async with pane(story, Config(context=ContextConfig(limit=100_000))) as pilot:
+        await shows(pilot, "about to compact")
+        await pilot.press("d")
+        await shows(pilot, "✓ HEALTHY")
+        assert "cleared: Same error" in text(pilot)
+        await pilot.press("d")
+        await shows(pilot, "nothing to dismiss")
+
+
+async def test_a_permission_prompt_shows_though_the_transcript_does_not_change():
+    story = begun().begins("Bash", command="rm -rf build").client("busy")
+    async with pane(story) as pilot:
+        await shows(pilot, "▸ working")
+        story.client("waiting", waitingFor="permission prompt")
+        await shows(pilot, "■ BLOCKED  Needs permission: rm -rf build")
+
+
+async def test_a_transcript_that_was_emptied_is_not_called_healthy():
+    story = begun().says("Looking.")
+    async with pane(story) as pilot:
+        story.save().write_bytes(b"")
+        await shows(pilot, "EMPTY")
+        assert "HEALTHY" not in text(pilot)
 
 
 async def test_transcript_text_stays_text_and_keeps_no_secret():

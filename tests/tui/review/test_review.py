@@ -162,3 +162,12 @@ async def test_an_unreadable_transcript_says_why_and_survives_every_key(tmp_path
         await press(pilot, "enter", "down", "end", "right", *"fpmtneah", "/", "x", "enter", "c")
         await shows(pilot, "What fills the window")
         await shows(pilot, "No such file")
+
+
+async def test_it_follows_a_session_that_grows(monkeypatch):
+    monkeypatch.setattr("skribbl.tui.review.screen.POLL_SECONDS", 0.05)
+    story = begun().edit().says("The cart is as it should be.", final=False)
+    async with review(story) as pilot:
+        story.user("Now the invoice").save()
+        await lands_on(pilot, "Now the invoice")
+        assert text(pilot).count("1 file changed") == 1

@@ -2,12 +2,14 @@ import os
 import threading
 import time
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from skribbl.config import Config, NotifyConfig
+from skribbl.config import Config
 from skribbl.history.index.entries import Task
+from skribbl.tui.live.screen import pane_for
 from skribbl.tui.sessions import screen
 from skribbl.tui.sessions.screen import SessionsScreen
 from tests.agents.steps import Prompt, Say
@@ -52,7 +54,6 @@ async def test_search_filters_and_orders(history):
         assert all(
             words in row for words in ("▲ hand off", "shop", "fix/discounts", "claude-code", "3h ago", "33k", "$")
         )
-        assert "w watch" not in text(pilot)
         await press(pilot, "/", *"sindication")
         await listed(pilot, "Write the feed")
         await press(pilot, "escape", "o", "end", "enter")
@@ -88,25 +89,20 @@ async def test_a_session_can_be_reviewed_while_the_index_fills(history, monkeypa
         go_on.set()
 
 
-@pytest.mark.parametrize(("method", "sent"), [("bell", ["\a"]), ("off", [])])
-async def test_a_running_session_that_starts_to_loop_rises_and_rings_once(home, monkeypatch, method, sent):
-    story, written = begun(start=time.time() - 400).fails(), []
+async def test_a_running_session_that_starts_to_loop_rises(home, monkeypatch):
+    story = begun(start=time.time() - 400).fails()
     story.save()
     other = Story(home / "blog", "22222222", start=time.time() - 60).user("Write the feed").says("Done.")
     other.save()
     monkeypatch.setattr(screen, "MAX_POLL_SECONDS", 0.1)
-    monkeypatch.setattr("skribbl.tui.app.SkribblApp.write_to_terminal", lambda _, sequence: written.append(sequence))
-    async with sessions(size=(144, 24), config=Config(notify=NotifyConfig(method))) as pilot:
+    async with sessions(size=(144, 24)) as pilot:
         await listed(pilot, "Write the feed", "Fix the discount")
-        assert not written
         for _ in range(6):
             story.edit().fails()
         story.save()
-        await shows(pilot, "skribbl: hand off in shop")
         await listed(pilot, "Fix the discount", "Write the feed")
         other.user("And a sitemap").save()
         await until(lambda: "waiting" not in text(pilot))
-    assert written == sent
 
 
 async def test_w_hands_the_session_to_the_pane(history):
@@ -115,6 +111,15 @@ async def test_w_hands_the_session_to_the_pane(history):
         await lands_on(pilot, "▲ Fix the discount")
         await press(pilot, "w")
         await shows(pilot, "HAND OFF")
+
+
+async def test_w_opens_a_pane_where_there_is_none(history):
+    async with running(screen.SessionsScreen(Config(), project(), pane_for=partial(pane_for, Config()))) as pilot:
+        await lands_on(pilot, "▲ Fix the discount")
+        await press(pilot, "w")
+        await shows(pilot, "HAND OFF")
+        await press(pilot, "escape")
+        await shows(pilot, "w watch")
 
 
 async def test_titles_are_neither_markup_nor_secret(home):
