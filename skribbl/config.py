@@ -16,6 +16,7 @@ MAX_NUMBER = 10**9
 Tokens = Annotated[int, Meta(ge=1000, le=MAX_NUMBER)]
 Attempts = Annotated[int, Meta(ge=2, le=MAX_NUMBER)]
 Dollars = Annotated[float, Meta(ge=0, le=1e6)]
+Via = Literal["agent", "claude-code", "codex", "endpoint", "command"]
 
 
 class Table(Struct, frozen=True, forbid_unknown_fields=True):
@@ -59,6 +60,16 @@ class NotifyConfig(Table, frozen=True):
 
 
 class AuditConfig(Table, frozen=True):
+    via: Via = "agent"  # the one that wrote the session
+    model: str = ""
+    url: str = ""
+    key_variable: str = ""  # the name of the environment variable that holds the endpoint's key
+    command: tuple[str, ...] = ()
+    timeout_seconds: Annotated[int, Meta(ge=1, le=MAX_NUMBER)] = 600  # of one call
+    live: bool = False  # the pane audits at the end of a turn, within these limits for each session
+    live_percent: Annotated[float, Meta(ge=0, le=100)] = 3
+    live_max_dollars: Dollars = 2
+    live_max_calls: Annotated[int, Meta(ge=0, le=MAX_NUMBER)] = 10
     max_tokens: Annotated[int, Meta(ge=6000, le=MAX_NUMBER)] = 100_000  # of one prompt; a longer session goes in parts
 
 

@@ -8,7 +8,7 @@ SUMMARY = {"text": "<summary>Some work was done on the cart.</summary>"}
 
 
 class Model(ThreadingHTTPServer):
-    """A step is `{"text": ...}` or `{"tool": ..., "input": ...}`, and may give the `tokens` of its prompt."""
+    """A step is `{"text": ...}`, `{"tool": ..., "input": ...}` or `{"status": ...}`, and may give its `tokens`."""
 
     def __init__(self, steps):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -32,10 +32,14 @@ class Handler(BaseHTTPRequestHandler):
         if (api := APIS.get(self.path.partition("?")[0])) is None:
             self.send_error(404)
             return
+        step = self.server.answer(body)
+        if "status" in step:
+            self.send_error(step["status"])
+            return
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()
-        for event in api(self.server.answer(body)):
+        for event in api(step):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
