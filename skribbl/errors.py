@@ -14,6 +14,10 @@ class EmptyTranscriptError(SkribblError):
     """The file has no conversation yet. The pane waits for one."""
 
 
+class PostponedError(SkribblError):
+    """An audit may not run now, and nothing was sent. The pane's live mode tries again after the next turn."""
+
+
 @contextmanager
 def naming_errors(place: object, consequence: str = "") -> Iterator[None]:
     """Turn an OSError into a SkribblError that names the place and the cause."""

@@ -5,15 +5,11 @@ import msgspec
 from skribbl.agents.base import Transcript
 from skribbl.audit.plan import Cost, total
 from skribbl.config import AuditConfig
-from skribbl.errors import SkribblError, naming_errors
+from skribbl.errors import PostponedError, SkribblError, naming_errors
 from skribbl.session.sidecar import audits_path
 from skribbl.session.snapshot import SpendView
 from skribbl.storage import make_private_dir, write_atomic
 from skribbl.text import count, money
-
-
-class PostponedError(SkribblError):
-    """The audit may not run now. Nothing was sent."""
 
 
 class Budget:

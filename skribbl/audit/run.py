@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from skribbl.audit.answer import answer_schema
 from skribbl.audit.auditors.base import Deadline, NotSentError, Reply, Stop
-from skribbl.audit.budget import Budget, PostponedError
+from skribbl.audit.budget import Budget
 from skribbl.audit.check import check_answer
 from skribbl.audit.plan import Cost, Plan, estimate, total
 from skribbl.audit.question import Question, next_question
-from skribbl.errors import SkribblError, naming_errors
+from skribbl.errors import PostponedError, SkribblError, naming_errors
 from skribbl.session.audits import Audit, read_audits, save_audit
 from skribbl.session.sidecar import audits_path
 from skribbl.storage import make_private_dir

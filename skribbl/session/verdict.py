@@ -49,7 +49,9 @@ def _worst(verdicts: Sequence[Verdict]) -> Verdict:
 
 
 def _of_finding(view: FindingView) -> Verdict:
-    return Verdict(SEVERITY_LEVELS[view.finding.severity], view.finding.message, "finding", view.key)
+    finding = view.finding
+    reason = f"Audit: {finding.message}" if finding.by == "audit" else finding.message
+    return Verdict(SEVERITY_LEVELS[finding.severity], reason, "finding", view.key)
 
 
 def _beside_findings(context: ContextView, main: StreamState, long_minutes: int) -> Iterator[Verdict]:

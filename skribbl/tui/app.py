@@ -19,6 +19,7 @@ from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.redact import redact
 from skribbl.text import clean
+from skribbl.tui.audit import AuditRunner
 from skribbl.tui.help_screen import HelpScreen
 from skribbl.tui.themes import DEFAULT_THEME, FALLBACK_COLORS, load_themes
 
@@ -41,6 +42,7 @@ class SkribblApp(App[None]):
         super().__init__()
         _hide_locals_in_tracebacks(self.console)
         self.config = config
+        self.audits = AuditRunner(self)
         self.animation_level = "none"
         self.first_screen = first_screen
         themes, self.theme_faults = load_themes()

@@ -24,12 +24,13 @@ class FindingPanel(Panel[FindingView]):
         labels = (
             Content.styled(f" {mark} {finding.severity.upper()} ", f"bold reverse {color}"),
             muted(finding.signal),
+            muted(f"raised by the {finding.by}"),
             BLANK if shown.active else muted(status_text(shown)),
             BLANK if finding.source == MAIN else safe(f"subagent {finding.source}", "$muted"),
         )
         gap = [BLANK] if height is None else []
         lines = [*flow(labels, width, Content("  ")), *gap, *wrap(safe(finding.message, "bold"), width), *gap]
-        for label, text in (("Cost", cost_text(shown.cost)), ("Try ", finding.advice)):
+        for label, text in (("View", finding.opinion), ("Cost", cost_text(shown.cost)), ("Try ", finding.advice)):
             if text:
                 lines += hanging(muted(f"{label} "), safe(text), width)
         lines = lines[: height - 1] if height else lines + gap
@@ -59,7 +60,7 @@ class EvidenceScreen(ModalScreen[int | str]):
         if finding.source == MAIN:
             self.dismiss(finding.evidence[event.option_index].at.line)
         else:
-            self.notify("This line is in a subagent's transcript. In review, press a to enter it.")
+            self.notify("This line is in a subagent's transcript. In review, press s to enter it.")
 
 
 def _option(evidence: Evidence) -> Option:

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from skribbl.audit.budget import Budget, PostponedError
+from skribbl.audit.budget import Budget
 from skribbl.audit.plan import Cost, plan_audit
 from skribbl.audit.run import run_audit
 from skribbl.config import AuditConfig, Config
-from skribbl.errors import SkribblError
+from skribbl.errors import PostponedError, SkribblError
 from skribbl.session.snapshot import SpendView, TokenCounts
 from tests.audit.auditors import calls, command_config, completion, endpoint, toggle_story
 from tests.story import Story

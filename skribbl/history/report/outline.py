@@ -73,7 +73,9 @@ def _finding(finding: FindingData, *, brief: bool = False) -> Bullet:
     if finding.dismissed:
         status = "dismissed"
     place = f"line {finding.line}" + ("" if finding.source == MAIN else f" of subagent {finding.source}")
-    details = [f"{finding.signal}: {finding.severity}, {status}, {place}"]
+    details = [f"{finding.signal}: {finding.severity}, {status}, {place}, raised by the {finding.by}"]
+    if finding.opinion:
+        details.append(finding.opinion)
     if not brief:
         details += (f"line {line}: {text}" for line, text in zip(finding.evidence, finding.excerpts, strict=True))
         cost = finding.cost

@@ -10,10 +10,12 @@ from skribbl.agents.reader import Reader
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN, Event, JobEnded, Prompt, ToolCall, ToolResult, Usage
+from skribbl.history.timeline.audited import with_audit_findings
 from skribbl.history.timeline.receipts import receipt_activity, receipt_detail
 from skribbl.history.timeline.replay import Position, Replay, rereading
 from skribbl.history.timeline.track import EventAddress, Mark, TimelineStep, Track
 from skribbl.redact import redact
+from skribbl.session.audits import Audit, read_audits
 from skribbl.session.session import Session
 from skribbl.session.snapshot import Snapshot
 from skribbl.session.story.details import BLANK, Detail, DetailLine, detail_lines, step_detail
@@ -45,6 +47,7 @@ class Timeline:
         self.tracks = {MAIN: Track(MAIN)}
         self.final: Snapshot | None = None  # once all is read
         self._early_receipt: Receipt | None = None  # shown before the transcript marked the end of its turn
+        self._stored_audits: list[Audit] = []
         self._matcher = SubagentMatcher()
         self._delegations: list[tuple[str, TimelineStep]] = []  # each with its call id
         self._replay = Replay(self.transcript, self._session.config)
@@ -73,8 +76,8 @@ class Timeline:
         self._finish()
 
     def read_on(self, stop: Callable[[], bool] = lambda: False) -> bool:
-        """Read what was added since `load`, and say whether there was any."""
-        changed = self._read(stop)
+        """Read what was added since `load`, audits included, and say whether there was any."""
+        changed = self._read(stop) or read_audits(self.transcript) != self._stored_audits
         if changed:
             self._finish()
         return changed
@@ -102,7 +105,12 @@ class Timeline:
                 track.steps[-1].cost = session.streams[name].state.clock.cost
         charges = sorted(self._subagent_charges.values())
         self._subagent_spend = list(accumulate(charges, lambda total, charge: (charge[0], total[1] + charge[1])))
-        self.final = _snapshot(session) if session.caught_up else None
+        if session.caught_up:
+            self._stored_audits = read_audits(self.transcript)
+            final, main = _snapshot(session), self.tracks[MAIN]
+            if final.audits != (self.final.audits if self.final else ()):
+                main.replace_steps(with_audit_findings(main.steps, [view.finding for view in final.findings]))
+            self.final = final
 
     def see(self, part: Part, record: Record, event: Event, entries: Sequence[Entry], stream: Stream) -> None:
         same_record = (self._address.part, self._address.line) == (part.name, record.line)
@@ -239,6 +247,7 @@ def _finding_detail(finding: Finding) -> Detail:
     evidence = "\n".join(f"line {item.at.line}: {item.text}" for item in finding.evidence)
     return [
         *detail_lines("command", redact(finding.message)),
+        *detail_lines("text", redact(f"Raised by the {finding.by}. {finding.opinion}".strip())),
         BLANK,
         DetailLine("heading", "Evidence"),
         *detail_lines("text", redact(evidence)),

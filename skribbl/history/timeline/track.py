@@ -73,6 +73,13 @@ class Track:
         if step.mark:
             self._marked[step.mark].append(len(self.steps) - 1)
 
+    def replace_steps(self, steps: list[TimelineStep]) -> None:
+        """For an audit, which adds steps in the middle."""
+        new = Track(self.stream)
+        for step in steps:
+            new.add(step)
+        self._fills, self.steps, self._marked = new._fills, new.steps, new._marked
+
     def marked(self, *marks: Mark) -> list[int]:
         return sorted(index for mark in marks for index in self._marked.get(mark, ()))
 

@@ -21,6 +21,7 @@ from skribbl.session.snapshot import Snapshot
 from skribbl.storage import current_dir
 from skribbl.text import clean
 from skribbl.tui.app import SkribblApp
+from skribbl.tui.audit import LiveAuditBar
 from skribbl.tui.background import show_error
 from skribbl.tui.drawing import home_path
 from skribbl.tui.live.panels import HeaderPanel, WaitingPanel, caveats, hints
@@ -42,6 +43,7 @@ WATCHING_KEYS = (
     ("esc", "back"),
     ("h", "handoff"),
     ("enter", "evidence"),
+    ("a", "audit"),
     ("s", "sessions"),
     ("r", "review"),
     ("c", "context"),
@@ -59,6 +61,7 @@ class LiveScreen(Screen[None]):
         Binding(
             "d", "dismiss_finding", "Dismiss", tooltip="Dismiss the verdict or the chosen finding, or bring that back"
         ),
+        Binding("a", "audit", "Audit", tooltip="Have a fresh model read the session, or stop it"),
         Binding("r", "review", "Review", tooltip="Step through this session"),
         Binding("c", "window", "Context", tooltip="See what fills the context"),
         Binding("s", "sessions", "Sessions", tooltip="Browse sessions"),
@@ -105,6 +108,7 @@ class LiveScreen(Screen[None]):
             yield StatusPanel()
             yield verdict
             yield NoticesPanel(id="hints")
+            yield LiveAuditBar(self.app.audits, lambda _: self._thread.submit(Follower.refresh), self._config)
             yield Container(context, spend, id="gauges")
             yield Container(Container(findings, receipt, state, id="status"), feed, id="story")
             yield NoticesPanel(id="caveats")
@@ -157,6 +161,7 @@ class LiveScreen(Screen[None]):
             self._notifier.update(self.snapshot, self._clock())
 
     def _after_reading(self, snapshot: Snapshot) -> None:
+        self.query_one(LiveAuditBar).follow(snapshot)
         self._notifier.update(snapshot, self._clock())
         below = not snapshot.context.is_past_line
         if self._config.handoff.automatic and not below and self._below_line == snapshot.transcript:
@@ -169,7 +174,7 @@ class LiveScreen(Screen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "back":
             return self._has_screen_beneath
-        return self.snapshot is not None or action not in ("hand_off", "dismiss_finding", "review", "window")
+        return self.snapshot is not None or action not in ("hand_off", "audit", "dismiss_finding", "review", "window")
 
     def action_back(self) -> None:
         self.dismiss()
@@ -182,6 +187,10 @@ class LiveScreen(Screen[None]):
         else:
             self._handoff_pending = True
             self.notify("The note will be written as soon as the whole session is read.")
+
+    def action_audit(self) -> None:
+        if self.snapshot:
+            self.app.audits.toggle(self.snapshot.transcript, self._config, None)
 
     def action_review(self, line: int | None = None) -> None:
         from skribbl.tui.review.screen import ReviewScreen

@@ -8,12 +8,14 @@ from textual.content import Content
 from textual.message import Message
 
 from skribbl.session.snapshot import LEVEL_WORDS, LEVELS, Cost, FindingView, Snapshot
+from skribbl.signals.base import Finding
 from skribbl.text import money, short_duration, short_tokens
 from skribbl.tui.drawing import LEVEL_STYLES, SEVERITY_STYLES, fit, hanging, heading, muted, safe, shortened, wrap
 from skribbl.tui.panels.base import Panel
 
 ROOM_FOR_INDENT = 54
 ROOM_FOR_DETAILS = 72
+AUDIT_LABEL = "Audit: "
 USUAL_COUNT = 12
 MESSAGE_LINES = {"note": 2, "warning": 3, "alarm": 3}
 MAX_LINES = 5  # of one finding
@@ -126,14 +128,24 @@ def _finding_lines(view: FindingView, width: int, most: int) -> list[Content]:
     """The message and then, as far as `most` lines allow, its cost and the advice."""
     finding = view.finding
     if not view.active:
-        return [fit(shortened(f"· {status_text(view)}: {finding.message}", width, "$muted"), width)]
+        status = muted(f"· {status_text(view)}: ")
+        return [fit(status + finding_title(finding, width - status.cell_length, "$muted"), width)]
     mark, color = SEVERITY_STYLES[finding.severity]
-    message = shortened(finding.message, width - 2)
+    message = finding_title(finding, width - 2)
     lines = hanging(Content.styled(mark, color), message, width, min(most, MESSAGE_LINES[finding.severity]))
+    if finding.opinion:
+        lines += hanging(Content(" "), safe(finding.opinion, "$person"), width, 2)
     if width >= ROOM_FOR_DETAILS:
         details = filter(None, (finding.signal, f"line {finding.raised.line:,}", cost_text(view.cost)))
         lines += [muted("  " + " · ".join(details)), *hanging(muted("  →"), safe(finding.advice, "$muted"), width, 2)]
     return lines[:most]
+
+
+def finding_title(finding: Finding, width: int, style: str = "") -> Content:
+    """Its message, marked if it is a model's words."""
+    if finding.by == "audit":
+        return Content.assemble((AUDIT_LABEL, "$person"), shortened(finding.message, width - len(AUDIT_LABEL), style))
+    return shortened(finding.message, width, style)
 
 
 def status_text(view: FindingView) -> str:

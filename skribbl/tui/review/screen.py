@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
 from textual.content import Content
+from textual.getters import app
 from textual.screen import Screen
 from textual.widgets import Input
 
@@ -16,6 +17,8 @@ from skribbl.errors import SkribblError
 from skribbl.events import MAIN
 from skribbl.history.timeline.timeline import Timeline
 from skribbl.text import count
+from skribbl.tui.app import SkribblApp
+from skribbl.tui.audit import AuditBar
 from skribbl.tui.background import errors_as_notices, in_thread
 from skribbl.tui.drawing import dotted, muted, safe
 from skribbl.tui.handoff_screen import HandoffScreen
@@ -33,6 +36,7 @@ KEYS = (
     ("f", "finding"),
     ("/", "search"),
     ("h", "handoff"),
+    ("a", "audit"),
     ("c", "context"),
     ("p", "prompt"),
     ("m", "compaction"),
@@ -43,11 +47,13 @@ KEYS = (
 
 
 class ReviewScreen(Screen[None]):
+    app = app(SkribblApp)
     CSS_PATH = "review.tcss"
     AUTO_FOCUS = "Story"
     BINDINGS = [
         Binding("slash", "search", "Search", tooltip="Search messages, output and diffs"),
         Binding("h", "hand_off", "Hand off", tooltip="Write NOTES.md as of the cursor"),
+        Binding("a", "audit", "Audit", tooltip="Have a fresh model read up to the cursor, or stop it"),
         Binding("c", "window", "Context", tooltip="See what fills the context at the cursor"),
         Binding("escape,q", "back", "Back"),
     ]
@@ -64,7 +70,7 @@ class ReviewScreen(Screen[None]):
         self._search_box = SearchBox("Search messages, output and diffs")
 
     def compose(self) -> ComposeResult:
-        yield from (self._title, self._notices, self._chart)
+        yield from (self._title, self._notices, AuditBar(self.app.audits), self._chart)
         yield Container(self._story, self._gauges, id="body")
         yield from (self._search_box, self._keys)
 
@@ -88,7 +94,7 @@ class ReviewScreen(Screen[None]):
     async def _read_on(self) -> None:
         """Follow a session that is still running. A cursor on the last step moves with it."""
         track = self._story.here.track
-        last = len(track.steps) - 1
+        last, main_steps = len(track.steps) - 1, self._timeline.tracks[MAIN].steps
         with suppress(SkribblError):  # what was read stays, and the next try may succeed
             if await in_thread(self._timeline.read_on):
                 self._notices.show([Notice("!", notice, "$warning") for notice in self._timeline.notices])
@@ -96,6 +102,8 @@ class ReviewScreen(Screen[None]):
                 here = self._story.here
                 if here.track is track and here.cursor >= last:
                     self._story.go_to(len(track.steps))
+                else:
+                    self._story.stay_on_line(main_steps)
         self.set_timer(POLL_SECONDS, self._read_on)
 
     def on_row_list_moved(self) -> None:
@@ -148,6 +156,14 @@ class ReviewScreen(Screen[None]):
             with errors_as_notices(self, "Could not hand off"):
                 snapshot = await in_thread(lambda _: self._timeline.snapshot_at(*position))
                 self._push(HandoffScreen(snapshot, self._config))
+
+    def action_audit(self) -> None:
+        (track, index), final = self._story.in_main, self._timeline.final
+        if final and track.steps:
+            line = track.steps[index].address.line if index < len(track.steps) - 1 else final.line
+            self.app.audits.toggle(self._timeline.transcript, self._config, line)
+        elif self._reading:
+            self.notify("The session is still being read.", timeout=2)
 
     def action_window(self) -> None:
         def go_to(line: int | None) -> None:
@@ -212,6 +228,6 @@ class ReviewScreen(Screen[None]):
             ("esc", "leave", self._story.parents and not self._story.matches),
             ("n", "next match", self._story.matches),
             ("e", "evidence", step and step.finding),
-            ("a", "subagent", step and step.subagent),
+            ("s", "subagent", step and step.subagent),
         )
         return [(key, label) for key, label, available in keys if available]

@@ -22,6 +22,7 @@ from skribbl.tui.drawing import (
     time_of_day,
 )
 from skribbl.tui.lists import Choice, PickerScreen, RowList
+from skribbl.tui.panels.findings import finding_title
 from skribbl.tui.panels.work import ROOM_FOR_TIME, VERB_WIDTH, verb_cell
 
 JUMPS: dict[str, tuple[Mark, ...]] = {
@@ -69,7 +70,7 @@ class Story(RowList):
         *_next_and_previous("t", "jump('checks', {})", "check", "(test, build or lint)"),
         *_next_and_previous("n", "match({})", "match"),
         Binding("e", "evidence", "Evidence", tooltip="Mark the finding's evidence"),
-        Binding("a", "subagent", "Subagent", tooltip="Enter this call's subagent, or choose one"),
+        Binding("s", "subagent", "Subagent", tooltip="Enter this call's subagent, or choose one"),
     ]
 
     def __init__(self, timeline: Timeline) -> None:
@@ -89,6 +90,17 @@ class Story(RowList):
 
     def update_rows(self) -> None:
         self.show(len(self.here.track.steps))
+
+    def stay_on_line(self, before: list[TimelineStep]) -> None:
+        """If an audit has added steps to the main track, which had these, keep the cursor on its line."""
+        track, cursor = self.in_main
+        if track.steps is before or cursor >= len(before):
+            return
+        position = Position(track, track.index_at(before[cursor].address.line))
+        if self.parents:
+            self.parents[0] = position
+        else:
+            self._switch(position)
 
     def enter(self, stream: str | None, index: int = 0) -> None:
         if stream:
@@ -175,7 +187,7 @@ def _text(step: TimelineStep, width: int) -> Content:
     """Messages, edits and checks are bright, and routine calls are muted."""
     kind, text = step.activity.kind, step.activity.text
     if step.finding:
-        return shortened(text, width, f"bold {SEVERITY_STYLES[step.finding.severity][1]}")
+        return finding_title(step.finding, width, f"bold {SEVERITY_STYLES[step.finding.severity][1]}")
     if step.receipt:
         return shortened(text, width, TONE_STYLES[step.activity.tone])
     if kind in ("read", "edit"):

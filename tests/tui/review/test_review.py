@@ -92,13 +92,13 @@ async def test_a_turn_ends_in_its_receipt():
 async def test_a_subagent_is_entered_and_left():
     story = delegate(begun(), "scout", "Find the callers", lambda scout: scout.read("caller.py").fails())
     async with review(story.says("Done.")) as pilot:
-        await press(pilot, "up", "up", "a")
+        await press(pilot, "up", "up", "s")
         await shows(pilot, "subagent · Find the callers")
         await press(pilot, "end")
         await shows(pilot, "✗ test_discount")
         await press(pilot, "escape")
         await lands_on(pilot, "Ask scout")
-        await press(pilot, "down", "a")
+        await press(pilot, "down", "s")
         await shows(pilot, "Subagents")
         await press(pilot, "enter")
         await shows(pilot, "caller.py")
