@@ -51,7 +51,7 @@ SHOTS = {
     "pane-light": Shot((60, 30), theme="light", steps=10),
     "pane-high-contrast": Shot((60, 30), theme="high-contrast"),
     "evidence": Shot((60, 30), ("down", "down", "enter")),
-    "handoff": Shot((80, 36), ("h",)),
+    "handoff": Shot((60, 30), ("h", "down", "down")),
     "help": Shot((60, 30), ("?",)),
     "sessions": Shot((60, 30), history=True),
     "sessions-wide": Shot((160, 18), history=True),

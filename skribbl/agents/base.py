@@ -15,6 +15,7 @@ from skribbl.sources.lines import LineSource
 from skribbl.sources.sample import Sample
 
 LAST_TIME = 32_503_680_000  # the year 3000, past which not every system can show a date
+PROMPT = "{prompt}"  # in a start command, where the first prompt goes
 
 
 class Transcript(Struct, frozen=True):
@@ -115,6 +116,7 @@ class Agent(ABC):
     name: ClassVar[str]
     title: ClassVar[str]
     wording: ClassVar[Wording] = Wording()
+    start_command: ClassVar[tuple[str, ...]] = ()  # opens a fresh interactive session; with PROMPT if it takes one
     gaps: ClassVar[str] = ""  # what this agent does not record, in a sentence for the user
 
     @abstractmethod

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from skribbl import events as ev
-from skribbl.agents.base import Agent, Listing, Transcript, Wording, home_folder, list_file, parse_time
+from skribbl.agents.base import PROMPT, Agent, Listing, Transcript, Wording, home_folder, list_file, parse_time
 from skribbl.agents.common.calls import call_events, exited, kind_of
 from skribbl.agents.common.discovery import header_text, kept_once_found, store_in
 from skribbl.agents.common.fields import Given, counts_in, integer_in, object_in, objects_in, text_in
@@ -230,6 +230,7 @@ class Copilot(Agent):
     name = "copilot"
     title = "Copilot CLI"
     wording = Wording(resume="copilot --resume={id}", clear="/clear", compact="/compact")
+    start_command = ("copilot", "-i", PROMPT)
 
     def roots(self) -> list[Path]:
         return [home_folder("COPILOT_HOME", ".copilot")]

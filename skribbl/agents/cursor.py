@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from skribbl.agents.base import Agent, Listing, Part, Transcript, Wording, list_file
+from skribbl.agents.base import PROMPT, Agent, Listing, Part, Transcript, Wording, list_file
 from skribbl.agents.common.calls import FOLDER_FIELDS, PATH_FIELDS, call_events
 from skribbl.agents.common.discovery import folder_above, store_in
 from skribbl.agents.common.fields import Given, joined_text, object_in, objects_in, text_in
@@ -62,6 +62,7 @@ class Cursor(Agent):
     name = "cursor"
     title = "Cursor"
     wording = Wording(resume="agent --resume {id}")
+    start_command = ("cursor-agent", PROMPT)
     gaps = (
         "Cursor records no tool results, tokens, model or times. Repeated calls can be seen; "
         "failures, spend and the true size of the context cannot."

@@ -163,6 +163,7 @@ class Gemini(base.Agent):
     name = "gemini"
     title = "Gemini CLI"
     wording = base.Wording(resume="gemini --resume {id}", clear="/clear", compact="/compress")
+    start_command = ("gemini", "-i", base.PROMPT)
 
     def roots(self) -> list[Path]:
         home = base.home_folder("GEMINI_CLI_HOME", "")

@@ -192,6 +192,7 @@ class KimiCli(base.Agent):
     name = "kimi-cli"
     title = "kimi-cli"
     wording = base.Wording(resume="kimi -r {id}", clear="/new", compact="/compact {focus}")
+    start_command = ("kimi",)
     gaps = "The model is not recorded, so spend is priced at your default model. Compaction calls are not counted."
 
     def roots(self) -> list[Path]:

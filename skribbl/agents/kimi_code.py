@@ -238,6 +238,7 @@ class KimiCode(base.Agent):
     name = "kimi-code"
     title = "Kimi Code"
     wording = base.Wording(resume="kimi --session {id}", clear="/new", compact="/compact {focus}")
+    start_command = ("kimi",)
 
     def roots(self) -> list[Path]:
         return [base.home_folder("KIMI_CODE_HOME", ".kimi-code")]

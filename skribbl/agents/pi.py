@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 
 from skribbl import events as ev
 from skribbl.agents.base import (
+    PROMPT,
     Agent,
     Limit,
     Listing,
@@ -168,6 +169,7 @@ class Pi(Agent):
     name = "pi"
     title = "pi"
     wording = Wording(resume="pi --session {id}", clear="/new", compact="/compact {focus}")
+    start_command = ("pi", "--", PROMPT)
 
     def roots(self) -> list[Path]:
         usual = home_folder("PI_CODING_AGENT_DIR", ".pi/agent")

@@ -133,6 +133,7 @@ class Qwen(base.Agent):
     name = "qwen"
     title = "Qwen Code"
     wording = base.Wording(resume="qwen --resume {id}", clear="/clear", compact="/compress")
+    start_command = ("qwen", "-i", base.PROMPT)
 
     def roots(self) -> list[Path]:
         usual = base.home_folder("QWEN_HOME", ".qwen")

@@ -43,10 +43,11 @@ def watch(context: click.Context, session: str | None, agent: str | None, theme:
         context.invoke(report, sessions=(session,) if session else (), agent=agent)
         return
     with _no_garbage_collection():
+        from skribbl.handoff.restarts import find_restart
         from skribbl.session.follower import Follower
 
         # Before Textual loads, so that a bad SESSION fails quickly.
-        follower = Follower(load_config(), current_dir(), time.time(), agent, session)
+        follower = Follower(load_config(), current_dir(), time.time(), agent, session, find_restart)
 
         from skribbl.tui.app import run_app
         from skribbl.tui.live.screen import LiveScreen

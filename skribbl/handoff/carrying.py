@@ -5,7 +5,6 @@ import re
 import time
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -15,11 +14,12 @@ from skribbl.agents.registry import agent_named
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.handoff.choices import Choices, read_items
-from skribbl.handoff.destination import NOTE_NAME, note_folder, real
+from skribbl.handoff.destination import NOTE_NAME, note_folder, project_folder, real
 from skribbl.handoff.items import SECTIONS, Item
 from skribbl.handoff.journal import Journal, WrittenNote, read_journal, updating_journal
 from skribbl.handoff.markers import find_block, session_label
 from skribbl.handoff.notes_file import read_notes
+from skribbl.handoff.restarts import FIRST_PROMPTS, is_fresh, started_from
 from skribbl.handoff.task import task_requests
 from skribbl.parse.paths import file_name
 from skribbl.parse.prose.sentences import terms
@@ -27,8 +27,6 @@ from skribbl.session.snapshot import Snapshot
 from skribbl.state.conversation import MAX_REQUESTS
 from skribbl.state.ledger import Ledger
 
-FRESH_SECONDS = 3600
-FIRST_PROMPTS = 3
 REMOVED_SECONDS = 86400  # a note may be deleted once it is read, but a mention days later is of some other file
 OWN_TASK = 5  # terms; a first prompt with fewer only says to carry on
 
@@ -37,6 +35,7 @@ def give_note(folder: Path, session_id: str, *, cleared: bool) -> str | None:
     """The text of the note that skribbl lately wrote for the folder, if this new session is the one to carry on.
 
     The first session that follows a `/clear` is. Any other is only if none has had the note and its writer has ended.
+    None is, once a session was begun with the note's start line.
     """
     with suppress(OSError, SkribblError):
         path = real(folder) / NOTE_NAME
@@ -44,7 +43,7 @@ def give_note(folder: Path, session_id: str, *, cleared: bool) -> str | None:
             return None
         with updating_journal(folder) as journal:
             note = journal.sync(path, block)
-            if not note or note.cleared_to or not 0 <= time.time() - note.written < FRESH_SECONDS:
+            if not note or note.cleared_to or not is_fresh(note) or started_from(note, folder):
                 return None
             if cleared:
                 note.cleared_to = session_label(session_id) or "?"
@@ -66,6 +65,13 @@ def _writer(note: WrittenNote, folder: Path) -> Listing | None:
     return next((listing for listing in listings if session_label(listing.id) == note.session), None)
 
 
+def predecessor(snapshot: Snapshot) -> str:
+    """The label of the session whose note this one started from, if any."""
+    folder = project_folder(snapshot)
+    note = starting_note(snapshot, read_journal(folder)) if folder else None
+    return note.session if note else ""
+
+
 def starting_note(snapshot: Snapshot, journal: Journal) -> WrittenNote | None:
     """Only one from a session on this machine. A note that came with a clone is somebody else's words."""
     session = session_label(snapshot.session_id)
@@ -78,7 +84,7 @@ def starting_note(snapshot: Snapshot, journal: Journal) -> WrittenNote | None:
 
 def _was_taken_up(note: WrittenNote, ledger: Ledger) -> bool:
     """Whether one of the first prompts named the note, or one of the first actions read it, after it was written."""
-    name = unquote(file_name(note.path))
+    name = note.file_name
     first = ledger.requests[:FIRST_PROMPTS] if len(ledger.requests) < MAX_REQUESTS else []
     if ledger.opening_request:
         first.append(ledger.opening_request)

@@ -1,10 +1,8 @@
 """A session's note as it stands: its own items, those carried on from the session before, and the user's choices."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from skribbl.config import Config
-from skribbl.errors import SkribblError
 from skribbl.handoff.carrying import carry_on, starting_note
 from skribbl.handoff.choices import Choices
 from skribbl.handoff.destination import NOTE_NAME, note_folder
@@ -12,9 +10,8 @@ from skribbl.handoff.disk import Disk, look_at_disk
 from skribbl.handoff.gather import gather
 from skribbl.handoff.items import Item
 from skribbl.handoff.journal import read_journal
-from skribbl.handoff.markers import find_block, session_label
+from skribbl.handoff.markers import session_label
 from skribbl.handoff.note import Note, compose
-from skribbl.handoff.notes_file import read_notes
 from skribbl.session.snapshot import Snapshot
 
 
@@ -24,13 +21,23 @@ def draft_note(snapshot: Snapshot, config: Config, *, goal: str = "", path: Path
 
 
 def draft_items(snapshot: Snapshot, disk: Disk | None = None, goal: str = "", path: Path | None = None) -> list[Item]:
+    items, choices = _items_and_choices(snapshot, disk, path)
+    choices.pin_goal(goal)
+    return choices.apply(items)
+
+
+def dropped_items(snapshot: Snapshot) -> list[Item]:
+    """Those that could be brought back, the last dropped first."""
+    items, choices = _items_and_choices(snapshot, look_at_disk(snapshot, None), None)
+    by_key = {item.key: item for item in (*items, *choices.own_items)}
+    return [by_key[key] for key in reversed(choices.dropped) if key in by_key]
+
+
+def _items_and_choices(snapshot: Snapshot, disk: Disk | None, path: Path | None) -> tuple[list[Item], Choices]:
     folder = note_folder(snapshot)
-    journal, path = read_journal(folder), path or folder / NOTE_NAME
-    with suppress(OSError, SkribblError):  # the file may have been edited since the journal last saw it
-        journal.sync(path, find_block(read_notes(path).text))
+    journal = read_journal(folder)
+    journal.sync_file(path or folder / NOTE_NAME)
     items = gather(snapshot, disk)
     if earlier := starting_note(snapshot, journal):
         items = carry_on(items, earlier, journal, snapshot.ledger)
-    choices = journal.choices.get(session_label(snapshot.session_id), Choices())
-    choices.goal = goal or choices.goal
-    return choices.apply(items)
+    return items, journal.choices.get(session_label(snapshot.session_id), Choices())

@@ -5,14 +5,18 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import unquote
 
 import msgspec
 from msgspec import Struct
 
+from skribbl.errors import SkribblError
 from skribbl.handoff.choices import Choices
 from skribbl.handoff.destination import real
 from skribbl.handoff.items import Item
-from skribbl.handoff.markers import Block
+from skribbl.handoff.markers import Block, find_block
+from skribbl.handoff.notes_file import read_notes
+from skribbl.parse.paths import file_name
 from skribbl.storage import locked, make_private_dir, state_dir, write_atomic
 from skribbl.text import clean, hex_digest
 
@@ -27,9 +31,13 @@ class WrittenNote(Struct):
     body: str = ""  # as last seen, with any edits
     written: float = 0  # 0 if it was only found in the file
     handed_to: str = ""  # the session that the guard gave it to as it started
-    cleared_to: str = ""  # and the one that got it after a /clear
+    cleared_to: str = ""  # and the one that got it after a /clear, or was begun with its start line
     items: list[Item] = []  # as written; the first release kept none
     removed: bool = False  # its file was later found without any note
+
+    @property
+    def file_name(self) -> str:
+        return unquote(file_name(self.path))
 
     def is_block(self, block: Block) -> bool:
         return (self.session, self.checksum) == (block.session, block.checksum)
@@ -57,6 +65,11 @@ class Journal(Struct):
         note.body, note.removed = clean(block.body), False
         self.notes = [*(other for other in self.notes if other is not note), note]
         return note
+
+    def sync_file(self, path: Path) -> None:
+        """The file may have been edited since the journal last saw it."""
+        with suppress(OSError, SkribblError):
+            self.sync(path, find_block(read_notes(path).text))
 
     def add(self, path: Path, block: Block, items: list[Item], now: float) -> None:
         note = WrittenNote(_uri(path), block.session, block.checksum, block.body, now, items=items)

@@ -13,9 +13,9 @@ from skribbl.text import one_line
 FOCUS_CHARS = 1500
 
 
-def start_line(snapshot: Snapshot, path: Path) -> str:
-    """The first prompt of the fresh session."""
-    return START_LINE.format(path=_as_seen_by_agent(snapshot, path))
+def start_line(snapshot: Snapshot, path: Path, folder: Path | None = None) -> str:
+    """The first prompt of the fresh session, which runs in `folder`, or else where the old one did."""
+    return START_LINE.format(path=_as_seen_from(folder or project_folder(snapshot), path))
 
 
 def compact_command(snapshot: Snapshot) -> str:
@@ -26,7 +26,7 @@ def compact_command(snapshot: Snapshot) -> str:
 
 def reasons_prompt(snapshot: Snapshot, path: Path) -> str:
     """Asks the old session for what a transcript does not show. Below the marker, it outlives the next handoff."""
-    return REASONS_PROMPT.format(path=_as_seen_by_agent(snapshot, path))
+    return REASONS_PROMPT.format(path=_as_seen_from(project_folder(snapshot), path))
 
 
 def _focus(snapshot: Snapshot) -> str:
@@ -51,7 +51,7 @@ def _focus(snapshot: Snapshot) -> str:
     return " ".join([*parts, COMPACT_CLOSING])
 
 
-def _as_seen_by_agent(snapshot: Snapshot, path: Path) -> str:
-    place, base = real(path.parent) / path.name, real(project_folder(snapshot) or Path())
+def _as_seen_from(folder: Path | None, path: Path) -> str:
+    place, base = real(path.parent) / path.name, real(folder or Path())
     shown = place.relative_to(base) if place.is_relative_to(base) else place
     return redact(one_line(str(shown)))

@@ -14,15 +14,17 @@ from skribbl.handoff import git
 from skribbl.handoff.choices import Choices
 from skribbl.handoff.destination import NOTE_NAME, check_link, note_folder, project_folder, real
 from skribbl.handoff.drafting import draft_note
-from skribbl.handoff.journal import keep_version, kept_versions, updating_journal
+from skribbl.handoff.journal import WrittenNote, keep_version, kept_versions, updating_journal
 from skribbl.handoff.markers import Block, find_block, merge, session_label, wrap
 from skribbl.handoff.note import Note
 from skribbl.handoff.notes_file import ChangedMeanwhileError, NotesFile, read_notes
+from skribbl.handoff.restarts import started_from
 from skribbl.session.snapshot import Snapshot
 from skribbl.storage import locked, remove_drafts, state_dir
 
 RETRIES = 3
 NOT_WRITTEN = "; nothing was written"
+GIT_NOTICE = "git would pick up {name}. To keep it out, list it in .git/info/exclude or .gitignore."
 
 Result = TypeVar("Result")
 
@@ -33,6 +35,8 @@ class Written(Struct, frozen=True):
     text: str  # the note, with its markers
     notices: list[str]
     before: NotesFile
+    folder: Path  # whose journal has it
+    replaced: WrittenNote | None  # the journal's entry for the note in `before`
 
 
 def note_text(snapshot: Snapshot, config: Config, *, goal: str = "") -> str:
@@ -45,6 +49,7 @@ def changing_choices(snapshot: Snapshot) -> Iterator[Choices]:
     """The user's choices for this session's note. They take effect at the next `hand_off`."""
     folder = note_folder(snapshot)
     with naming_errors(state_dir()), updating_journal(folder) as journal:
+        journal.sync_file(folder / NOTE_NAME)
         yield journal.choices.setdefault(session_label(snapshot.session_id), Choices())
 
 
@@ -65,9 +70,22 @@ def hand_off(snapshot: Snapshot, config: Config, *, goal: str = "", output: Path
         notices.append(f"The transcript is from elsewhere, so the note went to the current folder, not {project}.")
     if path.is_symlink():
         notices.append(f"{path.name} is a link: the note went to {before.path}.")
-    written = Written(path, note, block.text + "\n", notices, before)
-    notices += _record_in_journal(snapshot, written, block, goal)
-    return written
+    replaced = None
+    try:
+        with updating_journal(folder) as journal:
+            replaced = journal.sync(path, find_block(before.text))
+            if replaced and replaced.session == block.session:
+                _record_reader(replaced, folder)
+            journal.add(path, block, note.items, time.time())
+            journal.choices.setdefault(block.session, Choices()).pin_goal(goal)
+            if not journal.told_about_git and git.would_pick_up(before.path):
+                journal.told_about_git = True
+                notices.append(GIT_NOTICE.format(name=before.path.name))
+    except (OSError, SkribblError) as error:
+        notices.append(
+            f"The guard will not pass this note on, because skribbl's state cannot be saved: {reason(error)}."
+        )
+    return Written(path, note, block.text + "\n", notices, before, folder, replaced)
 
 
 def undo(written: Written) -> None:
@@ -87,6 +105,9 @@ def undo(written: Written) -> None:
 
     with naming_errors(written.path, NOT_WRITTEN):
         _edit_locked(before.path, revert)
+    if written.replaced:  # later rewrites may have pushed it out of the journal
+        with suppress(OSError, SkribblError), updating_journal(written.folder) as journal:
+            journal.notes = [*(note for note in journal.notes if note != written.replaced), written.replaced]
 
 
 def restore(path: Path) -> Path:
@@ -139,17 +160,7 @@ def _back_up(file: NotesFile, block: Block) -> Path:
         raise SkribblError(f"{file.path}: cannot keep its note{place}: {reason(error)}; nothing was written") from None
 
 
-def _record_in_journal(snapshot: Snapshot, written: Written, block: Block, goal: str) -> list[str]:
-    path, before = written.path, written.before
-    try:
-        with updating_journal(note_folder(snapshot)) as journal:
-            journal.sync(path, find_block(before.text))
-            journal.add(path, block, written.note.items, time.time())
-            if goal:
-                journal.choices.setdefault(block.session, Choices()).goal = goal
-            if journal.told_about_git or not git.would_pick_up(before.path):
-                return []
-            journal.told_about_git = True
-    except (OSError, SkribblError) as error:
-        return [f"The guard will not pass this note on, because skribbl's state cannot be saved: {reason(error)}."]
-    return [f"git would pick up {before.path.name}. To keep it out, list it in .git/info/exclude or .gitignore."]
+def _record_reader(note: WrittenNote, folder: Path) -> None:
+    """Of a session's many notes, the journal keeps the last few and those that another session is known to have."""
+    if note.written and not note.cleared_to and (reader := started_from(note, folder)):
+        note.cleared_to = session_label(reader.id)

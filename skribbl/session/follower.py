@@ -20,8 +20,10 @@ from skribbl.storage import change_marks
 
 JUST_STARTED_SECONDS = 600  # a named file that has been empty for longer is a mistake
 SWITCH_SHOWN_SECONDS = 600
+RESTART_SECONDS = 3  # the user is waiting, so this is checked more often than the folder's sessions may be
 
-SwitchReason = Literal["cleared", "resumed", "ended"]
+SwitchReason = Literal["cleared", "resumed", "ended", "restarted"]
+FindRestart = Callable[[Snapshot, float], Transcript | None]  # the session begun from its note since a time
 STALE_SECONDS = 15  # the status changes with time alone, and when a client crashes
 NEARLY_READ = 0.98
 
@@ -53,11 +55,21 @@ FollowerView = Waiting | Watching
 
 
 class Follower:
-    def __init__(self, config: Config, folder: Path, now: float, agent: str | None = None, named: str | None = None):
-        """A `named` session is left only when the user asks. Raises SkribblError if the name leads nowhere."""
+    def __init__(
+        self,
+        config: Config,
+        folder: Path,
+        now: float,
+        agent: str | None = None,
+        named: str | None = None,
+        find_restart: FindRestart | None = None,
+    ):
+        """A `named` session is left only by the user or a restart. Raises SkribblError if the name leads nowhere."""
         self.config, self.folder, self.agent = config, folder, agent
         self._locator = SessionLocator(config, agent)
-        self._named = named
+        self._named, self._find_restart = named, find_restart
+        self._attached_at = self._restart_checked = now
+        self._restarts: set[Transcript] = set()
         self._tail: Tail | None = None
         self._succession: Succession | None = None
         self._other_session: Transcript | None = None
@@ -115,6 +127,9 @@ class Follower:
 
     def read(self, now: float, stop: Callable[[], bool] = lambda: False, *, rescan: bool = True) -> None:
         """Read what the session has added, until `stop` says so. `rescan` looks for new subagents."""
+        if self._tail and not 0 <= now - self._restart_checked < RESTART_SECONDS:
+            self._restart_checked = now
+            self._follow_restart(self._tail.snapshot, now)
         if self._tail:
             self._tail.advance(now, stop, rescan=rescan)
             if self._switch:
@@ -139,6 +154,17 @@ class Follower:
         elif listings := self._listings():
             self._attach(listings[0].transcript, listings, now)
 
+    def _follow_restart(self, snapshot: Snapshot, now: float) -> None:
+        """The old session may well go on running, and the new one may be of any agent."""
+        target = self._find_restart(snapshot, self._attached_at) if self._find_restart else None
+        if not target or target in self._restarts:  # the user may have come back from it
+            return
+        self._restarts.add(target)
+        if target.agent not in self._locator.agent_names:
+            self.agent, self._locator = None, SessionLocator(self.config)
+        self.watch(target, now)
+        self._switch = Switch("restarted", now, snapshot.context.tokens)
+
     def _listings(self) -> list[Listing]:
         self._locator.troubles.clear()
         with suppress(OSError):  # the folder itself may be gone
@@ -149,6 +175,7 @@ class Follower:
         self.close()
         self._tail, self._succession = Tail(transcript, self.config, now), Succession(transcript, listings)
         self._other_session = self._switch = None
+        self._attached_at = now
         return self._succession
 
 

@@ -1,16 +1,15 @@
 """Slow, synchronous work, done in a thread so that the screen stays responsive."""
 
 import asyncio
-import subprocess
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
-from subprocess import DEVNULL
+from contextlib import contextmanager
 from threading import Event
 from typing import Any, TypeVar
 
 from textual.app import App
 from textual.widget import Widget
 
+from skribbl.clipboard import copy_with_tool
 from skribbl.errors import SkribblError
 from skribbl.redact import redact
 from skribbl.text import clean
@@ -18,7 +17,6 @@ from skribbl.text import clean
 FIRST_TICK_SECONDS = 0.25
 LAST_TICK_SECONDS = 2.0
 TICK_GROWTH = 1.2  # redrawing competes with the job, so a long job's progress is shown less and less often
-CLIPBOARD_TOOLS = (["pbcopy"], ["wl-copy"], ["xclip", "-selection", "clipboard"], ["xsel", "--clipboard", "--input"])
 
 Result = TypeVar("Result")
 Stop = Callable[[], bool]
@@ -57,11 +55,4 @@ def show_error(widget: Widget, cause: str, title: str = "", timeout: float | Non
 def copy(app: App[Any], text: str) -> None:
     """By OSC 52 and also by a clipboard program, since a terminal never confirms that it took OSC 52."""
     app.copy_to_clipboard(text)
-    app.run_worker(lambda: _copy_with_a_tool(text), thread=True)
-
-
-def _copy_with_a_tool(text: str) -> None:
-    for tool in CLIPBOARD_TOOLS:
-        with suppress(OSError, subprocess.SubprocessError):  # not installed, or no display
-            subprocess.run(tool, input=text.encode(), stdout=DEVNULL, stderr=DEVNULL, timeout=2, check=True)
-            return
+    app.run_worker(lambda: copy_with_tool(text), thread=True)

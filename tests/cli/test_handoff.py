@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from skribbl.cli.main import cli
-from tests.handoff.projects import work
+from tests.handoff.projects import fake_client, work
 from tests.story import Story
 
 
@@ -78,3 +78,53 @@ def test_a_line_past_the_end_gets_a_notice():
     path = str(Story().user("Fix the discount").edit().save())
     assert handoff(path, "--stdout", "--at", "3").stderr == ""
     assert "--at 4 is past the end" in handoff(path, "--stdout", "--at", "4").stderr
+
+
+@pytest.fixture
+def terminal(monkeypatch):
+    monkeypatch.setattr("skribbl.cli.handoff.has_terminal", lambda: True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "program"),
+    [
+        ("--start", "claude"),
+        ("first --start", "claude"),
+        ("--start first", "claude"),
+        ("--start --goal Round", "claude"),
+        ("--start claude", "claude"),
+        ("--start codex", "codex"),
+        ("--start codex first", "codex"),
+        ("first --start=codex", "codex"),
+    ],
+)
+def test_start_takes_an_agent_a_session_both_or_neither(tmp_path, monkeypatch, terminal, arguments, program):
+    client = fake_client(program, monkeypatch)
+    assert handoff(*arguments.split()).exit_code == 0
+    folder, prompt = client()
+    assert (folder, prompt[:14]) == (str(tmp_path), "Read NOTES.md ")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "cause"),
+    [
+        ("--start codx", 2, "'codx' is not one of claude-code, codex"),
+        ("first --start first", 2, "is not one of"),
+        ("--start --json", 2, "cannot be used with"),
+        ("--start gemini", 1, "cannot start Gemini CLI: `gemini` is not on the PATH"),
+        ("--start", 1, "neither a terminal nor inside tmux"),
+    ],
+)
+def test_a_start_that_cannot_work_writes_nothing(tmp_path, monkeypatch, arguments, code, cause):
+    fake_client("claude", monkeypatch)
+    result = handoff(*arguments.split())
+    assert (result.exit_code, cause in result.stderr) == (code, True)
+    assert not (tmp_path / "NOTES.md").exists()
+
+
+def test_a_client_without_a_first_prompt_and_one_that_fails(monkeypatch, terminal):
+    kimi = fake_client("kimi", monkeypatch, code=3)
+    result = handoff("--start", "kimi-code")
+    assert kimi()[1:] == []
+    assert "paste this into it: Read NOTES.md" in result.stderr
+    assert (result.exit_code, "exited with code 3" in result.stderr) == (1, True)

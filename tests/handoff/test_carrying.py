@@ -1,17 +1,22 @@
+import os
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from skribbl.agents.registry import agent_named
 from skribbl.config import Config
-from skribbl.handoff import carrying
+from skribbl.handoff import restarts
 from skribbl.handoff.carrying import give_note, starting_note
+from skribbl.handoff.choices import Choices
 from skribbl.handoff.drafting import draft_note
 from skribbl.handoff.journal import read_journal
 from skribbl.handoff.markers import wrap
+from skribbl.handoff.preview import Preview
 from skribbl.handoff.reset import start_line
-from skribbl.handoff.saving import hand_off, undo
+from skribbl.handoff.saving import changing_choices, hand_off, undo
+from tests.cli.history import data, run
 from tests.handoff.projects import write_note
 from tests.story import Story
 
@@ -131,7 +136,7 @@ def test_an_old_or_undone_note_is_not_given_and_an_edited_one_is(project, notes,
     assert give_note(project, "next", cleared=True) is None
     write_note(project)
     with monkeypatch.context() as patch:
-        patch.setattr(carrying, "FRESH_SECONDS", 0)
+        patch.setattr(restarts, "FRESH_SECONDS", 0)
         assert give_note(project, "next", cleared=True) is None
     notes.write_bytes(notes.read_bytes().replace(b"discount", b"rebate"))
     assert "rebate" in give_note(project, "next", cleared=True)
@@ -196,3 +201,69 @@ def test_a_goal_outlasts_rewrites_unless_it_was_only_printed(project):
     rewritten = hand_off(snapshot, Config()).text
     assert "## Goal\n- Drop coupons altogether\n\n" in rewritten
     assert "Never edit schema.sql" in rewritten
+
+
+def test_a_note_that_a_start_line_took_up_is_given_to_no_other_session(project):
+    after(stuck(project), "second").save()
+    assert give_note(project, "third", cleared=True) is None
+
+
+def test_the_note_that_a_session_started_from_outlasts_the_old_sessions_rewrites(project):
+    first = stuck(project)
+    line = start_line(first.snapshot(), hand_off(first.snapshot(), Config()).path)
+    second = Story(project, "second", start=time.time() - 20).user(line)
+    os.utime(second.save(), (second.time + 1,) * 2)
+    for _ in range(5):
+        hand_off(first.read().snapshot(), Config())
+    assert "Never edit schema.sql" in text(second)
+
+
+def test_a_line_of_the_users_that_is_removed_after_a_rewrite_is_not_carried(project, notes):
+    snapshot = stuck(project).snapshot()
+    with changing_choices(snapshot) as choices:
+        choices.add("rule", "Mine")
+    hand_off(snapshot, Config())
+    notes.write_text(notes.read_text().replace("- Mine\n", ""))
+    assert "Mine" not in text(Story(project, "second", start=time.time()).user("Read NOTES.md"))
+
+
+def test_a_reworded_line_keeps_pointing_at_its_own_session(project, notes):
+    first = stuck(project)
+    hand_off(first.snapshot(), Config())
+    notes.write_text(notes.read_text().replace("- “Never edit schema.sql.”", "- Leave the schema"))
+    assert "- Leave the schema [first L1]\n" in text(after(after(first, "second"), "third"))
+
+
+def test_a_pinned_goal_that_is_reworded_in_the_file_still_replaces_the_old_one(project, notes):
+    snapshot = stuck(project).snapshot()
+    hand_off(snapshot, Config(), goal="Round it")
+    notes.write_text(notes.read_text().replace("Round it", "Floor it"))
+    assert "## Goal\n- Floor it\n\n" in hand_off(snapshot, Config()).text
+
+
+def test_a_note_is_carried_whole_after_many_rewrites_were_undone(project):
+    snapshot = stuck(project).snapshot()
+    hand_off(snapshot, Config())
+    preview = Preview(snapshot, Config())
+    for goal in "abcde":
+        preview.choose(partial(Choices.pin_goal, text=goal))
+        preview.write()
+    preview.undo()
+    assert "[first L1]" in text(Story(project, "second", start=time.time()).user("Read NOTES.md"))
+
+
+def test_lists_link_a_session_to_the_one_that_was_told_or_given_its_note(project, monkeypatch):
+    hand_off(after(stuck(project), "second").snapshot(), Config())
+    give_note(project, "third", cleared=True)
+    for name in ("third", "other"):
+        Story(project, name, start=time.time()).user("Go on").save()
+    monkeypatch.chdir(project)
+    links = {row["session_id"]: (row["predecessor_id"], row["successor_id"]) for row in data("sessions")["sessions"]}
+    assert links == {
+        "first": (None, "second"),
+        "second": ("first", "third"),
+        "third": ("second", None),
+        "other": (None, None),
+    }
+    assert "first → second" in run("sessions").stdout
+    assert "Fix the discount" in run("sessions").stdout.partition("second → third")[2].partition("\n")[0]

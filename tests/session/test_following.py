@@ -1,10 +1,14 @@
 import json
 import os
+import time
 
 import pytest
 
 from skribbl.config import Config
 from skribbl.errors import SkribblError
+from skribbl.handoff.reset import start_line
+from skribbl.handoff.restarts import find_restart
+from skribbl.handoff.saving import hand_off
 from skribbl.session import checkpoint
 from skribbl.session.follower import JUST_STARTED_SECONDS, SWITCH_SHOWN_SECONDS, Follower, Waiting
 from skribbl.session.succession import QUIET_SECONDS
@@ -35,8 +39,8 @@ class Desk:
         path.write_text(json.dumps({"pid": os.getpid(), "sessionId": session}))
         return path
 
-    def follow(self, named=None):
-        self.follower = Follower(Config(), self.folder, self.now, named=named and str(named))
+    def follow(self, named=None, agent=None):
+        self.follower = Follower(Config(), self.folder, self.now, agent, named and str(named), find_restart)
         return self.look()
 
     def look(self, after=1):
@@ -243,3 +247,42 @@ def test_a_long_transcript_shows_its_fill_first_and_is_read_only_once(desk):
     assert (first.context.tokens, first.progress < 0.1) == (190_000, True)
     assert desk.look().snapshot.progress == 1
     assert checkpoint.resume(first.transcript, Config()).main.state.clock.line == story.line
+
+
+def handed_off(desk, story):
+    """The start line of the story's note. The journal goes by the real clock, so the desk's is set to it."""
+    line = start_line(story.snapshot(), hand_off(story.snapshot(), Config()).path)
+    desk.now = time.time() + 60
+    return line
+
+
+@pytest.mark.parametrize("named", [None, "a"])
+def test_it_follows_a_restart_while_the_old_session_runs_and_lets_the_user_go_back(desk, running, named):
+    line = handed_off(desk, running)
+    desk.follow(named)
+    desk.write(desk.story("other", "What is in NOTES.md?"))
+    assert desk.watched()[0] == "a"
+    desk.write(Story(desk.folder, "b", desk.now).user(line))
+    assert (desk.watched()[0], desk.look().switch.reason) == ("b", "restarted")
+    desk.write(running.says("Still here."))
+    assert desk.watched(after=QUIET_SECONDS + 1)[0] == "b"
+    desk.follower.watch(running.transcript(), desk.now)
+    assert desk.watched()[0] == "a"
+
+
+def test_it_does_not_follow_the_restart_of_another_session(desk, running):
+    desk.write(other := desk.story("other"))
+    desk.write(Story(desk.folder, "b", time.time()).user(handed_off(desk, other)))
+    assert desk.watched()[0] == "a"
+
+
+def test_it_follows_a_restart_in_another_agent(desk, running):
+    line = handed_off(desk, running)
+    desk.follow(agent="claude-code")
+    header = {"type": "session_meta", "payload": {"id": "b", "cwd": str(desk.folder)}}
+    prompt = {"type": "event_msg", "payload": {"type": "user_message", "message": line}}
+    path = desk.home / ".codex/sessions/2026/03/02/rollout-2026-03-02T09-00-00-b.jsonl"
+    path.parent.mkdir(parents=True)
+    path.write_text("".join(json.dumps({"timestamp": desk.now, **row}) + "\n" for row in (header, prompt)))
+    os.utime(path, (desk.now, desk.now))
+    assert desk.look().snapshot.transcript.agent == "codex"

@@ -7,7 +7,18 @@ from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
 
-from skribbl.agents.base import Agent, ClientState, Limit, Listing, Part, Transcript, WindowFacts, Wording, list_file
+from skribbl.agents.base import (
+    PROMPT,
+    Agent,
+    ClientState,
+    Limit,
+    Listing,
+    Part,
+    Transcript,
+    WindowFacts,
+    Wording,
+    list_file,
+)
 from skribbl.agents.claude_code import files, rows
 from skribbl.agents.claude_code.files import clients_folder, open_sessions
 from skribbl.agents.claude_code.parser import ClaudeCodeParser
@@ -27,6 +38,7 @@ class ClaudeCode(Agent):
     name = "claude-code"
     title = "Claude Code"
     wording = Wording(resume="claude --resume {id}", clear="/clear", compact="/compact {focus}")
+    start_command = ("claude", PROMPT)
 
     def roots(self) -> list[Path]:
         return [config_folder()]

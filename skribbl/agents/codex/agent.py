@@ -3,7 +3,18 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowFacts, Wording, home_folder, list_file
+from skribbl.agents.base import (
+    PROMPT,
+    Agent,
+    Limit,
+    Listing,
+    Part,
+    Transcript,
+    WindowFacts,
+    Wording,
+    home_folder,
+    list_file,
+)
 from skribbl.agents.codex.parser import CodexParser
 from skribbl.agents.codex.rollouts import Catalogue, Continuation, Rollout, RolloutStore
 from skribbl.agents.common.fields import whole_number
@@ -22,6 +33,7 @@ class Codex(Agent):
     name = "codex"
     title = "Codex"
     wording = Wording(resume="codex resume {id}", clear="/new", compact="/compact")
+    start_command = ("codex", PROMPT)
 
     def __init__(self) -> None:
         self._catalogue = Catalogue()

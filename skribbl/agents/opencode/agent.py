@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from pathlib import Path
 
-from skribbl.agents.base import Agent, Limit, Listing, Part, Transcript, WindowFacts, Wording, home_folder
+from skribbl.agents.base import PROMPT, Agent, Limit, Listing, Part, Transcript, WindowFacts, Wording, home_folder
 from skribbl.agents.common.fields import object_in, objects_in
 from skribbl.agents.opencode import store
 from skribbl.agents.opencode.parser import OpenCodeParser
@@ -22,6 +22,7 @@ class OpenCode(Agent):
     name = "opencode"
     title = "OpenCode"
     wording = Wording(resume="opencode --session {id}", clear="/new", compact="/compact")
+    start_command = ("opencode", "--prompt", PROMPT)
 
     def roots(self) -> list[Path]:
         folder = home_folder("XDG_DATA_HOME", ".local/share") / "opencode"

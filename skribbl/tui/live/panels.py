@@ -18,6 +18,7 @@ SWITCH_TEXTS: dict[SwitchReason, str] = {
     "cleared": "Followed {clear}",
     "resumed": "Followed to the resumed session",
     "ended": "Moved to the new session",
+    "restarted": "Followed to the fresh session",
 }
 
 
