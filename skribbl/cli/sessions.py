@@ -92,7 +92,7 @@ def sessions(
         print_json({"sessions": [_row_data(row) for row in rows[:limit]]})
     elif rows:
         ids = _short_ids([row.id for row in session_list.rows()])
-        print_table(COLUMNS, ([ids[row.id], *_cells(row)] for row in rows[:limit]))
+        print_table(COLUMNS, ([_id_cell(row, ids), *_cells(row)] for row in rows[:limit]))
     elif listed:
         print_notices(["no session matches"])
     elif folder:
@@ -108,6 +108,10 @@ def _short_ids(ids: list[str]) -> dict[str, str]:
         shared = len(commonprefix(pair))  # noqa: RUF071 - ids are not paths
         lengths |= {one: max(lengths[one], shared + 1) for one in pair}
     return {one: one[:length] for one, length in lengths.items()}
+
+
+def _id_cell(row: "SessionRow", ids: dict[str, str]) -> str:
+    return f"{ids[row.id]} → {ids[row.successor]}" if row.successor else ids[row.id]
 
 
 def _cells(row: "SessionRow") -> list[str]:
@@ -141,6 +145,8 @@ def _row_data(row: "SessionRow") -> dict[str, object]:
         "agent": row.agent,
         "session_id": row.id,
         "transcript": str(row.transcript),
+        "predecessor_id": row.predecessor or None,
+        "successor_id": row.successor or None,
         "title": row.title,
         "project": row.project,
         "branch": row.branch,

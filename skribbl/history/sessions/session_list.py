@@ -13,6 +13,7 @@ from skribbl.agents.locator import SessionLocator, project_folders
 from skribbl.agents.reader import MALFORMED
 from skribbl.agents.registry import agent_named
 from skribbl.config import Config
+from skribbl.handoff.markers import session_label
 from skribbl.history.index.index import Index, Progress, Stop
 from skribbl.history.sessions.summaries import ANALYSIS, Analysis, SessionSummary, Status
 from skribbl.history.stats.series import CallSeries
@@ -30,6 +31,8 @@ class SessionRow(SessionSummary, frozen=True, kw_only=True):
     modified: float
     status: Status = "idle"
     running: bool = False
+    predecessor: str = ""  # the id of the listed session whose note it carries on
+    successor: str = ""  # and of the latest that carries on from its note
 
     @property
     def project_name(self) -> str:
@@ -70,7 +73,7 @@ class SessionList:
     def rows(self, folder: Path | None = None) -> list[SessionRow]:
         """Newest first. A folder's sessions include those of the other worktrees of its repository."""
         now = self._clock()
-        return [self._row(listing, now) for listing in self._listings_in(folder)]
+        return _linked([self._row(listing, now) for listing in self._listings_in(folder)])
 
     def series(self) -> list[dict[str, CallSeries]]:
         """The tool calls of each session that was analysed, by model."""
@@ -107,6 +110,20 @@ class SessionList:
             status=status,
             running=is_open or status != "idle",
         )
+
+
+def _linked(rows: list[SessionRow]) -> list[SessionRow]:
+    """The rows with their predecessors and successors. A start line gives no title, so that is inherited."""
+    linked = list(rows)
+    oldest_first = sorted(range(len(rows)), key=lambda index: rows[index].started or rows[index].modified)
+    positions = {session_label(rows[index].id): index for index in oldest_first}
+    for index in oldest_first:
+        earlier = positions.get(rows[index].started_from)
+        if rows[index].started_from and earlier is not None:
+            old, new = linked[earlier], linked[index]
+            linked[earlier] = structs.replace(old, successor=new.id)
+            linked[index] = structs.replace(new, predecessor=old.id, title=new.title or old.title)
+    return linked
 
 
 def _is_open(listing: Listing) -> bool | None:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from skribbl.agents.base import Part, Transcript
 from skribbl.config import Config
 from skribbl.events import MAIN, Event, Inherited, Prompt
+from skribbl.handoff.carrying import predecessor
 from skribbl.history.index.entries import Fold, Folded
 from skribbl.history.stats.series import CallSample, CallSeries, series_by_model
 from skribbl.redact import redact
@@ -63,6 +64,7 @@ class SessionSummary(Struct, frozen=True):
     worst: Level | None = None  # the worst verdict that it reached
     worst_reason: str | None = None
     text: str = ""  # prompts and changed files, one to a line, for searching
+    started_from: str = ""  # the label of the session whose note it carries on
 
 
 class Analysis(Struct, frozen=True):
@@ -153,6 +155,7 @@ def _summarise(snapshot: Snapshot, prompts: list[str]) -> SessionSummary:
         worst=snapshot.worst.level,
         worst_reason=redact(snapshot.worst.reason),
         text="\n".join([*prompts, files]),
+        started_from=predecessor(snapshot),
     )
 
 

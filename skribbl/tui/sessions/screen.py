@@ -56,6 +56,7 @@ class SessionsScreen(Screen[Transcript]):
         Binding("up", "move(-1)", show=False),  # for when the search box has the focus
         Binding("down", "move(1)", show=False),
         Binding("w", "watch", "Watch", tooltip="Watch this session in the live pane"),
+        Binding("n", "successor", "Successor", tooltip="Go to the session that carries on from this one (↻)"),
         Binding("slash", "search", "Search", tooltip="Search titles, prompts and files"),
         Binding("p", "choose_project", "Project", tooltip="Show this folder, one project, or all"),
         Binding("a", "choose_agent", "Agent", tooltip="Show one agent, or all"),
@@ -128,6 +129,13 @@ class SessionsScreen(Screen[Transcript]):
                 self.app.push_screen(self._pane_for(self._chosen.transcript))
         elif self._chosen:
             self.dismiss(self._chosen.transcript)
+
+    def action_successor(self) -> None:
+        ids = [row.id for row in self._shown]
+        if self._chosen and self._chosen.successor in ids:
+            self._list.go_to(ids.index(self._chosen.successor))
+        else:
+            self.notify("No session in this list carries on from this one.")
 
     def action_search(self) -> None:
         self._search_box.open()

@@ -45,7 +45,8 @@ def _verdict(row: SessionRow) -> Content:
 
 
 def _title(row: SessionRow) -> Content:
-    return safe(row.title, "bold" if row.running else "") if row.title else safe(row.id, "$muted")
+    title = safe(row.title, "bold" if row.running else "") if row.title else safe(row.id, "$muted")
+    return Content.styled("↻ ", "$good") + title if row.successor else title
 
 
 def _age(row: SessionRow, now: float) -> Content:
@@ -167,6 +168,8 @@ class AboutPanel(Panel[Sequence[SessionRow]]):
             row.prompts and count(row.prompts, "prompt"),
             row.compactions and count(row.compactions, "compaction"),
             row.id,
+            row.predecessor and f"continues {row.predecessor}",
+            row.successor and f"↻ continued in {row.successor}",
             row.project,
         )
         cleared = "" if row.worst == row.verdict else "since cleared: "

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from skribbl.config import Config
+from skribbl.handoff.reset import start_line
+from skribbl.handoff.saving import hand_off
 from skribbl.history.index.entries import Task
 from skribbl.tui.live.screen import pane_for
 from skribbl.tui.sessions import screen
@@ -136,3 +138,16 @@ async def test_with_no_sessions_it_says_where_to_look():
         await shows(pilot, "skribbl doctor")
         await press(pilot, "enter", "down", "w", "p", "enter", "escape")
     assert pilot.app.return_code == 0
+
+
+async def test_a_session_leads_to_its_successor():
+    first = looping()
+    line = start_line(first.snapshot(), hand_off(first.snapshot(), Config()).path)
+    Story(project(), "second", start=time.time()).user(line).save()
+    async with sessions(size=(60, 30)) as pilot:
+        await shows(pilot, "continues 11111111-aaaa")
+        await press(pilot, "down")
+        await lands_on(pilot, "↻ Fix the discount")
+        await shows(pilot, "continued in second")
+        await press(pilot, "n")
+        await shows(pilot, "continues 11111111-aaaa")
