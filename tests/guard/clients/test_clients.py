@@ -144,6 +144,44 @@ def test_the_note_reaches_the_session_after_clear_once(play):
     assert RULE not in seen.turns[-1]
 
 
+def test_three_sessions_in_a_row_lose_nothing(play, project):
+    def skribbl(*arguments):
+        return subprocess.run(
+            [sys.executable, "-m", "skribbl", *arguments], cwd=project, check=True, capture_output=True, text=True
+        )
+
+    cart, notes = str(project / "cart.py"), project / "NOTES.md"
+    read_cart, read_notes = ({"tool": "Read", "input": {"file_path": str(path)}} for path in (cart, notes))
+    rounding = {"file_path": cart, "old_string": "price - discount", "new_string": "round(price - discount)"}
+    check = run("claude-code", "python -B -m unittest")
+    play("claude-code", [TASK], [check, read_cart, {"tool": "Edit", "input": rounding}, check, {"text": "It fails."}])
+    start_line = skribbl("handoff").stderr.partition("say: ")[2].strip()
+    notes.write_text(notes.read_text().replace("## Constraints", "## Constraints\n- Keep prices in cents"))
+
+    # The second session is compacted, which has the guard rewrite the note. The third follows its /clear.
+    steps = [read_notes, {"text": "I have read it."}, read_cart, {"text": "No idea yet."}, {"text": "Looking."}]
+    seen = play("claude-code", [start_line, "/compact", "Go on.", "/clear", "Go on."], steps)
+    after_compaction = seen.turns[2].partition("skribbl: The context was compacted")[2]
+    after_clear = seen.turns[-1].partition("left this handoff")[2]
+    facts = {
+        "Goal": "Fix the discount in the cart",
+        "Constraints": RULE,
+        "Tried and failed": "round(price - discount)",
+        "Still broken": "190 != 180",
+    }
+    for fact in (*facts.values(), "Keep prices in cents"):
+        assert fact in after_compaction
+        assert fact in after_clear
+    sections = json.loads(skribbl("handoff", "--json").stdout)["sections"]
+    texts = {section["name"]: [item["text"] for item in section["items"]] for section in sections}
+    for name, fact in facts.items():
+        assert any(fact in text for text in texts[name])
+    assert len(texts["Constraints"]) == 2
+    assert "Keep prices in cents" in texts["Constraints"]
+    third, second, first = json.loads(skribbl("sessions", "--json").stdout)["sessions"]
+    assert (first["successor_id"], second["successor_id"]) == (second["session_id"], third["session_id"])
+
+
 @pytest.mark.parametrize("agent", ["codex", "kimi-code"])
 def test_the_note_reaches_the_next_session(play, agent):
     steps = [run(agent, CHECK) | {"tokens": 205_000}, {"text": "It fails.", "tokens": 206_000}]
