@@ -10,7 +10,7 @@ from skribbl.handoff.reset import start_line
 from skribbl.handoff.restarts import find_restart
 from skribbl.handoff.saving import hand_off
 from skribbl.session import checkpoint
-from skribbl.session.follower import JUST_STARTED_SECONDS, SWITCH_SHOWN_SECONDS, Follower, Waiting
+from skribbl.session.follower import JUST_STARTED_SECONDS, RESTART_SECONDS, SWITCH_SHOWN_SECONDS, Follower, Waiting
 from skribbl.session.succession import QUIET_SECONDS
 from tests.story import START, Story
 
@@ -267,7 +267,7 @@ def test_it_follows_a_restart_while_the_old_session_runs_and_lets_the_user_go_ba
     desk.write(running.says("Still here."))
     assert desk.watched(after=QUIET_SECONDS + 1)[0] == "b"
     desk.follower.watch(running.transcript(), desk.now)
-    assert desk.watched()[0] == "a"
+    assert desk.watched(RESTART_SECONDS)[0] == "a"
 
 
 def test_it_does_not_follow_the_restart_of_another_session(desk, running):
@@ -285,4 +285,4 @@ def test_it_follows_a_restart_in_another_agent(desk, running):
     path.parent.mkdir(parents=True)
     path.write_text("".join(json.dumps({"timestamp": desk.now, **row}) + "\n" for row in (header, prompt)))
     os.utime(path, (desk.now, desk.now))
-    assert desk.look().snapshot.transcript.agent == "codex"
+    assert desk.look(RESTART_SECONDS).snapshot.transcript.agent == "codex"

@@ -33,6 +33,7 @@ GAP = "  "
 STATUS_STYLES = {"working": "bold $accent", "waiting": "bold $person", "idle": "$muted"}
 PADDING = 2
 VERDICT_WIDTH = 16
+SHORT_ID = 8
 
 
 def _mark(row: SessionRow) -> Content:
@@ -162,14 +163,14 @@ class AboutPanel(Panel[Sequence[SessionRow]]):
             return []
         row = shown[0]
         facts = (
+            row.successor and f"↻ n: continued in {row.successor[:SHORT_ID]}",
+            row.predecessor and f"continues {row.predecessor[:SHORT_ID]}",
             row.agent,
             row.model,
             row.started and f"{datetime.fromtimestamp(row.started):%Y-%m-%d %H:%M}",
             row.prompts and count(row.prompts, "prompt"),
             row.compactions and count(row.compactions, "compaction"),
             row.id,
-            row.predecessor and f"continues {row.predecessor}",
-            row.successor and f"↻ continued in {row.successor}",
             row.project,
         )
         cleared = "" if row.worst == row.verdict else "since cleared: "

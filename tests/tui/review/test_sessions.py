@@ -145,9 +145,9 @@ async def test_a_session_leads_to_its_successor():
     line = start_line(first.snapshot(), hand_off(first.snapshot(), Config()).path)
     Story(project(), "second", start=time.time()).user(line).save()
     async with sessions(size=(60, 30)) as pilot:
-        await shows(pilot, "continues 11111111-aaaa")
+        await shows(pilot, "continues 11111111")
         await press(pilot, "down")
         await lands_on(pilot, "↻ Fix the discount")
         await shows(pilot, "continued in second")
         await press(pilot, "n")
-        await shows(pilot, "continues 11111111-aaaa")
+        await shows(pilot, "continues 11111111")
