@@ -15,6 +15,7 @@ from textual.screen import Screen
 from skribbl.agents.base import Transcript
 from skribbl.config import Config
 from skribbl.errors import SkribblError
+from skribbl.handoff.restarts import find_restart
 from skribbl.session.follower import Follower, FollowerView, Waiting, Watching
 from skribbl.session.sidecar import toggle_dismissed
 from skribbl.session.snapshot import Snapshot
@@ -270,4 +271,4 @@ class LiveScreen(Screen[None]):
 
 def pane_for(config: Config, transcript: Transcript, clock: Callable[[], float] = time.time) -> LiveScreen:
     """A pane on one session, to open over a list."""
-    return LiveScreen(Follower(config, current_dir(), clock(), named=str(transcript)), clock)
+    return LiveScreen(Follower(config, current_dir(), clock(), named=str(transcript), find_restart=find_restart), clock)
