@@ -22,16 +22,17 @@ def gather(snapshot: Snapshot, disk: Disk | None = None) -> list[Item]:
         *goal.constraint_items(began, ledger),
         *failures.failure_items(problems, ledger),
         *failures.dead_end_items(problems, task, ledger),
-        *progress.commits_item(ledger),
-        *progress.files_item(snapshot),
-        *progress.check_items(ledger),
+        *progress.commits_item(ledger, began),
+        *progress.files_item(snapshot, began),
+        *progress.checks_item(ledger),
         *progress.false_claim_items(snapshot),
         *progress.side_effect_items(ledger, began),
         *progress.account_items(task, ledger),
         *next_step.step_items(problems, ledger),
         *next_step.todos_item(ledger, began),
     ]
-    if report := failures.open_report(ledger, began):
+    report = failures.open_report(ledger, began)
+    if report and (report.at.line > began or report.message.failures):  # or it would only repeat the goal
         items.append(failures.report_item(report, ledger))
     if audit:
         items = with_audit(items, audit, began, ledger)

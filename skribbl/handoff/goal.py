@@ -5,12 +5,15 @@ from itertools import groupby
 
 from skribbl.handoff.items import Item, Kind
 from skribbl.handoff.wording import code, listed, plain, quote
+from skribbl.parse.output.errors import Failure
 from skribbl.parse.prose.sentences import terms
 from skribbl.state.conversation import StandingRule
 from skribbl.state.ledger import Ledger
 from skribbl.state.request import Request
 
 RULES_PER_LINE = 4
+DIRECTIONS_SHOWN = 6
+DECISIONS_SHOWN = 6
 SUBSTANTIAL = 4  # terms
 
 
@@ -19,9 +22,9 @@ def goal_items(task: list[Request], ledger: Ledger) -> Iterator[Item]:
         return
     first, *later = task
     directions = [request for index, request in enumerate(later) if _gives_direction(request, later[index:])]
-    answered = _answered(task[task.index(directions[-1]) :] if directions else task)
     if first.message.text or first.message.failures:
-        label = "Asked first" if directions else f"Asked{answered}"
+        until = task.index(directions[0]) if directions else len(task)
+        label = f"{'Began with' if directions else 'Asked'}{_answered(task[:until])}"
         yield _item("task", first, f"{label}: {_words(first, 900)}")
     brief = [one.rule for one in ledger.rules if one.at == first.at and one.in_document]
     if unseen := [quote(rule.text, 160) for rule in brief if rule.text not in first.message.text]:
@@ -31,11 +34,15 @@ def goal_items(task: list[Request], ledger: Ledger) -> Iterator[Item]:
         yield Item("plan", f"plan {line}", f"Approved plan: {plain(ledger.plan.text, 320)}", (line,))
     if directions:
         latest = directions.pop()
-        yield _item("latest", latest, f"Latest{answered}: {_words(latest, 500)}")
-    decided = {standing.at for standing in ledger.rules if standing.rule.kind == "choice"}
+        yield _item("latest", latest, f"Latest{_answered(task[task.index(latest) :])}: {_words(latest, 500)}")
+    decided = {standing.at for standing in ledger.rules if standing.rule.kind == "choice" and not standing.in_document}
     steering = [request for request in directions if request.at in decided or _is_substantial(request)]
-    for request in sorted(steering, key=lambda request: (request.at not in decided, -request.at.line)):
-        yield _item("direction", request, f"Then: {_words(request, 280)}")
+    steering = sorted(steering, key=lambda request: (request.at in decided, request.at.line))[-DIRECTIONS_SHOWN:]
+    if steering := sorted(steering, key=lambda request: request.at.line):
+        answered = any(request.finished for request in task[task.index(steering[-1]) :])
+        said = "; ".join(_words(request, 260) for request in steering)
+        text = f"Said in between{', and answered' if answered else ''}: {said}"
+        yield Item("direction", f"directions {first.at.line}", text, tuple(request.at.line for request in steering))
 
 
 def _answered(requests: list[Request]) -> str:
@@ -49,8 +56,14 @@ def _answered(requests: list[Request]) -> str:
 
 def _is_substantial(request: Request) -> bool:
     message = request.message
-    steers = request.edits > 0 or request.via in ("queued", "refusal")
-    return steers and message.intent != "report" and message.own_words and len(terms(message.text)) >= SUBSTANTIAL
+    steers = request.edits > 0 or request.via in ("queued", "refusal", "answer") or message.intent == "task"
+    return (
+        steers
+        and message.intent != "report"
+        and message.own_words
+        and not message.is_document
+        and len(terms(message.text)) >= SUBSTANTIAL
+    )
 
 
 def _item(kind: Kind, request: Request, text: str) -> Item:
@@ -58,13 +71,15 @@ def _item(kind: Kind, request: Request, text: str) -> Item:
 
 
 def _gives_direction(request: Request, since: list[Request]) -> bool:
-    """A question or a chore matters only while it is open, and a "yes" only with what it accepted."""
+    """A question or a chore matters only while it is open or the last, and a "yes" only with what it accepted."""
     intent = request.message.intent
     if intent == "assent":
         return bool(request.refers_to)
     if intent in ("task", "report") or request.via == "answer":
         return True
     is_open = not any(later.finished for later in since)
+    if intent == "question" and len(since) == 1:
+        return True
     return (request.says_what_to_do or bool(request.message.pasted)) and (
         is_open or (request.edits > 0 and intent != "chore")
     )
@@ -79,11 +94,17 @@ def _words(request: Request, width: int) -> str:
     if message.intent == "assent" and request.refers_to:
         return f"The user agreed to {quote(request.refers_to, 300)}"
     words = quote(message.text, width)
-    if message.failures and message.failures[0].detail[:40] not in message.text:
+    if message.failures and not _is_quoted(message.failures[0], message.text):
         words += f", with the error {code(message.failures[0].summary, 200)}"
+    elif message.pasted and not message.failures:
+        words += ", with pasted text"
     if request.refers_to:
         words += f", {'which means' if request.via == 'command' else 'in reply to'} {quote(request.refers_to, 260)}"
     return words
+
+
+def _is_quoted(failure: Failure, text: str) -> bool:
+    return any(part and part[:40] in text for part in (failure.name, failure.detail))
 
 
 def constraint_items(began: int, ledger: Ledger) -> Iterator[Item]:
@@ -91,8 +112,10 @@ def constraint_items(began: int, ledger: Ledger) -> Iterator[Item]:
     rules = [standing for standing in ledger.rules if not standing.in_document]
     binding = {standing.at for standing in rules if _binds(standing, began)}
     # An order is often half of a thought, so the choices in the same prompt go with it.
-    yield from _by_prompt("rule", [standing for standing in rules if standing.at in binding])
-    yield from _by_prompt("decision", [one for one in rules if one.at.line < began and one.at not in binding])
+    yield from _by_prompt([standing for standing in rules if standing.at in binding])
+    if earlier := [one for one in rules if one.at.line < began and one.at not in binding][-DECISIONS_SHOWN:]:
+        lines = tuple(dict.fromkeys(one.at.line for one in earlier))
+        yield Item("decision", "decisions", " ".join(quote(one.rule.text, 220) for one in earlier), lines)
 
 
 def _binds(standing: StandingRule, began: int) -> bool:
@@ -100,11 +123,11 @@ def _binds(standing: StandingRule, began: int) -> bool:
     return rule.for_good or rule.kind == "habit" or (rule.kind == "order" and standing.at.line >= began)
 
 
-def _by_prompt(kind: Kind, rules: list[StandingRule]) -> Iterator[Item]:
+def _by_prompt(rules: list[StandingRule]) -> Iterator[Item]:
     groups = [(line, list(group)) for line, group in groupby(rules, key=lambda one: one.at.line)]
     for line, group in reversed(groups):
         for start in range(0, len(group), RULES_PER_LINE):
             text = " ".join(quote(one.rule.text, 300) for one in group[start : start + RULES_PER_LINE])
             if group[0].from_summary:
                 text = f"Only from a compaction summary: {text}"
-            yield Item(kind, f"{kind} {line} {start}", text, (line,))
+            yield Item("rule", f"rule {line} {start}", text, (line,))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from skribbl.handoff.items import Item
-from skribbl.handoff.wording import command_in, is_safe_to_rerun, listed, quote
+from skribbl.handoff.wording import code, command_in, is_safe_to_rerun, listed, quote
 from skribbl.parse.prose.replies import ParsedReply
 from skribbl.parse.prose.sentences import is_question
 from skribbl.state.ledger import Ledger
@@ -21,6 +21,14 @@ def step_items(problems: list[Problem], ledger: Ledger) -> Iterator[Item]:
             "step", f"step {request.at.line}", "Nothing has been done yet about the latest prompt.", (request.at.line,)
         )
         return
+    if stopped := ledger.stopped_call:
+        text = f"The user stopped the agent's last call, {code(stopped.text, 120)}. Ask how to go on."
+        yield Item("step", f"step {stopped.at.line}", text, (stopped.at.line,))
+        return
+    for call in ledger.pending_calls.values():
+        if call.kind == "ask":
+            text = "The agent has put a question to the user, and is waiting for the answer."
+            yield Item("step", f"step {call.line}", text, (call.line,))
     if remark and remark.at.line > ledger.turn_start:
         lines, key = (remark.at.line,), f"step {remark.at.line}"
         if remark.closing and is_question(ledger.proposal):

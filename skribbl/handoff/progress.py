@@ -6,7 +6,7 @@ from posixpath import commonpath
 from skribbl.events import MAIN
 from skribbl.handoff.disk import Disk
 from skribbl.handoff.items import Item
-from skribbl.handoff.wording import code, command_in, file_code, listed, plain, quote, sentence
+from skribbl.handoff.wording import code, command_in, file_code, listed, names_its_command, plain, quote, sentence
 from skribbl.parse.paths import file_name, is_prose, is_scratch
 from skribbl.parse.prose.replies import ParsedReply
 from skribbl.session.snapshot import Snapshot
@@ -17,36 +17,63 @@ from skribbl.state.ledger import Ledger
 from skribbl.state.request import Request
 
 CHECKS_SHOWN = 3
+FINDINGS_SHOWN = 3
 SHORTEST_FINDING = 60  # characters
-LASTING_EFFECTS = WEAKENING | ROUTINE | {"discarded", "force-pushed", "write-blocked", "add-refused"}
+USUAL_BRANCHES = ("", "HEAD", "main", "master")
+# A count of assertions also falls when several become one loop.
+LASTING_EFFECTS = (WEAKENING - {"assertions-removed"}) | {
+    "installed",
+    "remote-changed",
+    "stashed",
+    "write-blocked",
+    "add-refused",
+}
+PASSING_EFFECTS = ("discarded", "force-pushed")  # worth a line only in the turn in which they happened
 
 
-def commits_item(ledger: Ledger) -> Iterator[Item]:
-    parts = [f"On branch {code(ledger.branch)}"] if ledger.branch not in ("", "HEAD") else []
-    if named := [commit for commit in reversed(ledger.commits) if commit.sha]:
-        parts.append(
-            f"committed, latest first: {listed((f'{one.sha} {quote(one.subject, 80)}' for one in named), 300)}"
-        )
-    if ledger.pull_request:
-        parts.append(f"pull request {code(ledger.pull_request)}")
+def commits_item(ledger: Ledger, began: int) -> Iterator[Item]:
+    """The task's commits on one branch, by subject: a rebase changes their hashes."""
+    commits = [commit for commit in reversed(ledger.commits) if commit.subject and commit.at.line >= began]
+    commits = [commit for commit in commits if commit.branch == commits[0].branch]
+    parts = []
+    if commits:
+        subjects = listed((quote(commit.subject, 80) for commit in commits), 300)
+        parts.append(f"committed on {code(commits[0].branch)}, latest first: {subjects}")
+    left = bool(commits) and ledger.branch not in ("", "HEAD", commits[0].branch)
+    if not left and (pull_request := ledger.pull_request_since(began)):
+        parts.append(f"pull request {code(pull_request)}")
+    # The client names the branch of its own folder, which says little if the work is in another checkout.
+    elsewhere = any(path.startswith(("/", "~", "../")) for path in ledger.code_changed_since(began))
+    if not elsewhere and (left or not (commits or ledger.branch in USUAL_BRANCHES)):
+        parts.append(f"{'now ' if parts else ''}on branch {code(ledger.branch)}")
     if parts:
-        yield Item("commits", "commits", sentence("; ".join(parts)), tuple(one.at.line for one in named[:1]))
+        yield Item("commits", "commits", sentence("; ".join(parts)), tuple(commit.at.line for commit in commits[:1]))
 
 
-def files_item(snapshot: Snapshot) -> Iterator[Item]:
+def files_item(snapshot: Snapshot, began: int) -> Iterator[Item]:
+    """This task's, and any that are not committed."""
     ledger = snapshot.ledger
-    touched = {path: file for path, file in reversed(ledger.touched_files.items()) if not is_scratch(path)}
-    paths = [path for path, file in touched.items() if not _is_tidied_away(path, file)]
-    paths += [path for path in snapshot.subagent_files if path not in touched and not is_scratch(path)]
+    committed = ledger.commits[-1].at.line if ledger.commits else 0
+    touched = {
+        path: file
+        for path, file in reversed(ledger.touched_files.items())
+        if file.last.line > min(began, committed) and not (is_scratch(path) or _is_tidied_away(path, file))
+    }
+    paths = [*touched, *(path for path in snapshot.subagent_files if path not in touched and not is_scratch(path))]
     if not paths:
         return
     paths.sort(key=lambda path: is_prose(path) and (path not in touched or touched[path].last.line < ledger.turn_start))
-    root = ""
+    label, root = "Changed", ""
     if len(paths) > 2 and all(path.startswith("/") for path in paths):  # work in another checkout
         root = commonpath(paths).rstrip("/") + "/"
+        label += f" under {code(root)}"
     deleted = {path for path, file in touched.items() if file.state == "deleted"}
     shown = (code(path.removeprefix(root)) + (" (deleted)" if path in deleted else "") for path in paths)
-    text = f"Changed{f' under {code(root)}' if root else ''}, latest first: {listed(shown, 700)}."
+    text = f"{label}, latest first: {listed(shown, 700)}."
+    later = [path for path, file in touched.items() if file.last.line > committed]
+    if later and not snapshot.subagent_files:
+        some = f" the edits to {listed(map(file_code, later), 80)}" if len(later) < len(touched) else ""
+        text += f" No commit was seen since{some}."
     yield Item("files", "files", text, tuple(file.last.line for file in touched.values())[:1])
 
 
@@ -55,31 +82,36 @@ def _is_tidied_away(path: str, file: TouchedFile) -> bool:
     return file.state == "deleted" and (file.created or "." not in file_name(path)[1:])
 
 
-def check_items(ledger: Ledger) -> Iterator[Item]:
-    """One line for the checks that pass on the code as it stands, and one for those that passed before."""
-    failed = {run.command for run in ledger.latest_results if run.status == "fail"}
-    passed = {run.command: run for run in reversed(ledger.latest_results) if run.command not in failed}
-    runs = sorted(passed.values(), key=lambda run: -run.at.line)
+def checks_item(ledger: Ledger) -> Iterator[Item]:
+    """The checks that pass on the code as it stands. Older ones are added only to show how the work is tested."""
+    failed = [run for run in ledger.latest_results if run.status == "fail"]
+    runs = [run for run in ledger.latest_results if not any(_casts_doubt(failure, run) for failure in failed)]
+    runs = [run for run in runs if run.passed or names_its_command(run.command, run.check)]
     current = [run for run in runs if run.at.line >= ledger.last_code_change]
-    kinds = {run.check.kind for run in current}
-    if kinds & {"test", "any"}:
-        kinds |= {"test", "build"}
-    earlier = [run for run in runs if run not in current and run.check.kind not in kinds]
+    older = [run for run in runs if run.at.line < ledger.last_code_change]
     if current:
-        label = "Passed after the last edit" if ledger.last_code_change else "Passed"
-        yield Item("check", "passed", f"{label}: {_runs(current)}.", (current[0].at.line,))
-    if earlier:
-        since = listed(map(file_code, ledger.code_changed_since(earlier[0].at.line)), 80)
-        text = f"Passed earlier, and not rerun since the edits to {since}: {_runs(earlier)}."
-        yield Item("check", "passed earlier", text, (earlier[0].at.line,))
+        tested = any(run.check.kind == "test" for run in current)
+        older = [] if tested else [run for run in older if run.check.kind == "test"][:1]
+    parts = []
+    if current:
+        parts.append(f"Passed{' after the last edit' if ledger.last_code_change else ''}: {_runs(current)}.")
+    if older:
+        parts.append(f"Passed earlier, but not run on the code as it stands: {_runs(older)}.")
+    if parts:
+        yield Item("check", "passed", " ".join(parts), tuple(runs[0].at.line for runs in (current, older) if runs))
+
+
+def _casts_doubt(failure: Run, run: Run) -> bool:
+    """The same command failed, or a check of the same kind failed later."""
+    return failure.command == run.command or (failure.check.kind == run.check.kind and failure.at.line > run.at.line)
 
 
 def _runs(runs: list[Run]) -> str:
-    shown = []
-    for run in runs[:CHECKS_SHOWN]:
-        count = f" ({plain(run.summary, 40)})" if run.passed else ""
-        shown.append(command_in(run.command, run.folder, run.check) + count)
-    return ", ".join(dict.fromkeys(shown))
+    return "; ".join(list(dict.fromkeys(map(_run, runs)))[:CHECKS_SHOWN])
+
+
+def _run(run: Run) -> str:
+    return command_in(run.command, run.folder, run.check) + (f" ({plain(run.summary, 40)})" if run.passed else "")
 
 
 def false_claim_items(snapshot: Snapshot) -> Iterator[Item]:
@@ -107,7 +139,16 @@ def disk_item(snapshot: Snapshot, disk: Disk) -> Iterator[Item]:
 
 def side_effect_items(ledger: Ledger, began: int) -> Iterator[Item]:
     """What the next session would not guess, with changes to the tests first."""
-    facts = [fact for fact in reversed(ledger.side_effects) if fact.kind in LASTING_EFFECTS and fact.at.line >= began]
+    facts = [
+        fact
+        for fact in reversed(ledger.side_effects)
+        if (
+            fact.kind in LASTING_EFFECTS
+            and fact.at.line >= began
+            and not fact.subject.startswith(("git push", "gh pr"))
+        )
+        or (fact.kind in PASSING_EFFECTS and fact.at.line >= ledger.turn_start and "stash" not in fact.subject)
+    ]
     for fact in sorted(facts, key=lambda fact: fact.kind in ROUTINE):
         yield Item("side effect", f"{fact.kind} {fact.subject}", sentence(plain(describe(fact), 220)), (fact.at.line,))
     if jobs := [
@@ -118,16 +159,25 @@ def side_effect_items(ledger: Ledger, began: int) -> Iterator[Item]:
 
 
 def account_items(task: list[Request], ledger: Ledger) -> Iterator[Item]:
-    """Latest first: what it has found in this turn, and how it closed the one before if that still holds."""
-    began = task[0].at.line if task else 0
+    """Latest first: what it has found in this turn, and how it closed earlier ones, while only talk has followed."""
+    findings = []
     for remark in reversed(ledger.remarks):
-        if remark.at.line < began:
-            return
+        later = [request for request in task if request.at.line > remark.at.line]
+        if not task or remark.at.line < task[0].at.line or any(map(_outdates_account, later)):
+            break
         if remark.closing and len(remark.text) >= SHORTEST_FINDING:
-            later = [request for request in task if request.at.line > remark.at.line]
-            if not any(request.message.intent == "report" or request.edits for request in later):
-                yield Item("account", f"said {remark.at.line}", quote(remark.text, 1200), (remark.at.line,))
-            return
-        findings = ParsedReply(remark.text).findings
-        if remark.at.line > ledger.turn_start and len(findings) >= SHORTEST_FINDING:
-            yield Item("account", f"said {remark.at.line}", quote(findings, 600), (remark.at.line,))
+            yield Item("account", f"said {remark.at.line}", quote(remark.text, 1200), (remark.at.line,))
+            if len(later) < len(task) and task[-1 - len(later)].message.intent != "question":
+                break  # but an answer to a side question does not say how the work stands
+        elif not later and not ledger.remarks[-1].closing:
+            findings.append(remark)
+    found = [(remark, ParsedReply(remark.text).findings) for remark in findings]
+    found = [(remark, text) for remark, text in found if len(text) >= SHORTEST_FINDING][:FINDINGS_SHOWN][::-1]
+    if found:
+        text = f"In this turn so far: {' '.join(quote(text, 450) for _, text in found)}"
+        yield Item("account", f"said {found[0][0].at.line}", text, tuple(remark.at.line for remark, _ in found))
+
+
+def _outdates_account(request: Request) -> bool:
+    acted = request.finished and request.message.intent in ("task", "chore")
+    return acted or request.edits > 0 or request.committed or request.message.intent == "report"

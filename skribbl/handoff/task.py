@@ -55,6 +55,7 @@ def _odds(request: Request, before: list[Request], after: list[Request]) -> floa
         (request.new_words, 2),
         (request.branched, 2),
         (request.planned, 2),
+        (bool(new_files) and not old_files, 1.5),
         (request.calls >= MUCH_WORK, 2),
         (bool(old_files and new_files) and len(new_files & old_files) <= len(new_files) / 4, 2),
         (len(terms(message.text)) >= 8, 1.5),

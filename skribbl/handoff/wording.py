@@ -35,12 +35,22 @@ def code(text: str, width: int = 200) -> str:
 
 def command_in(command: str, folder: str, check: Check | None = None) -> str:
     """A reader may run what a note shows, so of a command that is not safe to rerun only the check is named."""
-    if check and not is_safe_to_rerun(command):
-        for step in (shlex.join(step.argv) for step in parse_command(command).steps if step.kind == "check"):
-            if is_safe_to_rerun(step) and any(found.key == check.key for found in parse_command(step).checks):
-                return f"{code(step)} (within a longer command)"
-        return f"a run of {plain(check.runner, 60)}"
-    return code(command) + ("" if folder == "." or command.startswith("cd ") else f" in {code(folder)}")
+    if not check or is_safe_to_rerun(command):
+        return code(command) + ("" if folder == "." or command.startswith("cd ") else f" in {code(folder)}")
+    if step := _step_of(check, command):
+        return f"{code(step)} (within a longer command)"
+    return {"test": "the tests", "build": "the build", "lint": "the linter"}.get(check.kind, "a check")
+
+
+def names_its_command(command: str, check: Check) -> bool:
+    return is_safe_to_rerun(command) or bool(_step_of(check, command))
+
+
+def _step_of(check: Check, command: str) -> str:
+    for step in (shlex.join(step.argv) for step in parse_command(command).steps if step.kind == "check"):
+        if is_safe_to_rerun(step) and any(found.key == check.key for found in parse_command(step).checks):
+            return step
+    return ""
 
 
 def is_safe_to_rerun(text: str) -> bool:

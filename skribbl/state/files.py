@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from skribbl.events import Change
 from skribbl.parse.edits import changed_lines, is_comment, is_debugging
-from skribbl.parse.paths import holds_secrets, is_prose, is_scratch
+from skribbl.parse.paths import holds_secrets, is_prose, is_scratch, is_source
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.text import clip, digest
@@ -44,6 +44,9 @@ class Files(Struct):
 
     def add_action(self, action: Action, *, experiment: bool) -> None:
         for change in action.changes:
+            self.mutations.append(_mutation(change, action.at, experiment))
+            if change.how == "delete" and change.path not in self.touched and not is_source(change.path):
+                continue  # such as a lock or a database, which may come back by itself
             record = self.touched.pop(change.path, None)
             if not record:
                 record = TouchedFile(action.at.line, action.at, created=change.how == "write")
@@ -53,7 +56,6 @@ class Files(Struct):
             elif record.state == "deleted" or (record.edits == 1 and change.how == "write"):
                 record.state = "written"
             self.touched[change.path] = record
-            self.mutations.append(_mutation(change, action.at, experiment))
         if action.mutates and not action.changes:
             self.mutations.append(Mutation(action.at, "", action.label))
         del self.mutations[:-MAX_MUTATIONS]

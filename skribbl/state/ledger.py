@@ -80,6 +80,7 @@ class Ledger(Struct):
     closing: Excerpt | None = None  # what the agent has said since its last call, until its turn ends
     receipt: Receipt | None = None  # of the last turn that ended
     experiment_until: int = 0  # in actions
+    stopped_call: Excerpt | None = None  # the last call, if the person refused it and has not spoken since
     compacted: Moment | None = None
     last_exercise: int = 0  # line of the last command or tool that ran the project's code without being a check
     last_unseen: int = 0  # line of the last subagent or unrecorded call, which may have done anything
@@ -159,9 +160,10 @@ class Ledger(Struct):
     def unpushed_commits(self) -> list[Commit]:
         return self.repository.unpushed
 
-    @property
-    def pull_request(self) -> str:
-        return self.repository.pull_request
+    def pull_request_since(self, line: int) -> str:
+        """The address of the last one that was opened, unless it was seen to be merged."""
+        opened = self.repository.pull_request_at
+        return self.repository.pull_request if opened >= max(line, self.repository.merged_at + 1) else ""
 
     @property
     def modified_files(self) -> list[str]:
@@ -307,6 +309,7 @@ class Ledger(Struct):
 
     def _add_action(self, action: Action) -> Action:
         self.actions += 1
+        self.stopped_call = Excerpt(action.at, action.label) if action.status == "refused" else None
         action.repeated = self.recent_calls.add(action, self.actions, self.files)
         self.files.add_action(action, experiment=self.is_experimenting)
         runs = self.checks.add_action(action, expected=self.is_experimenting)
@@ -343,6 +346,7 @@ class Ledger(Struct):
 
     def _add_prompt(self, prompt: events.Prompt, at: Moment) -> Request:
         self.turn.begin(at)
+        self.stopped_call = None
         if prompt.via not in ("queued", "refusal"):
             self.setbacks.reset(at.line)
         request, text = self.conversation.add_prompt(prompt, at), without_own_lines(prompt.text)

@@ -9,7 +9,7 @@ from skribbl.state.clock import Moment
 from skribbl.text import clip
 
 MAX_KEPT = 20
-_COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)", re.MULTILINE)
+_COMMIT = re.compile(r"^\[([^\]\s]{1,200})[^\]\n]{0,40} ([0-9a-f]{7,40})\] (.*)", re.MULTILINE)
 _PUSHED = re.compile(
     r"^ [ *+] ?(?:\[new \w+\]|[0-9a-f]{7,40}\.{2,3}[0-9a-f]{7,40}) |^Everything up-to-date", re.MULTILINE
 )
@@ -22,6 +22,7 @@ class Commit(Struct, frozen=True):
     at: Moment
     sha: str  # empty if git was told to be quiet
     subject: str
+    branch: str = ""
 
 
 class Repository(Struct):
@@ -30,6 +31,8 @@ class Repository(Struct):
     pushes: list[Moment] = []
     failed_commit: Moment | None = None
     pull_request: str = ""
+    pull_request_at: int = 0
+    merged_at: int = 0  # the line at which a pull request was last merged
     dirty: list[str] = []  # tracked files that the last `git status` listed as modified
     dirty_at: Moment | None = None
 
@@ -41,16 +44,21 @@ class Repository(Struct):
         if action.folder == "." and (switches := _SWITCHED.findall(output)):  # some clients name the branch only once
             self.branch = switches[-1]
         if "commit" in verbs:
-            made = [Commit(action.at, sha[:7], clip(subject, 90)) for sha, subject in _COMMIT.findall(output)]
+            printed = _COMMIT.findall(output)
+            made = [Commit(action.at, sha[:7], clip(subject, 90), branch) for branch, sha, subject in printed]
             if not made and (succeeded or (len(verbs) > 1 and verbs[-1] != "commit" and "nothing to" not in output)):
                 made = [Commit(action.at, "", "")]
+            if made and "--amend" in action.call.target:
+                del self.commits[-1:]
             self.commits = [*self.commits, *made][-MAX_KEPT:]
             self.failed_commit = None if made else action.at
             self.dirty = []
         if {"push", "pr-create", "pr-merge"}.intersection(verbs) and (succeeded or _PUSHED.search(output)):
             self.pushes = [*self.pushes, action.at][-MAX_KEPT:]
         if "pr-create" in verbs and (link := _PULL_REQUEST.search(output)):
-            self.pull_request = link[0][:200]
+            self.pull_request, self.pull_request_at = link[0][:200], action.at.line
+        if "pr-merge" in verbs and succeeded and "--auto" not in action.call.target:
+            self.merged_at = action.at.line
         if "status" in verbs and set(verbs[verbs.index("status") :]) <= {"status", "diff", "log"}:
             self.dirty, self.dirty_at = [path[:200] for path in _DIRTY.findall(output)[:MAX_KEPT]], action.at
         elif not action.command.looks_only and verbs != ("push",):

@@ -72,7 +72,7 @@ def test_follow_ups_and_greetings_do_not_open_a_task():
     story = Story().user("hello").says("Hello.").user("Add a CSV export for orders").edit("export.py").says("Added.")
     goal = section(note(story.user("Put the date column first").edit("export.py")), "Goal")
     assert goal.split("\n")[1:] == [
-        "- Asked first: “Add a CSV export for orders” [L3]",
+        "- Began with, answered at L6: “Add a CSV export for orders” [L3]",
         "- Latest: “Put the date column first” [L7]",
     ]
 
@@ -222,3 +222,33 @@ def test_an_edit_to_a_file_of_secrets_is_never_quoted():
     text = note(Story().user("Fix the login").fails().edit(".env.local", "", "MAILER=opensesame").fails())
     assert "Changed `.env.local`; " in text
     assert "opensesame" not in text
+
+
+def test_a_removed_lock_or_database_is_no_change_to_the_project():
+    story = Story().user("Fix the discount").edit().passes().run("rm -f data/app.db .git/index.lock old.py")
+    state = section(note(story), "State of the work")
+    assert "`old.py` (deleted), `cart.py`." in state
+    assert "app.db" not in state
+
+
+def test_a_narrow_pass_is_left_out_once_other_tests_have_failed():
+    story = Story().user("Fix the discount").edit().passes("pytest tests/test_tax.py")
+    assert "test_tax" in section(note(story), "State of the work")
+    assert "test_tax" not in section(note(story.fails(command="pytest tests/test_cart.py")), "State of the work")
+
+
+def test_a_merged_pull_request_is_not_given_as_open():
+    story = Story().user("Fix the discount").edit().commit().run("gh pr create -f", "https://example.com/o/r/pull/7")
+    assert "pull/7" in note(story)
+    assert "pull/7" not in note(story.run("gh pr merge 7 --squash"))
+
+
+def test_the_agents_account_keeps_a_command_and_marks_longer_code():
+    reply = "The cache is stale, so clear it first:\n```sh\nmake clean\n```\nThen add this:\n```py\na = 1\nb = 2\n```"
+    account = section(note(Story().user("Why does the build hang?").read().says(reply)), "The agent's own account")
+    assert "clear it first: `make clean`. Then add this: (code left out)." in account
+
+
+def test_a_call_that_the_user_stopped_is_not_the_next_step():
+    story = Story().user("Fix the discount").edit().says("I will clear the lock.", final=False).refuse("rm index.lock")
+    assert "The user stopped the agent's last call" in section(note(story), "Next step")

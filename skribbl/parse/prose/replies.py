@@ -16,7 +16,9 @@ REFRAIN_TIMES = 8
 REFRAIN_SHARE = 0.3  # of the text; a report may well repeat one line under each of its items
 SHORTEST_REFRAIN = 16
 SHORTEST_SUMMARY = 14  # characters
+LONGEST_INLINE_CODE = 160
 _LINK = re.compile(r"\[([^]\n]{1,200})]\([^)\s]{1,300}\)")
+_CODE_BLOCK = re.compile(r"```[^\n`]*\n(.*?)```", re.DOTALL)
 _OPTION = re.compile(r"^[#* ]{0,6}(?:Option )?([1-9A-D])[.):]\** (.{4,300})", re.MULTILINE)
 
 
@@ -24,6 +26,7 @@ class ParsedReply:
     """Most of what can be asked of a reply is seldom asked, so each answer is worked out when it is."""
 
     def __init__(self, text: str) -> None:
+        self.text = text
         prose = without_code(text).strip()
         half = MAX_REPLY // 2
         self.prose = prose if len(prose) <= MAX_REPLY else f"{prose[:half]}\n…\n{prose[-half:]}"
@@ -80,9 +83,10 @@ class ParsedReply:
     def proposal(self) -> str:
         """Its closing question, which may stand before its options, or else its last sentence."""
         said = self.sentences
-        for index in range(max(len(said) - 3 - 2 * len(self.options), 0), len(said)):
+        for index in reversed(range(max(len(said) - 3 - 2 * len(self.options), 0), len(said))):
             if is_question(said[index]):
-                start = max(index - 1, 0) if len(said[index]) < 50 else index  # "Shall I?" needs the one before
+                leans_back = len(said[index]) < 50 or said[index].startswith("Or ")  # as "Shall I?" does
+                start = max(index - 1, 0) if leans_back else index
                 return clip(" ".join(said[start : index + 1]), 300)
         return clip(said[-1], 300) if said else ""
 
@@ -94,7 +98,10 @@ class ParsedReply:
 
     def passage(self, width: int) -> str:
         """On one line. If it is too long, whole sentences go from the middle."""
-        said = [one if one.endswith(tuple(".!?:;。！？")) else f"{one}." for one in self.sentences if one.strip("-_* ")]
+        text = _CODE_BLOCK.sub(_inline, self.text) if len(self.text) <= MAX_REPLY else self.prose
+        lines = [line.strip().strip("| ").replace(" | ", ": ") for line in without_code(text).split("\n")]
+        said = [one for one in sentences(lines) if one.strip("-_*:| ")]
+        said = [one if one.endswith(tuple(".!?:;。！？")) else f"{one}." for one in said]
         head: list[str] = []
         tail: list[str] = []
         room = width
@@ -158,6 +165,12 @@ class ParsedReply:
             if often and len(part) >= SHORTEST_REFRAIN and part[0].isalpha():
                 return clip(part, 200)
         return ""
+
+
+def _inline(block: re.Match[str]) -> str:
+    """A one-line block is often the command that the reply is about. Of any other, only a mark is left."""
+    code = block[1].strip()
+    return f"`{code}`" if len(code) <= LONGEST_INLINE_CODE and not {"\n", "`"} & set(code) else "(code left out)"
 
 
 def _announces(sentence: str) -> bool:

@@ -93,7 +93,9 @@ def _rule_in(sentence: str) -> Rule | None:
         for_now = not for_good and (whole.has("for_now") or any(ban.all_code for ban in find_bans(sentence)))
         return Rule(clip(sentence, MAX_RULE), "order", for_good, for_now)
     if phrase.has("way_of_working"):
-        return Rule(clip(sentence, MAX_RULE), "habit")
+        clauses = sentence.split(", ")  # it often follows a request: "add the tests, and commit as you go"
+        start = next((index for index, one in enumerate(clauses) if Phrase(one).has("way_of_working")), 0)
+        return Rule(clip(", ".join(clauses[start:]), MAX_RULE), "habit")
     if (_opens(phrase, "decides") or whole.has("chooses")) and len(terms(sentence)) > 1:
         return Rule(clip(sentence, MAX_RULE), "choice")
     return None
@@ -105,5 +107,7 @@ def _opens(phrase: Phrase, name: str) -> bool:
     if not found or phrase.east_asian:
         return found is not None
     before = Phrase(_CLAUSE_END.split(phrase.text[: found.start()])[-1])
-    joined = len(phrase.text) < SHORT_SENTENCE and before.text.endswith((" and ", " but "))
+    joined = (
+        len(phrase.text) < SHORT_SENTENCE and before.text.endswith((" and ", " but ")) and not before.starts("states")
+    )
     return joined or before.is_only("lead_ins", "filler", "adverbs")

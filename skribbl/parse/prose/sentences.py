@@ -11,7 +11,8 @@ _SENTENCE_END = re.compile(r"[.!?。！？；](?:(?<=[。！？；])|(?<!\be\.g\
 _ATTACHED = re.compile(r"\[(?:[Ii]mage|Pasted text)[^]\n]{0,30}] ?|\[([^]\n]{1,100})]\([^)\s]{1,300}\)")
 _MARKER = re.compile(r"(?:(?:[-*•+]|#{1,6}) +)?(?:\d{1,2}[.)] +)?(?:[✅✔✓🎉]\ufe0f? *)?")
 _PASTED = re.compile(
-    r"""\s{4}|\t|[$>❯%#+|{}<@=⏺⎿│├└╭╰✓✗×]|\[|-{2}|at\ \S+\ ?\(|File\ "|E\ {3}|PS\ \w:|npm\ (?:ERR|error|WARN)
+    r"""\s{4}|\t|[$>❯%#+|{}<@=⏺⎿│├└╭╰✓✗×]|\[|-{2}(?!-*\ [A-Z][a-z]+\ [a-z])
+    |at\ \S+\ ?\(|File\ "|E\ {3}|PS\ \w:|npm\ (?:ERR|error|WARN)
     |[\w./\\-]{1,200}:\d+|\d\d:\d\d:\d\d|\d{4}-\d\d-\d\d|[A-Z][a-z]{2}\ +\d+\ \d\d:|(?:GET|POST|PUT)\ \S*/|Traceback
     |(?:Uncaught\ )?[\w.]{0,80}(?:Error|Exception|Warning)\b:|(?:error|fatal|warning|panic)(?:\[\w+\])?:|FAIL|ERROR""",
     re.VERBOSE,
