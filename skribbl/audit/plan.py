@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from skribbl.agents.base import Transcript
 from skribbl.audit.auditors.base import Auditor
 from skribbl.audit.auditors.choice import choose_auditor
-from skribbl.audit.question import next_question
+from skribbl.audit.question import BYTES_PER_TOKEN, INSTRUCTIONS, OTHER_TOKENS, next_question
 from skribbl.config import MAX_NUMBER, Config
 from skribbl.errors import naming_errors
 from skribbl.redact import redact
@@ -61,11 +61,13 @@ class Plan(Struct, frozen=True):
 def plan_audit(transcript: Transcript, config: Config, at: int | None = None) -> Plan | None:
     """For all that is not yet audited, up to line `at`. None if nothing is. It sends nothing."""
     whole = next_question(transcript, replace(config, audit=replace(config.audit, max_tokens=MAX_NUMBER)), at)
-    if not whole:
+    if not whole or whole.first_line > whole.last_line:
         return None
     auditor = choose_auditor(config, whole.snapshot)
-    calls = ceil(whole.tokens / config.audit.max_tokens)
-    cost = estimate(auditor, whole.tokens, calls)
+    instructions = round(INSTRUCTIONS.stat().st_size / BYTES_PER_TOKEN)  # each part repeats them
+    story = whole.tokens - instructions
+    calls = max(ceil(story / (config.audit.max_tokens - OTHER_TOKENS)), 1)
+    cost = estimate(auditor, story + calls * instructions, calls)
     return Plan(transcript, config, auditor, whole.first_line, whole.last_line, calls, cost)
 
 

@@ -11,7 +11,7 @@ from skribbl.audit.answer import answer_schema
 from skribbl.audit.auditors.base import Deadline, NotSentError, Reply, Stop
 from skribbl.audit.budget import Budget
 from skribbl.audit.check import check_answer
-from skribbl.audit.plan import Cost, Plan, estimate, total
+from skribbl.audit.plan import Cost, Plan, estimate, plan_audit, total
 from skribbl.audit.question import Question, next_question
 from skribbl.errors import PostponedError, SkribblError, naming_errors
 from skribbl.session.audits import Audit, read_audits, save_audit
@@ -34,9 +34,9 @@ def run_audit(
         budget = Budget(plan.transcript, plan.config.audit) if live else None
         while reached < plan.last_line:
             question = next_question(plan.transcript, plan.config, plan.last_line)
-            if not question:
-                return
-            if question.last_line <= reached:  # never pay for the same lines in a loop
+            if not question and not plan_audit(plan.transcript, plan.config, plan.last_line):
+                return  # another window has done it since the plan was made
+            if not question or question.last_line <= reached:  # never pay for the same lines in a loop
                 raise SkribblError(f"cannot go on after line {reached}; try another audit.max_tokens")
             audit = _checked(plan, question, _ask(plan, question, budget, on_asking, stop))
             save_audit(plan.transcript, audit)

@@ -1,5 +1,6 @@
 """A note that the user is looking over: each choice rewrites it, and all of that can be taken back."""
 
+import time
 from collections.abc import Callable
 from copy import deepcopy
 from pathlib import Path
@@ -7,7 +8,9 @@ from pathlib import Path
 from skribbl.config import Config
 from skribbl.handoff import saving
 from skribbl.handoff.choices import Choices
+from skribbl.session.session import read_session
 from skribbl.session.snapshot import Snapshot
+from skribbl.session.take_snapshot import take_snapshot
 
 
 class Preview:
@@ -24,6 +27,13 @@ class Preview:
         written = saving.hand_off(self._snapshot, self._config)
         self._steps.append(written)
         return written
+
+    def reread(self) -> Snapshot:
+        """Read the session again, as after an audit. A note as of an earlier line stays at that line."""
+        old = self._snapshot
+        session = read_session(old.transcript, self._config, old.line if old.is_past else None)
+        self._snapshot = take_snapshot(session, time.time())
+        return self._snapshot
 
     def choose(self, change: Callable[[Choices], None]) -> None:
         with saving.changing_choices(self._snapshot) as choices:

@@ -62,7 +62,7 @@ class AuditRunner:
         parts: list[Audit] = []
         try:
             plan = await in_thread(lambda _: plan_audit(transcript, config, at))
-            if plan and await self._is_allowed(plan, live=live):
+            if plan and not self._stopped.is_set() and await self._is_allowed(plan, live=live):
                 await self._run(plan, parts, live=live)
             elif not (plan or live):
                 self._app.notify("There is nothing new to audit.")

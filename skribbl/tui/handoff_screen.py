@@ -5,12 +5,15 @@ from functools import partial
 from pathlib import Path
 
 import click
+from textual import work
 from textual.app import ComposeResult, SuspendNotSupported
 from textual.binding import Binding
 from textual.containers import VerticalScroll
+from textual.getters import app
 from textual.screen import Screen
 from textual.widgets import TextArea
 
+from skribbl.agents.base import Transcript
 from skribbl.agents.registry import agent_named
 from skribbl.config import Config
 from skribbl.errors import SkribblError, naming_errors
@@ -22,7 +25,9 @@ from skribbl.handoff.launch import Launch, in_tmux, installed_agents, prepare_la
 from skribbl.handoff.preview import Preview
 from skribbl.session.snapshot import Snapshot
 from skribbl.text import clean, clip
-from skribbl.tui.background import copy, errors_as_notices
+from skribbl.tui.app import SkribblApp
+from skribbl.tui.audit import AuditBar
+from skribbl.tui.background import copy, errors_as_notices, in_thread
 from skribbl.tui.drawing import home_path, muted
 from skribbl.tui.lists import Choice, PickerScreen
 from skribbl.tui.panels.bars import KeyBar, Notice, NoticesPanel
@@ -34,10 +39,12 @@ TakeText = Callable[[Choices, str], None]
 
 
 class HandoffScreen(Screen[None]):
+    app = app(SkribblApp)
     AUTO_FOCUS = "NotePanel"
     BINDINGS = [
         Binding("s", "start", "Start a fresh session that reads the note"),
-        Binding("a", "choose_agent", "Start it in another agent"),
+        Binding("o", "choose_agent", "Start it in another agent"),
+        Binding("a", "audit", "Have a fresh model audit the session, and write the note again"),
         Binding("enter", "submit", show=False, priority=True),
         Binding("enter", "edit_line", "Edit the line"),
         Binding("d", "drop", "Drop the line"),
@@ -61,6 +68,7 @@ class HandoffScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield NoticesPanel()
+        yield AuditBar(self.app.audits, self._write_audited)
         with VerticalScroll(can_focus=False):
             yield self._note
         yield self._box
@@ -80,6 +88,17 @@ class HandoffScreen(Screen[None]):
         return action != "submit"
 
     # Changing the note
+
+    def action_audit(self) -> None:
+        snapshot = self._snapshot
+        self.app.audits.toggle(snapshot.transcript, self._config, snapshot.line if snapshot.is_past else None)
+
+    @work(exclusive=True)
+    async def _write_audited(self, transcript: Transcript) -> None:
+        if transcript == self._snapshot.transcript:
+            with errors_as_notices(self, "Could not write the note again"):
+                self._snapshot = await in_thread(lambda _: self._preview.reread())
+                self._write()
 
     def action_drop(self) -> None:
         if item := self._note.selected:
@@ -227,7 +246,8 @@ class HandoffScreen(Screen[None]):
         texts, written = self._texts(), self._preview.path is not None
         keys = (
             ("s", "start fresh", written),
-            ("a", "other agent", written),
+            ("o", "other agent", written),
+            ("a", "audit", True),
             ("1", "copy start line", "start" in texts),
             ("enter", "edit", True),
             ("d", "drop", True),

@@ -23,7 +23,7 @@ ANSWER = {
         }
     ],
     "views": [],
-    "task": None,
+    "task": {"text": "Move the toggle.", "quotes": [{"line": 1, "text": "Move the toggle"}]},
     "rules": [],
     "tried": [],
     "known": [

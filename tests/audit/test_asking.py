@@ -213,6 +213,18 @@ def test_a_long_session_goes_in_parts_whatever_last_line_the_model_gives():
     assert len(calls()) == len(parts) > 2
 
 
+def test_parts_that_end_in_abandoned_branches_are_never_paid_for_twice():
+    story = Story().user("Fix it")
+    for _ in range(30):
+        line = story.user("Try this").line
+        story.edit().says("Tried.").rewind_to(line).user("Go on " + "with the work. " * 60).says("Done.")
+    configure(via="command", command=[program()], max_tokens=6000)
+    result = audit(story, "--yes")
+    prompts = [prompt for _, prompt, _ in calls()]
+    assert len(set(prompts)) == len(prompts)
+    assert (result.exit_code == 0) == (read_audits(story.transcript())[-1].last_line == story.line)
+
+
 @pytest.mark.parametrize(
     "ending", ["answer", "timeout", signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL], ids=str
 )

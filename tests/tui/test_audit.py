@@ -89,6 +89,19 @@ async def test_review_audits_up_to_the_cursor_and_gives_the_finding_a_step(story
     assert "lines 1 to 5" in calls()[0][1]
 
 
+async def test_the_preview_writes_the_note_again_and_undo_takes_both_back(story):
+    note = project() / "NOTES.md"
+    async with pane(story, agreed(story, command_config()), SIZE) as pilot:
+        await press(pilot, "h")
+        await shows(pilot, "Wrote")
+        assert "styled in bar.css" not in note.read_text()
+        await press(pilot, "a")
+        await shows(pilot, "styled in bar.css")
+        assert "styled in bar.css" in note.read_text()
+        await press(pilot, "u")
+        await until(lambda: not note.exists())
+
+
 async def test_an_opinion_shows_wherever_its_finding_does():
     story, opinion = looping(), "The audit sees healthy work: A bisect."
     answer = json.dumps({"findings": [], "views": [{"number": 1, "why": "A bisect.", "healthy": True}]})

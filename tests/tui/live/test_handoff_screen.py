@@ -124,7 +124,7 @@ async def test_one_key_starts_the_fresh_session_and_a_picker_offers_the_installe
         monkeypatch.setattr(pilot.app, "suspend", nullcontext)
         await pilot.press("h", "s")
         await shows(pilot, "cannot start Claude Code")
-        await pilot.press("a", "enter")
+        await pilot.press("o", "enter")
         assert codex()[0] == str(project())
         assert codex()[1].startswith("Read NOTES.md")
         assert isinstance(pilot.app.screen, LiveScreen)
@@ -134,6 +134,6 @@ async def test_an_agent_without_a_first_prompt_gets_it_by_the_clipboard(monkeypa
     kimi = fake_client("kimi", monkeypatch)
     async with pane(looping()) as pilot:
         monkeypatch.setattr(pilot.app, "suspend", nullcontext)
-        await pilot.press("h", "a", "enter")
+        await pilot.press("h", "o", "enter")
         assert kimi() == [str(project())]
         assert pilot.app.clipboard.startswith("Read NOTES.md")
