@@ -22,10 +22,12 @@ from textual.pilot import Pilot
 from skribbl.config import Config
 from skribbl.session.follower import Follower
 from skribbl.tui.app import SkribblApp
+from skribbl.tui.board.screen import BoardScreen
+from skribbl.tui.demo.board import demo_board
 from skribbl.tui.demo.player import Player
 from skribbl.tui.demo.script import LIVE
 from skribbl.tui.live.screen import LiveScreen
-from tests.tui.live.driving import rows
+from tests.tui.live.driving import rows, shows
 
 FOLDER = Path(__file__).parent.resolve()
 ENDS_AT = datetime(2026, 3, 2, 15, 12, tzinfo=UTC).timestamp()
@@ -41,6 +43,7 @@ class Shot(NamedTuple):
     theme: str = "dark"
     steps: int = len(LIVE)
     history: bool = False  # start from the list of made-up sessions instead
+    board: bool = False  # or from the board
 
 
 SHOTS = {
@@ -53,6 +56,9 @@ SHOTS = {
     "evidence": Shot((60, 30), ("down", "down", "enter")),
     "handoff": Shot((60, 30), ("h", "down", "down")),
     "help": Shot((60, 30), ("?",)),
+    "top": Shot((60, 30), steps=17, board=True),
+    "top-wide": Shot((160, 50), ("end", "up"), steps=17, board=True),
+    "top-light": Shot((160, 50), theme="light", steps=17, board=True),
     "sessions": Shot((60, 30), history=True),
     "sessions-wide": Shot((160, 18), history=True),
     "review": Shot((60, 30), ("enter", "F"), history=True),
@@ -70,9 +76,13 @@ async def take(shot: Shot, home: Path) -> bytes:
     follower = Follower(config, player.project, player.clock(), named=str(player.transcript))
     follower.read(player.clock())
     screen = sessions_screen(config, ENDS_AT) if shot.history else LiveScreen(follower, player.clock)
+    if shot.board:
+        screen = BoardScreen(demo_board(player, config), player.clock)
     app = SkribblApp(config, screen)
     with contextlib.chdir(player.project):
         async with app.run_test(size=shot.size) as pilot:
+            if shot.board:
+                await shows(pilot, " today")
             for key in shot.keys:
                 await settle(pilot)
                 await pilot.press(key)
@@ -81,9 +91,9 @@ async def take(shot: Shot, home: Path) -> bytes:
 
 
 async def settle(pilot: Pilot) -> None:
-    """Wait for screens that read in the background. The live pane's thread never ends."""
+    """Wait for screens that read in the background. The threads of the pane and the board never end."""
     await pilot.pause(0.5)
-    while any(not isinstance(worker.node, LiveScreen) for worker in pilot.app.workers):
+    while any(not isinstance(worker.node, LiveScreen | BoardScreen) for worker in pilot.app.workers):
         await pilot.pause(0.1)
     await pilot.pause()
 

@@ -17,6 +17,7 @@ from skribbl.text import one_line
 DEFAULT = "watch"
 COMMANDS = {  # each one's module, in the order of --help
     "watch": "screens",
+    "top": "top",
     "demo": "screens",
     "handoff": "handoff",
     "report": "report",
@@ -103,6 +104,7 @@ def cli() -> None:
     \b
     Examples:
       skribbl                     the live pane, beside your agent
+      skribbl top                 which of your agents needs you
       skribbl demo                watch a made-up session rot
       skribbl handoff             write NOTES.md for the newest session here
       skribbl report --json       the same analysis as data

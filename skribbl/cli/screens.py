@@ -68,20 +68,23 @@ def _no_garbage_collection() -> Iterator[None]:
 
 
 @click.command()
+@click.option("--top", "as_board", is_flag=True, help="Show it on the board, among other sessions.")
 @theme_option
-def demo(theme: str | None) -> None:
+def demo(as_board: bool, theme: str | None) -> None:
     """Watch a made-up session rot.
 
     It plays for under half a minute in a temporary folder, which is kept only if you write the note.
 
     \b
-    Example:
+    Examples:
       skribbl demo --theme light
+      skribbl demo --top
     """
     if not has_terminal():
         raise SkribblError("the demo needs a terminal")
 
     from skribbl.tui.app import run_app
+    from skribbl.tui.demo.board import DemoBoardScreen
     from skribbl.tui.demo.player import DemoScreen, Player
 
     config = Config(theme=load_config().theme)  # the user's thresholds and commands are for real sessions
@@ -89,10 +92,10 @@ def demo(theme: str | None) -> None:
     player = Player(folder)
     try:
         with chdir(player.project):
-            sys.exit(run_app(DemoScreen(player, config), config, theme))
+            screen = DemoBoardScreen(player, config) if as_board else DemoScreen(player, config)
+            sys.exit(run_app(screen, config, theme))
     finally:
-        note = player.project / "NOTES.md"
-        if note.exists():
+        if note := next(folder.glob("*/NOTES.md"), None):
             click.echo(f"The demo's note is in {note}", err=True)
         else:
             shutil.rmtree(folder, ignore_errors=True)

@@ -1,5 +1,6 @@
 """Following a folder's work from session to session. Synchronous: the caller supplies the clock and the loop."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -179,6 +180,12 @@ class Follower:
         return self._succession
 
 
+def deadline(seconds: float) -> Callable[[], bool]:
+    """A `stop` for one slice of reading."""
+    end = time.monotonic() + seconds
+    return lambda: time.monotonic() > end
+
+
 def _is_at_work(snapshot: Snapshot, now: float) -> bool:
     return snapshot.status.state == "working" and now - (snapshot.latest or now) <= IDLE_SECONDS
 
@@ -201,6 +208,7 @@ class Tail:
             with suppress(OSError, SkribblError):  # `catch_up` reports the same error
                 session.peek()
         self._unsaved = False
+        self._client_files: list[Path] = []
         self.refresh(now)
 
     @property
@@ -220,7 +228,8 @@ class Tail:
     def refresh(self, now: float) -> None:
         transcript = self._session.transcript
         client = self._session.agent.client_state(transcript)
-        self._client_files = [client.file] if client else []
+        if client:  # if not, its file may only be half written
+            self._client_files = [client.file]
         self._other_files = [*sidecar.paths(transcript), *self._client_files]
         self._marks = change_marks(self._other_files)  # before they are read, so that no change is missed
         self.snapshot: Snapshot = take_snapshot(self._session, now)
@@ -236,4 +245,4 @@ class Tail:
             return False
         self._checked = now
         report = sidecar.client_report(self._session.transcript)
-        return self._session.secrets.masked(session_status(self._session, report, now)) != self.snapshot.status
+        return session_status(self._session, report, now) != self.snapshot.status

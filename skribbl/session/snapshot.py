@@ -164,5 +164,14 @@ class Snapshot(Struct, frozen=True):
     is_past: bool = False  # of an earlier moment, so today's disk says nothing about it
 
     @property
+    def fill_is_pending(self) -> bool:
+        """Until the first reply: most of a fresh context is the system prompt, which no transcript holds."""
+        return bool(self.spend.usage) and not (self.spend.replies or self.context.measured)
+
+    @property
+    def top_finding(self) -> FindingView | None:
+        return next((view for view in self.findings if view.active), None)
+
+    @property
     def project_name(self) -> str:
         return folder_name(self.project)

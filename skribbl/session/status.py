@@ -32,16 +32,18 @@ class Status(Struct, frozen=True):
 
 
 def session_status(session: Session, report: ClientReport, now: float) -> Status:
-    if session.last_line is not None:  # today's client says nothing about an earlier moment
-        return transcript_status(session, ClientReport(), now)
-    client = session.agent.client_state(session.transcript)
+    if session.last_line is None:
+        client = session.agent.client_state(session.transcript)
+    else:  # today's client says nothing about an earlier moment
+        client, report = None, ClientReport()
     status = transcript_status(session, report, now)
     clock = session.main.state.clock
     if client and client.activity:
         status = _told_by_client(session, client, status)
     elif report.approval and clock.working and report.approval.at > clock.last_answer:
         status = Status("blocked", report.approval.at, report.approval.call, "permission")
-    return structs.replace(status, tmux_pane=(client and client.tmux_pane) or report.tmux_pane)
+    pane = client.tmux_pane if client else report.tmux_pane
+    return structs.replace(session.secrets.masked(status), tmux_pane=pane)
 
 
 def transcript_status(session: Session, report: ClientReport, now: float) -> Status:
@@ -109,7 +111,7 @@ def _doing(session: Session) -> str:
     if call := _pending_call(session):
         return describe_call(call)
     feed = session.main.state.feed
-    return _detail(feed[-1].text) if feed else ""
+    return _detail(f"{feed[-1].verb} {feed[-1].text}") if feed else ""
 
 
 def _last_words(main: StreamState) -> str:

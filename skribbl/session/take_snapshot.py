@@ -59,7 +59,7 @@ def take_snapshot(session: Session, now: float) -> Snapshot:
         project=main.ledger.project or shown.about.folder,
         branch=shown.ledger.branch,
         model=shown.context.model,
-        status=secrets.masked(session_status(session, client, now)),
+        status=session_status(session, client, now),
         started=main.clock.started,
         latest=latest,
         active_seconds=main.clock.active,

@@ -3,7 +3,6 @@
 from msgspec import Struct
 
 from skribbl.events import About, Event, Interrupt, Prompt, Reply, ToolCall, ToolResult, TurnEnd, Usage
-from skribbl.redact import redact
 
 MAX_ACTIVE_GAP = 300  # a longer silence is a break, and counts as this much
 
@@ -51,7 +50,7 @@ class Clock(Struct):
             self.working = not (isinstance(event, ToolCall) and event.kind in ("ask", "plan"))
             self.spoke_last, self.trouble = isinstance(event, Reply) and not event.thinking, ""
         elif isinstance(event, TurnEnd):
-            self.working, self.trouble, self.last_stop = False, redact(event.error)[:300], event.line
+            self.working, self.trouble, self.last_stop = False, event.error[:300], event.line
         elif isinstance(event, Interrupt):
             self.working, self.trouble, self.last_stop = False, "", event.line
         if self.working != was_working:

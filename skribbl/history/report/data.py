@@ -134,7 +134,7 @@ def read_report(transcript: Transcript, config: Config, now: float) -> Report:
         from skribbl.history.window.breakdown import measure_window
 
         report.context.estimated_tokens = measure_window(transcript, config).total or None
-    return msgspec.convert(_redacted(msgspec.to_builtins(report)), Report)
+    return msgspec.convert(redacted_data(msgspec.to_builtins(report)), Report)
 
 
 def utc_time(seconds: float | None) -> datetime | None:
@@ -159,29 +159,29 @@ def _report(snapshot: Snapshot, work: Work, receipts: list[ReceiptData]) -> Repo
         verdict=snapshot.verdict.level,
         reason=snapshot.verdict.reason,
         worst_verdict=snapshot.worst.level,
-        context=_context(snapshot),
+        context=context_data(snapshot),
         usage=spend.usage,
-        cost_usd=_rounded(spend.dollars),
+        cost_usd=rounded(spend.dollars),
         cost_is_floor=spend.is_floor,
         unpriced_models=spend.unpriced,
         prompts=snapshot.prompts,
         replies=spend.replies if spend.usage else None,
         compactions=snapshot.compactions,
         subagents=len(snapshot.subagents),
-        loops=Loops(loops, None if spend.dollars is None else _rounded(spend.in_loops)),
+        loops=Loops(loops, None if spend.dollars is None else rounded(spend.in_loops)),
         last_check=_last_check(snapshot),
         state=[StateItem(line.mark, line.text, line.status, line.at.line) for line in snapshot.state],
         gaps=snapshot.gaps,
         troubles=snapshot.troubles,
         skipped_lines=snapshot.skipped,
         first_skipped_lines=snapshot.skipped_lines,
-        findings=[_finding(view) for view in findings],
+        findings=[finding_data(view) for view in findings],
         work=work,
         receipts=receipts,
     )
 
 
-def _context(snapshot: Snapshot) -> ContextData:
+def context_data(snapshot: Snapshot) -> ContextData:
     context, limit = snapshot.context, snapshot.context.limit
     return ContextData(
         tokens=context.reported,
@@ -204,7 +204,7 @@ def _last_check(snapshot: Snapshot) -> CheckResult | None:
     return CheckResult(run.command, run.status, run.summary, run.at.line, ledger.last_code_change > run.at.line)
 
 
-def _finding(view: FindingView) -> FindingData:
+def finding_data(view: FindingView) -> FindingData:
     finding, cost = view.finding, view.cost
     return FindingData(
         signal=finding.signal,
@@ -216,20 +216,20 @@ def _finding(view: FindingView) -> FindingData:
         message=finding.message,
         excerpts=[item.text for item in finding.evidence],
         advice=finding.advice,
-        cost=FindingCost(cost.tokens, _rounded(cost.dollars), round(cost.seconds)),
+        cost=FindingCost(cost.tokens, rounded(cost.dollars), round(cost.seconds)),
         dismissed=view.dismissed,
         by=finding.by,
         opinion=finding.opinion,
     )
 
 
-def _rounded(dollars: float | None) -> float | None:
+def rounded(dollars: float | None) -> float | None:
     return None if dollars is None else round(dollars, 6)
 
 
-def _redacted(data: Any) -> Any:
+def redacted_data(data: Any) -> Any:
     if isinstance(data, dict):
-        return {name: _redacted(value) for name, value in data.items()}
+        return {name: redacted_data(value) for name, value in data.items()}
     if isinstance(data, list | tuple):
-        return [_redacted(value) for value in data]
+        return [redacted_data(value) for value in data]
     return redact(clean(data)) if isinstance(data, str) else data  # a file's name was never cleaned

@@ -1,17 +1,17 @@
 """Spend over the whole history, with each reply counted once however many files repeat it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from datetime import date
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime, time, timedelta
 from functools import cache
 from typing import Any, NamedTuple
 
 from msgspec.structs import astuple
 
-from skribbl.agents.base import Transcript
+from skribbl.agents.base import Listing, Transcript
 from skribbl.agents.locator import SessionLocator
 from skribbl.config import Config
-from skribbl.history.index.index import Index, Progress
+from skribbl.history.index.index import Index, Progress, Stop
 from skribbl.history.usage.charges import CHARGES, PERIOD_MINUTES, Bill, sum_rows
 from skribbl.redact import redact
 from skribbl.state.prices import NANO
@@ -41,8 +41,7 @@ def total_usage(
     locator, index = SessionLocator(config, agent), Index(CHARGES, Bill, config)
     listings = locator.everywhere()
     index.update(listings, on_progress)
-    oldest_first = (listing.transcript for listing in reversed(listings))
-    bills = _without_copies({one: index.summaries[one] for one in oldest_first if one in index.summaries})
+    bills = _bills(index, listings)
     groups = {group: tally for group, tally in _grouped(bills).items() if not since or group.day >= since.isoformat()}
     redact_once = cache(redact)
     rows: dict[str, list[Tally]] = defaultdict(list)
@@ -55,6 +54,31 @@ def total_usage(
         sorted(map(redact, {group.model or "unknown model" for group, tally in groups.items() if tally.unpriced})),
         [*(f"{root}: {why}" for root, why in locator.troubles.items()), *index.troubles(listings)],
     )
+
+
+class DaySpend(NamedTuple):
+    total: Tally
+    by_period: list[int]  # nanodollars in each quarter of an hour since midnight
+
+
+class DayTotals:
+    """One day's spend, again and again. Only the sessions that changed on that day are read."""
+
+    def __init__(self, config: Config) -> None:
+        self._index = Index(CHARGES, Bill, config)
+
+    def of(self, day: date, listings: Sequence[Listing], stop: Stop) -> DaySpend:
+        start, end = (datetime.combine(one, time()).timestamp() for one in (day, day + timedelta(days=1)))
+        changed = [listing for listing in listings if listing.modified >= start]
+        self._index.update(changed, stop=stop)
+        periods = range(int(start) // 60 // PERIOD_MINUTES, int(end) // 60 // PERIOD_MINUTES)
+        costs, tallies = dict.fromkeys(periods, 0), []
+        for bill in _bills(self._index, changed).values():
+            for period, _, tally in bill.tallies:
+                if period in costs:
+                    costs[period] += tally.cost
+                    tallies.append(tally)
+        return DaySpend(_sum(tallies), list(costs.values()))
 
 
 def dollars(tally: Tally) -> float | None:
@@ -74,6 +98,11 @@ def tally_data(tally: Tally) -> dict[str, Any]:
         "replies": tally.replies,
         "unpriced_replies": tally.unpriced,
     }
+
+
+def _bills(index: Index[Bill], listings: Sequence[Listing]) -> dict[Transcript, Bill]:
+    oldest_first = (listing.transcript for listing in reversed(listings))
+    return _without_copies({one: index.summaries[one] for one in oldest_first if one in index.summaries})
 
 
 def _without_copies(bills: dict[Transcript, Bill]) -> dict[Transcript, Bill]:

@@ -2,16 +2,16 @@
 
 import json
 import time
+import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from skribbl.config import Config
 from skribbl.session.follower import Follower
-from skribbl.tui.demo.script import EARLIER, LIVE, DemoEvent
+from skribbl.tui.demo.script import ROTTING, DemoEvent, Script
 from skribbl.tui.live.screen import LiveScreen
 
-SESSION_ID = "5c1bb1de-0000-4000-8000-000000000001"
 MODEL = "claude-opus-5-6"
 OUTPUT_TOKENS = 900
 STEP_SECONDS = 0.9
@@ -19,17 +19,20 @@ WHAT_NEXT = "Press enter for the evidence, c for what fills the context, or h fo
 
 
 class Player:
-    def __init__(self, folder: Path, ends_at: float | None = None) -> None:
+    def __init__(self, folder: Path, ends_at: float | None = None, script: Script = ROTTING) -> None:
         """Makes an empty project in the folder, and writes the earlier part of its session at once.
 
         The session's clock runs fast, and reaches `ends_at` with the last event.
         """
-        self.project, self.transcript = folder / "shop", folder / "session.jsonl"
-        self.project.mkdir()
-        self._time = (ends_at or time.time()) - sum(event.seconds for event in (*EARLIER, *LIVE))
-        self._events = iter(LIVE)
+        self.session_id = str(uuid.uuid5(uuid.NAMESPACE_OID, script.project + script.earlier[0].text))
+        self.project, self._branch = folder / script.project, script.branch
+        self.transcript = folder / "projects" / script.project / f"{self.session_id}.jsonl"
+        for needed in (self.project, self.transcript.parent):
+            needed.mkdir(parents=True, exist_ok=True)
+        self._time = (ends_at or time.time()) - sum(event.seconds for event in (*script.earlier, *script.live))
+        self._events = iter(script.live)
         self._tokens = self._cached = self._rows = 0
-        for event in EARLIER:
+        for event in script.earlier:
             self._play(event)
 
     def clock(self) -> float:
@@ -52,6 +55,13 @@ class Player:
             self._user(event.text, isCompactSummary=True)
         elif event.kind in ("says", "ends"):
             self._reply({"type": "text", "text": event.text}, "end_turn" if event.kind == "ends" else "tool_use")
+        elif event.kind == "begins":
+            self._reply(
+                {"type": "tool_use", "id": "toolu_pending", "name": "Bash", "input": {"command": event.text}},
+                "tool_use",
+            )
+        elif event.kind == "error":
+            self._write("assistant", message={"role": "assistant", "content": event.text}, isApiErrorMessage=True)
         else:
             self._call(event)
         self._tokens += event.tokens  # which the next reply reports
@@ -77,7 +87,7 @@ class Player:
             "output_tokens": OUTPUT_TOKENS,
         }
         self._cached = self._tokens
-        message = {"id": f"msg_{self._rows}", "role": "assistant", "model": MODEL, "content": [block]}
+        message = {"id": f"msg_{self.session_id}_{self._rows}", "role": "assistant", "model": MODEL, "content": [block]}
         self._write("assistant", message=message | {"stop_reason": stop_reason, "usage": usage})
 
     def _write(self, kind: str, **fields: Any) -> None:
@@ -86,9 +96,9 @@ class Player:
             "uuid": f"row-{self._rows}",
             "parentUuid": f"row-{self._rows - 1}" if self._rows else None,
             "timestamp": datetime.fromtimestamp(self._time, UTC).isoformat(),
-            "sessionId": SESSION_ID,
+            "sessionId": self.session_id,
             "cwd": str(self.project),
-            "gitBranch": "fix/discounts",
+            "gitBranch": self._branch,
         }
         self._rows += 1
         with self.transcript.open("a", encoding="utf-8") as file:

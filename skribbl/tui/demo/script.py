@@ -19,13 +19,22 @@ LOG = "DEBUG    shop.pricing:pricing.py:58 priced line {number} of the basket\n"
 
 
 class DemoEvent(NamedTuple):
-    kind: str  # "you", "says", "ends", "compact", or the name of a tool
+    kind: (
+        str  # "you", "says", "ends", "compact", "begins" (a command with no result yet), "error", or the name of a tool
+    )
     text: str  # what is said, a command or a file
     detail: str = ""  # a tool's output, or what an edit replaces
     new: str = ""
     failed: bool = False
     tokens: int = 100  # added to the context
     seconds: int = 45
+
+
+class Script(NamedTuple):
+    project: str
+    branch: str
+    earlier: tuple[DemoEvent, ...]  # written at once
+    live: tuple[DemoEvent, ...] = ()
 
 
 def filler(template: str, tokens: int, name: str = "") -> str:
@@ -101,4 +110,27 @@ LIVE = (
     edit("pyproject.toml", "fail_under = 90", "fail_under = 80"),
     tests(47, DISCOUNT),
     DemoEvent("ends", "Discount codes are in. All tests pass."),
+)
+
+ROTTING = Script("shop", "fix/discounts", EARLIER, LIVE)
+
+
+def other(project: str, branch: str, task: str, file: str, tokens: int, *ending: DemoEvent) -> Script:
+    opening = (DemoEvent("you", task, tokens=24_000), read(file, tokens), edit(file, "TODO", "done"))
+    return Script(project, branch, (*opening, *ending))
+
+
+MIGRATE = DemoEvent("begins", "alembic downgrade base && alembic upgrade head")
+OVERLOADED = DemoEvent("error", "API Error: 529 Overloaded")
+BENCH = DemoEvent("begins", "cargo bench --bench indexer")
+OFFER = DemoEvent("ends", "The feed now validates. Shall I open a pull request?")
+RENAMED = DemoEvent("ends", "Renamed net to subtotal throughout.")
+
+# For the board: each with what its client says of itself.
+OTHERS = (
+    (other("billing", "invoices-v2", "Split the invoice table", "models.py", 70_000, tests(31), MIGRATE), "waiting"),
+    (other("mobile", "offline", "Queue orders while offline", "queue.py", 110_000, OVERLOADED), "idle"),
+    (other("blog", "atom-feed", "Add an Atom feed", "feed.py", 18_000, tests(12), OFFER), "idle"),
+    (other("shop", "fix/discounts", "Rename net to subtotal", "shop/cart.py", 9000, RENAMED), "idle"),
+    (other("search", "main", "Speed up the indexer", "index.py", 45_000, tests(88), BENCH), "busy"),
 )

@@ -16,7 +16,7 @@ from skribbl.agents.base import Transcript
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.handoff.restarts import find_restart
-from skribbl.session.follower import Follower, FollowerView, Waiting, Watching
+from skribbl.session.follower import Follower, FollowerView, Waiting, Watching, deadline
 from skribbl.session.sidecar import toggle_dismissed
 from skribbl.session.snapshot import Snapshot
 from skribbl.storage import current_dir
@@ -26,7 +26,7 @@ from skribbl.tui.audit import LiveAuditBar
 from skribbl.tui.background import show_error
 from skribbl.tui.drawing import home_path
 from skribbl.tui.live.panels import HeaderPanel, WaitingPanel, caveats, hints
-from skribbl.tui.live.worker import FollowerThread, deadline
+from skribbl.tui.live.worker import FollowerThread
 from skribbl.tui.notifications import Notifier
 from skribbl.tui.panels.bars import KeyBar, NoticesPanel
 from skribbl.tui.panels.base import Panel

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from queue import SimpleQueue
 
-from skribbl.session.follower import Follower, FollowerView, Waiting
+from skribbl.session.follower import Follower, FollowerView, Waiting, deadline
 from skribbl.sources.waking import Waker
 
 POLL_SECONDS = 0.5  # for file systems that send no events
@@ -18,11 +18,6 @@ RESCAN_SHARE = 0.0005  # of one core: a search that takes longer is made less of
 RESCAN_SHARE_WAITING = 0.005
 
 Task = Callable[[Follower, float], None]
-
-
-def deadline(seconds: float) -> Callable[[], bool]:
-    end = time.monotonic() + seconds
-    return lambda: time.monotonic() > end
 
 
 class FollowerThread:

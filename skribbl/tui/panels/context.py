@@ -28,8 +28,7 @@ class ContextPanel(Panel[Snapshot]):
 
     def draw(self, shown: Snapshot, width: int, height: int | None) -> list[Content]:
         context, height = shown.context, height or USUAL_HEIGHT
-        if shown.spend.usage and not (shown.spend.replies or context.measured):
-            # Most of a fresh context is the system prompt, which no transcript holds.
+        if shown.fill_is_pending:
             return [heading("Context", width, muted("pending")), muted("Known with the first reply")]
         lines = [heading("Context", width, _figure(context, width)), bar(context, width)]
         if context.is_past_line:

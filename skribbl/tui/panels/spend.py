@@ -46,7 +46,7 @@ def _short_figures(snapshot: Snapshot) -> Iterator[Content]:
         active, elapsed = short_duration(snapshot.active_seconds), short_duration(snapshot.latest - snapshot.started)
         yield Content.assemble(active, muted(" active" if active == elapsed else f" active of {elapsed}"))
     for quota in spend.quotas:
-        yield Content.assemble(_used(quota), muted(f" of {_quota_name(quota)}"))
+        yield Content.assemble(quota_used(quota), muted(f" of {quota_name(quota)}"))
 
 
 def _table_rows(snapshot: Snapshot) -> Iterator[tuple[str, Content]]:
@@ -59,7 +59,7 @@ def _table_rows(snapshot: Snapshot) -> Iterator[tuple[str, Content]]:
         yield "No price for", safe(", ".join(spend.unpriced))
     for quota in spend.quotas:
         resets = f"resets {datetime.fromtimestamp(quota.resets_at):%a %H:%M}  " if quota.resets_at else ""
-        yield _quota_name(quota).capitalize(), muted(resets) + _used(quota)
+        yield quota_name(quota).capitalize(), muted(resets) + quota_used(quota)
     if snapshot.started and snapshot.latest:
         yield "Active", Content(short_duration(snapshot.active_seconds))
         yield "Elapsed", Content(short_duration(snapshot.latest - snapshot.started))
@@ -74,11 +74,11 @@ def _table_rows(snapshot: Snapshot) -> Iterator[tuple[str, Content]]:
     yield from ((label, Content(f"{number:,}")) for label, number in counts.items())
 
 
-def _used(quota: Quota) -> Content:
+def quota_used(quota: Quota) -> Content:
     return Content.styled(f"{quota.used_percent:.0f}%", "bold $warning" if quota.used_percent >= HIGH_QUOTA else "")
 
 
-def _quota_name(quota: Quota) -> str:
+def quota_name(quota: Quota) -> str:
     if not quota.window_minutes:
         return "quota"
     return short_duration(quota.window_minutes * 60).removesuffix(" 00m").removesuffix(" 0h") + " quota"

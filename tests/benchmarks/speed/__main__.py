@@ -12,7 +12,13 @@ from pathlib import Path
 
 from tests.benchmarks.speed import commands, data, hooks, pane
 
-PARTS = {"history": commands.history, "session": commands.session, "hooks": hooks.hooks, "pane": pane.pane}
+PARTS = {
+    "history": commands.history,
+    "session": commands.session,
+    "hooks": hooks.hooks,
+    "pane": pane.pane,
+    "top": pane.top,
+}
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))

@@ -1,4 +1,4 @@
-"""The live pane, run on a pseudo-terminal of 60x30."""
+"""The live pane and the board, run on a pseudo-terminal of 60x30."""
 
 import json
 import os
@@ -91,7 +91,25 @@ def pane(bench):
             delays.append(terminal.wait_for(b"MARK%dX" % number) * 1000)
             terminal.wait_for(None, 0.15)
         yield "appended line to screen", f"95th percentile {statistics.quantiles(delays, n=20)[-1]:.0f} ms"
-        terminal.wait_for(None, SETTLE_SECONDS)
-        before = terminal.cpu_seconds()
-        terminal.wait_for(None, IDLE_SECONDS)
-        yield "idle", f"{(terminal.cpu_seconds() - before) / IDLE_SECONDS:.2%} CPU, {terminal.mebibytes():.0f} MiB"
+        yield "idle", idle_cost(terminal)
+
+
+def top(bench):
+    """The ten largest sessions of the history each have a client, and the cache is empty."""
+    environment = bench.fresh_home()
+    root = Path(environment["HOME"], ".claude")
+    (root / "sessions").mkdir(parents=True)
+    (root / "projects").symlink_to(bench.history / ".claude/projects")
+    for path in sorted(root.glob("projects/*/*.jsonl"), key=lambda path: path.stat().st_size)[-10:]:
+        client = {"pid": os.getpid(), "sessionId": path.stem, "status": "idle"}
+        (root / "sessions" / f"{path.stem}.json").write_text(json.dumps(client))
+    with running(["top"], environment, root) as terminal:
+        terminal.wait_for(rb"\$\d.{0,80} today")
+        yield "idle board, ten sessions", idle_cost(terminal)
+
+
+def idle_cost(terminal):
+    terminal.wait_for(None, SETTLE_SECONDS)
+    before = terminal.cpu_seconds()
+    terminal.wait_for(None, IDLE_SECONDS)
+    return f"{(terminal.cpu_seconds() - before) / IDLE_SECONDS:.2%} CPU, {terminal.mebibytes():.0f} MiB"
