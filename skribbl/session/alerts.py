@@ -70,7 +70,7 @@ def _current(snapshot: Snapshot, config: NotifyConfig) -> Iterator[Alert]:
         yield Alert("fill", fill_key(snapshot.compactions), snapshot.started, "context filling up", message)
     if verdict.cause == "time":
         yield Alert("verdict", verdict.key, snapshot.started, LEVEL_WORDS[verdict.level], verdict.reason)
-    if status.state == "waiting" and config.when_waiting and snapshot.line:
+    if status.state == "waiting" and config.when_waiting and snapshot.ledger.requests:
         message = status.detail or f"{snapshot.agent_title} is waiting for you."
         yield Alert("waiting", key, status.since, "waiting for you", message)
 

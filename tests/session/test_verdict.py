@@ -116,6 +116,7 @@ def test_what_comes_too_soon_is_told_later_if_it_still_holds():
 
 def test_the_settings_choose_which_states_are_told():
     assert windows()(begun().says("Done.")) == []
+    assert windows(when_waiting=True)(Story(session_id="new").wait(5).row("system").client("idle")) == []
     assert windows(when_waiting=True)(begun().says("Done.")) == ["waiting"]
     assert windows(when_blocked=False)(begun(session_id="other").api_error("Overloaded")) == []
 
