@@ -14,7 +14,7 @@ from skribbl.redact import redact
 from skribbl.session.settings import load_config
 from skribbl.session.snapshot import LEVEL_MARKS, LEVEL_WORDS, Level, Snapshot
 from skribbl.session.take_snapshot import take_snapshot
-from skribbl.text import clip, money
+from skribbl.text import clip, money, short_tokens
 
 ANSI_COLOURS: dict[Level, int] = {"healthy": 32, "look": 33, "handoff": 31}
 SEPARATOR = " · "
@@ -51,11 +51,18 @@ def render(snapshot: Snapshot, width: int, *, colour: bool) -> str:
         if len(head + rest + SEPARATOR + part) > width:
             break
         rest += SEPARATOR + part
-    top = next((view.finding.message for view in snapshot.findings if view.active), "")
-    reason = top if verdict.level == "healthy" else verdict.reason
+    reason = _reason(snapshot)
     if reason and (room := width - len(head + rest + SEPARATOR)) >= MIN_REASON_WIDTH:
         rest += SEPARATOR + _fit(redact(reason), room)
     return f"\x1b[{code}m{head}\x1b[0m{rest}" if colour else head + rest
+
+
+def _reason(snapshot: Snapshot) -> str:
+    if snapshot.verdict.level != "healthy":
+        return snapshot.verdict.reason
+    if snapshot.context.is_past_line:
+        return f"past your {short_tokens(snapshot.context.warn_at)} line"
+    return snapshot.top_finding.finding.message if snapshot.top_finding else ""
 
 
 def _fit(text: str, cells: int) -> str:

@@ -29,6 +29,6 @@ def test_in_a_terminal_it_opens_the_list_or_the_session(arguments, first, monkey
     opened = []
     monkeypatch.setattr("skribbl.cli.screens.has_terminal", lambda: True)
     monkeypatch.setattr("sys.setswitchinterval", lambda _: None)
-    monkeypatch.setattr("skribbl.tui.app.SkribblApp.run", lambda app: opened.append(type(app._first_screen).__name__))
+    monkeypatch.setattr("skribbl.tui.app.SkribblApp.run", lambda app: opened.append(type(app.first_screen).__name__))
     assert review(*arguments).exit_code == 0
     assert opened == [first]

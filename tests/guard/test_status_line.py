@@ -52,3 +52,9 @@ def test_it_fits_every_width(story):
         text = render(snapshot, width, colour=False)
         assert 0 < cell_len(text) <= width
     assert render(snapshot, 12, colour=True) == "\x1b[31m▲ hand off\x1b[0m"
+
+
+def test_fill_past_the_line_is_named_beside_a_healthy_verdict(story):
+    line = render(story.fill(210_000).read().snapshot(), 80, colour=False)
+    assert line.startswith("✓ healthy · 21")
+    assert line.endswith("past your 200k line")

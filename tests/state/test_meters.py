@@ -40,11 +40,11 @@ def test_a_break_counts_as_five_minutes_of_work():
         (lambda story: story.says("Done."), "waiting"),
         (lambda story: story.read().interrupt(), "waiting"),
         (lambda story: story.says("Done.", final=False).wait(60), "waiting"),
-        (lambda story: story.read().wait(3600), "idle"),
+        (lambda story: story.read().wait(3600), "working"),
     ],
 )
 def test_status(step, status):
-    assert step(Story().user("Fix it")).snapshot().status == status
+    assert step(Story().user("Fix it")).snapshot().status.state == status
 
 
 def test_time_to_compaction_follows_the_pace_since_the_last_one():
