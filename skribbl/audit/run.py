@@ -14,7 +14,7 @@ from skribbl.audit.check import check_answer
 from skribbl.audit.plan import Cost, Plan, estimate, plan_audit, total
 from skribbl.audit.question import Question, next_question
 from skribbl.errors import PostponedError, SkribblError, naming_errors
-from skribbl.session.audits import Audit, read_audits, save_audit
+from skribbl.session.audits import Audit, Brief, read_audits, save_audit
 from skribbl.session.sidecar import audits_path
 from skribbl.storage import make_private_dir
 from skribbl.text import count
@@ -82,6 +82,9 @@ def _checked(plan: Plan, question: Question, reply: Reply) -> Audit:
         audit = check_answer(question, reply.text, plan.auditor.title, reply.tokens or 0, reply.dollars)
     except SkribblError as error:
         raise SkribblError(plan.auditor.failure(str(error))) from None
+    if audit.dropped and not (audit.episodes or audit.opinions or audit.brief != Brief()):
+        # Stored, it would mark the lines as audited, and no better model could read them.
+        raise SkribblError(plan.auditor.failure(f"the check dropped its whole answer ({audit.dropped[0]})"))
     # We know which lines were sent. Believing a model that says fewer would mean paying for the rest again.
     return replace(audit, last_line=question.last_line)
 

@@ -20,6 +20,7 @@ from skribbl.session.sidecar import audits_path
 from tests.audit.auditors import ANSWER, calls, completion, endpoint, program, toggle_story
 from tests.story import Story
 
+NO_FINDINGS = "print(json.dumps(dict(findings=[], last_line=4)))"
 KEY = "not-a-real-key"
 WITH_CHILD = (
     "child = subprocess.Popen(['/bin/sleep', '600']); open(os.environ['HOME'] + '/child', 'w').write(str(child.pid))"
@@ -119,6 +120,7 @@ def test_no_other_party_is_a_fallback(story, tmp_path):
         ("print('{\"findings\": [')", "the answer is not JSON"),
         ("sys.stdout.buffer.write(b'\\xff\\x1b[2J')", "the answer is not JSON"),
         ("", "it is empty"),
+        ("print(json.dumps(dict(findings=[], rules=[dict(line=1, text='Push')])))", "dropped its whole answer"),
         ("print('y' * 10**7, flush=True); time.sleep(600)", "printed far more than an answer"),
     ],
 )
@@ -205,7 +207,7 @@ def test_a_long_session_goes_in_parts_whatever_last_line_the_model_gives():
     story = Story().user("Fix it")
     for number in range(40):
         story.run(f"./step {number}", "done").says(f"Step {number} " + "went as it should. " * 30).user("go on")
-    configure(via="command", command=[program()], max_tokens=6000)
+    configure(via="command", command=[program(NO_FINDINGS)], max_tokens=6000)
     assert audit(story, "--yes").exit_code == 0
     parts = read_audits(story.transcript())
     lines = [line for part in parts for line in range(part.first_line, part.last_line + 1)]
@@ -218,7 +220,7 @@ def test_parts_that_end_in_abandoned_branches_are_never_paid_for_twice():
     for _ in range(30):
         line = story.user("Try this").line
         story.edit().says("Tried.").rewind_to(line).user("Go on " + "with the work. " * 60).says("Done.")
-    configure(via="command", command=[program()], max_tokens=6000)
+    configure(via="command", command=[program(NO_FINDINGS)], max_tokens=6000)
     result = audit(story, "--yes")
     prompts = [prompt for _, prompt, _ in calls()]
     assert len(set(prompts)) == len(prompts)
