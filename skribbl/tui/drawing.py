@@ -122,7 +122,8 @@ def flow(items: Iterable[Content], width: int, separator: Content = DOT) -> list
 
 def dotted(*items: Content) -> Content:
     """`shop · main`, without the items that are empty."""
-    return DOT.join(filter(None, items))
+    parts = [part for item in items if item for part in (DOT, item)]
+    return Content.assemble(*parts[1:])  # `join` counts the separator's width once too often, if it is cached
 
 
 def join_cells(cells: Sequence[Cell]) -> Content:

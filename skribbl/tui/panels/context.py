@@ -72,7 +72,7 @@ def _past_line(context: ContextView, width: int) -> Content:
     tokens = f"~{short_tokens(saving.tokens)}"
     price = f" ({money(saving.dollars)})" if saving.dollars else ""
     whole = Content.assemble(words, DOT, muted(f"a reset saves {tokens}{price} per reply"))
-    return whole if whole.cell_length <= width else Content.assemble(words, DOT, muted(f"reset: -{tokens[1:]}/reply"))
+    return whole if whole.cell_length <= width else Content.assemble(words, DOT, muted(f"reset saves {tokens}"))
 
 
 def _caption(context: ContextView, width: int) -> Content:

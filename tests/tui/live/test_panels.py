@@ -8,7 +8,7 @@ from skribbl.agents.base import Limit
 from skribbl.events import Quota
 from skribbl.session.snapshot import ContextView
 from skribbl.state.context import Point
-from skribbl.tui.drawing import shortened, wrap
+from skribbl.tui.drawing import DOT, dotted, muted, shortened, wrap
 from skribbl.tui.live.panels import caveats
 from skribbl.tui.panels.context import ContextPanel, bar, chart
 from skribbl.tui.panels.receipt import ReceiptPanel
@@ -104,3 +104,9 @@ def test_a_short_receipt_keeps_what_matters_most():
     heading, *lines = drawn(ReceiptPanel, story.snapshot(), height=4).split("\n")
     assert heading.endswith("1 file changed · 1 line hidden")
     assert lines == ["“The [b]fix is pushed.”", "! ran `git push -f`", "✗ pytest: 1 failed, 10 passed"]
+
+
+def test_dotted_items_know_their_width_after_they_were_measured():
+    items = (muted("shop"), muted("main"))
+    assert [item.cell_length for item in (*items, DOT)] == [4, 4, 3]
+    assert dotted(*items).cell_length == len("shop · main")
