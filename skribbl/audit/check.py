@@ -24,6 +24,7 @@ from skribbl.text import clean, clip, clip_middle
 
 SHORTEST_QUOTE = 2  # letters; a whole prompt may be "ok"
 MOST = 30  # items of one kind
+DISPUTED = ("false-claim", "unverified-claim", "ignored-instruction")  # two readers often differ on these
 _GAP = re.compile(r"…|\.\.\.")
 _CODE = re.compile(r"`([^`]+)`")
 
@@ -93,7 +94,7 @@ class _Checker:
             raise UnfoundedError("stale state with no compaction before it")
         quotes = sorted(finding.quotes, key=lambda quote: quote.line)
         evidence = tuple(Evidence(self._moment(quote.line), _inert(quote.text)) for quote in quotes)
-        sure = finding.confidence != "possible"
+        sure = finding.confidence == "certain" or (finding.confidence == "probable" and finding.kind not in DISPUTED)
         return Episode(
             finding.kind, sure, self._said(finding.what), self._moment(finding.evident), evidence, finding.over
         )

@@ -50,6 +50,8 @@ def _is_probe(problem: Problem, ledger: Ledger) -> bool:
 def _still_stands(problem: Problem, ledger: Ledger, began: int) -> bool:
     line = problem.last.line
     moved_on = line < began or any(commit.at.line > line for commit in ledger.commits)
+    if problem.set_aside and moved_on:
+        return False
     if not problem.check:
         return not moved_on and line > ledger.turn_start
     # A later pass of the same kind of check is most likely of the same tests, run in another way.
@@ -71,7 +73,7 @@ def failure_items(problems: list[Problem], ledger: Ledger) -> Iterator[Item]:
         names = dict.fromkeys(other.name.rpartition("::")[2] or other.detail for other in problem.failures[1:])
         if others := [name for name in names if name not in first.summary]:
             text += f"; also {listed((code(name, 100) for name in others), 160)}"
-        if problem.set_aside:
+        if problem.set_aside and problem.last.line > ledger.turn_start:
             text += ". It was called unrelated or expected"
         elif since := ledger.code_changed_since(problem.last.line):
             text += f". Not rerun since the edits to {listed(map(file_code, since), 80)}"

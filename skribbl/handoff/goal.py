@@ -23,9 +23,8 @@ def goal_items(task: list[Request], ledger: Ledger) -> Iterator[Item]:
     first, *later = task
     directions = [request for index, request in enumerate(later) if _gives_direction(request, later[index:])]
     if first.message.text or first.message.failures:
-        until = task.index(directions[0]) if directions else len(task)
-        label = f"{'Began with' if directions else 'Asked'}{_answered(task[:until])}"
-        yield _item("task", first, f"{label}: {_words(first, 900)}")
+        answered = _answered(task[:1] if directions else task)
+        yield _item("task", first, f"Asked{answered}: {_words(first, 900)}")
     brief = [one.rule for one in ledger.rules if one.at == first.at and one.in_document]
     if unseen := [quote(rule.text, 160) for rule in brief if rule.text not in first.message.text]:
         yield Item("brief", f"brief {first.at.line}", f"It also says: {listed(unseen, 900)}", (first.at.line,))
@@ -34,14 +33,14 @@ def goal_items(task: list[Request], ledger: Ledger) -> Iterator[Item]:
         yield Item("plan", f"plan {line}", f"Approved plan: {plain(ledger.plan.text, 320)}", (line,))
     if directions:
         latest = directions.pop()
-        yield _item("latest", latest, f"Latest{_answered(task[task.index(latest) :])}: {_words(latest, 500)}")
+        yield _item("latest", latest, f"Latest direction{_answered(task[task.index(latest) :])}: {_words(latest, 500)}")
     decided = {standing.at for standing in ledger.rules if standing.rule.kind == "choice" and not standing.in_document}
     steering = [request for request in directions if request.at in decided or _is_substantial(request)]
     steering = sorted(steering, key=lambda request: (request.at in decided, request.at.line))[-DIRECTIONS_SHOWN:]
     if steering := sorted(steering, key=lambda request: request.at.line):
-        answered = any(request.finished for request in task[task.index(steering[-1]) :])
+        done = any(request.finished for request in task[task.index(steering[-1]) :])
         said = "; ".join(_words(request, 260) for request in steering)
-        text = f"Said in between{', and answered' if answered else ''}: {said}"
+        text = f"Said in between{', and answered' if done else ''}: {said}"
         yield Item("direction", f"directions {first.at.line}", text, tuple(request.at.line for request in steering))
 
 
@@ -51,7 +50,8 @@ def _answered(requests: list[Request]) -> str:
     for request in requests[1:]:
         if request.message.intent == "assent" or not last.finished:
             last = request
-    return f", answered at L{last.finished}" if last.finished else ""
+    unread = last.via == "queued" and not last.calls  # the reply that followed was about the work before it
+    return f", answered at L{last.finished}" if last.finished and not unread else ""
 
 
 def _is_substantial(request: Request) -> bool:

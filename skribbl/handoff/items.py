@@ -33,7 +33,7 @@ Kind = Literal[
 SECTIONS: dict[str, tuple[Kind, ...]] = {
     "Goal": ("task", "brief", "plan", "direction", "latest"),
     "Constraints": ("rule",),
-    "Decided earlier": ("decision",),
+    "Earlier choices and answers": ("decision",),
     "Still broken": ("failure", "report"),
     "Tried and failed": ("dead end",),
     "State of the work": ("commits", "files", "check", "false claim", "disk"),

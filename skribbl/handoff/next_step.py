@@ -51,5 +51,5 @@ def todos_item(ledger: Ledger, began: int) -> Iterator[Item]:
     todos = sorted((todo for todo in ledger.todos if todo.status != "done"), key=lambda todo: todo.status != "active")
     prompts_since = sum(request.at.line > ledger.todos_at for request in ledger.requests)
     if todos and ledger.todos_at > began and prompts_since < STALE_LIST:
-        text = f"Open in the agent's task list: {listed((quote(todo.text, 110) for todo in todos), 450)}."
+        text = f"Not yet ticked off in the agent's task list: {listed((quote(todo.text, 110) for todo in todos), 450)}."
         yield Item("todos", "todos", text, (ledger.todos_at,))

@@ -69,7 +69,7 @@ def files_item(snapshot: Snapshot, began: int) -> Iterator[Item]:
         label += f" under {code(root)}"
     deleted = {path for path, file in touched.items() if file.state == "deleted"}
     shown = (code(path.removeprefix(root)) + (" (deleted)" if path in deleted else "") for path in paths)
-    text = f"{label}, latest first: {listed(shown, 700)}."
+    text = f"{label}: {listed(shown, 700)}."
     later = [path for path, file in touched.items() if file.last.line > committed]
     if later and not snapshot.subagent_files:
         some = f" the edits to {listed(map(file_code, later), 80)}" if len(later) < len(touched) else ""
@@ -94,7 +94,7 @@ def checks_item(ledger: Ledger) -> Iterator[Item]:
         older = [] if tested else [run for run in older if run.check.kind == "test"][:1]
     parts = []
     if current:
-        parts.append(f"Passed{' after the last edit' if ledger.last_code_change else ''}: {_runs(current)}.")
+        parts.append(f"Passed{' after the last edit to code' if ledger.last_code_change else ''}: {_runs(current)}.")
     if older:
         parts.append(f"Passed earlier, but not run on the code as it stands: {_runs(older)}.")
     if parts:

@@ -48,7 +48,9 @@ class Repository(Struct):
             made = [Commit(action.at, sha[:7], clip(subject, 90), branch) for branch, sha, subject in printed]
             if not made and (succeeded or (len(verbs) > 1 and verbs[-1] != "commit" and "nothing to" not in output)):
                 made = [Commit(action.at, "", "")]
-            if made and "--amend" in action.call.target:
+            if any(commit.branch == "detached" for commit in made):
+                made = [Commit(action.at, "", "")]  # within a rebase, so its place on the branch is not known
+            elif made and "--amend" in action.call.target:
                 del self.commits[-1:]
             self.commits = [*self.commits, *made][-MAX_KEPT:]
             self.failed_commit = None if made else action.at

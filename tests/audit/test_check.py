@@ -171,3 +171,12 @@ def test_by_hand_with_a_fenced_answer_and_a_session_that_grew(story, tmp_path):
     assert "Lines 1 to 8: 1 finding; 0 items dropped" in skribbl("audit", "--answer", str(tmp_path / "answer")).stdout
     assert "audit" in [finding["by"] for finding in json.loads(skribbl("report", "--json").stdout)["findings"]]
     assert "lines 9 to 9" in skribbl("audit", "--print-prompt").stdout
+
+
+@pytest.mark.parametrize(
+    ("kind", "confidence", "sure"),
+    [("error-loop", "probable", True), ("error-loop", "possible", False), ("false-claim", "probable", False)],
+)
+def test_a_finding_on_what_the_agent_said_warns_only_if_it_is_certain(story, kind, confidence, sure):
+    answer = finding(quote(8, "on the left now"), kind=kind) | {"confidence": confidence}
+    assert [episode.sure for episode in audited(story, findings=[answer]).episodes] == [sure]

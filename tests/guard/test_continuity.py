@@ -45,7 +45,7 @@ def test_compaction(story):
 def test_regrounding_tells_what_runs_showed_and_not_what_was_claimed(story):
     story.edit().passes().says("All tests pass. The build succeeds.")
     context = story.hook("SessionStart-compact")["additionalContext"]
-    assert "Passed after the last edit: `pytest -q`" in context
+    assert "Passed after the last edit to code: `pytest -q`" in context
     assert "build succeeds" not in context
 
 

@@ -72,8 +72,8 @@ def test_follow_ups_and_greetings_do_not_open_a_task():
     story = Story().user("hello").says("Hello.").user("Add a CSV export for orders").edit("export.py").says("Added.")
     goal = section(note(story.user("Put the date column first").edit("export.py")), "Goal")
     assert goal.split("\n")[1:] == [
-        "- Began with, answered at L6: “Add a CSV export for orders” [L3]",
-        "- Latest: “Put the date column first” [L7]",
+        "- Asked, answered at L6: “Add a CSV export for orders” [L3]",
+        "- Latest direction: “Put the date column first” [L7]",
     ]
 
 
@@ -252,3 +252,8 @@ def test_the_agents_account_keeps_a_command_and_marks_longer_code():
 def test_a_call_that_the_user_stopped_is_not_the_next_step():
     story = Story().user("Fix the discount").edit().says("I will clear the lock.", final=False).refuse("rm index.lock")
     assert "The user stopped the agent's last call" in section(note(story), "Next step")
+
+
+def test_an_operator_is_no_question_to_the_user():
+    story = Story().user("Fix the discount").edit().says("The default now uses ?? so that zero is kept.")
+    assert "waiting" not in note(story)

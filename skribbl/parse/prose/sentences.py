@@ -7,7 +7,9 @@ from skribbl.parse.prose.vocabulary import word_set
 
 MAX_PROSE = 12_000
 MAX_SENTENCE = 600
-_SENTENCE_END = re.compile(r"[.!?。！？；](?:(?<=[。！？；])|(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<!\.\.)(?=\s))")
+_SENTENCE_END = re.compile(
+    r"[.!?。！？；](?:(?<=[。！？；])|(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<!\.\.)(?<![ `]\?\?)(?=\s))"
+)
 _ATTACHED = re.compile(r"\[(?:[Ii]mage|Pasted text)[^]\n]{0,30}] ?|\[([^]\n]{1,100})]\([^)\s]{1,300}\)")
 _MARKER = re.compile(r"(?:(?:[-*•+]|#{1,6}) +)?(?:\d{1,2}[.)] +)?(?:[✅✔✓🎉]\ufe0f? *)?")
 _PASTED = re.compile(
