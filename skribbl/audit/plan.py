@@ -61,7 +61,7 @@ class Plan(Struct, frozen=True):
 def plan_audit(transcript: Transcript, config: Config, at: int | None = None) -> Plan | None:
     """For all that is not yet audited, up to line `at`. None if nothing is. It sends nothing."""
     whole = next_question(transcript, replace(config, audit=replace(config.audit, max_tokens=MAX_NUMBER)), at)
-    if not whole or whole.first_line > whole.last_line:
+    if not whole:
         return None
     auditor = choose_auditor(config, whole.snapshot)
     instructions = round(INSTRUCTIONS.stat().st_size / BYTES_PER_TOKEN)  # each part repeats them

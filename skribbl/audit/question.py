@@ -68,13 +68,17 @@ def next_question(transcript: Transcript, config: Config, at: int | None = None)
     earlier = snapshot.audits[-1] if snapshot.audits else None
     first = earlier.last_line + 1 if earlier else 1
     new = [step for step in steps if step.last_line >= first]
-    story = list(compact_lines(new))
-    if not story:
+    story, last = list(compact_lines(new)), session.readers[MAIN].cursor.line
+    if not story or first > last:
         return None
-    last = session.readers[MAIN].cursor.line
-    if (fitting := _last_fitting_line(story, config.audit.max_tokens - OTHER_TOKENS)) and first <= fitting < last:
-        shorter = next_question(transcript, config, fitting)
-        return shorter and replace(shorter, is_last=False)
+    if too_much := _first_line_without_room(story, config.audit.max_tokens - OTHER_TOKENS):
+        # An audit that ends in an abandoned branch counts for nothing.
+        state = session.streams[MAIN].state
+        ends = [step.last_line for step in new if not state.is_abandoned(step.last_line)]
+        end = max((line for line in ends if line < too_much), default=min(ends, default=last))
+        if end < last:
+            shorter = next_question(transcript, config, end)
+            return shorter and replace(shorter, is_last=False)
     findings = _findings_to_judge(snapshot, first)
     sections = (
         INSTRUCTIONS.read_text("utf-8").strip(),
@@ -93,12 +97,12 @@ def _tokens(text: str) -> int:
     return round(len(text.encode("utf-8", "replace")) / BYTES_PER_TOKEN)
 
 
-def _last_fitting_line(story: list[str], room: int) -> int | None:
+def _first_line_without_room(story: list[str], room: int) -> int | None:
     """None if all of it fits."""
     for text in story:
         room -= _tokens(text)
         if room < 0:
-            return int(text.partition(" ")[0].removeprefix("L")) - 1
+            return int(text.partition(" ")[0].removeprefix("L"))
     return None
 
 

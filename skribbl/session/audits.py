@@ -93,7 +93,7 @@ def _read(path: Path) -> list[Audit]:
 def audits_until(line: int, transcript: Transcript, state: StreamState) -> tuple[Audit, ...]:
     """Those that read nothing after this line, and did not end in a branch that was since abandoned."""
     audits = [audit for audit in read_audits(transcript) if audit.last_line <= line]
-    live = [one for one in audits if not any(first <= one.last_line < end for first, end in state.abandoned)]
+    live = [audit for audit in audits if not state.is_abandoned(audit.last_line)]
     return tuple(sorted(live, key=lambda audit: audit.last_line))
 
 

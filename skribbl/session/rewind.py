@@ -48,7 +48,7 @@ def _state_before(line: int, stream: Stream, part: Part, prices: Prices) -> Stre
     for event in _read_again(part, stream.name, start, line):
         if isinstance(event, Usage):
             state.clock.meter(event, prices.cost(event))
-        if isinstance(event, About) or not any(first <= event.line < end for first, end in stream.state.abandoned):
+        if isinstance(event, About) or not stream.state.is_abandoned(event.line):
             replay.apply(event)
         else:
             state.clock.tick(event)

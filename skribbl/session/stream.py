@@ -48,6 +48,9 @@ class StreamState(Struct):
     saved_turns: list[SavedTurn] = []
     abandoned: list[tuple[int, int]] = []  # from a line up to, and not including, another
 
+    def is_abandoned(self, line: int) -> bool:
+        return any(first <= line < end for first, end in self.abandoned)
+
 
 class Stream:
     def __init__(self, name: str, config: Config, state: StreamState | None = None) -> None:

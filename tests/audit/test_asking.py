@@ -215,7 +215,7 @@ def test_a_long_session_goes_in_parts_whatever_last_line_the_model_gives():
     assert len(calls()) == len(parts) > 2
 
 
-def test_parts_that_end_in_abandoned_branches_are_never_paid_for_twice():
+def test_a_session_with_many_rewinds_is_audited_to_its_end_and_no_part_twice():
     story = Story().user("Fix it")
     for _ in range(30):
         line = story.user("Try this").line
@@ -224,7 +224,7 @@ def test_parts_that_end_in_abandoned_branches_are_never_paid_for_twice():
     result = audit(story, "--yes")
     prompts = [prompt for _, prompt, _ in calls()]
     assert len(set(prompts)) == len(prompts)
-    assert (result.exit_code == 0) == (read_audits(story.transcript())[-1].last_line == story.line)
+    assert (result.exit_code, read_audits(story.transcript())[-1].last_line) == (0, story.line)
 
 
 @pytest.mark.parametrize(
