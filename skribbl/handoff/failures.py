@@ -30,7 +30,7 @@ def real_failures(ledger: Ledger, began: int) -> list[Problem]:
 
 def _is_probe(problem: Problem, ledger: Ledger) -> bool:
     """A look, a one-off script, a scratch file, an editor's complaint, or a run that was meant to fail."""
-    if problem.origin in ("edit", "tool"):
+    if problem.origin in ("edit", "tool") or (problem.transient and problem.last.line < ledger.turn_start):
         return True
     if problem.origin == "blocked":
         return problem.count < 2

@@ -71,14 +71,14 @@ def _item(kind: Kind, request: Request, text: str) -> Item:
 
 
 def _gives_direction(request: Request, since: list[Request]) -> bool:
-    """A question or a chore matters only while it is open or the last, and a "yes" only with what it accepted."""
+    """Other than a task, a prompt matters only while it is open or the last, and a "yes" only with what it accepted."""
     intent = request.message.intent
     if intent == "assent":
         return bool(request.refers_to)
     if intent in ("task", "report") or request.via == "answer":
         return True
     is_open = not any(later.finished for later in since)
-    if intent == "question" and len(since) == 1:
+    if len(since) == 1 and intent != "chore" and request.says_what_to_do and not request.message.confirms:
         return True
     return (request.says_what_to_do or bool(request.message.pasted)) and (
         is_open or (request.edits > 0 and intent != "chore")

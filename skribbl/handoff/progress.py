@@ -6,9 +6,10 @@ from posixpath import commonpath
 from skribbl.events import MAIN
 from skribbl.handoff.disk import Disk
 from skribbl.handoff.items import Item
-from skribbl.handoff.wording import code, command_in, file_code, listed, names_its_command, plain, quote, sentence
+from skribbl.handoff.wording import code, command_in, listed, names_its_command, plain, quote, sentence
 from skribbl.parse.paths import file_name, is_prose, is_scratch
 from skribbl.parse.prose.replies import ParsedReply
+from skribbl.parse.shell.commands import parse_command
 from skribbl.session.snapshot import Snapshot
 from skribbl.state.checks import Run
 from skribbl.state.facts import ROUTINE, WEAKENING, describe
@@ -39,7 +40,7 @@ def commits_item(ledger: Ledger, began: int) -> Iterator[Item]:
     if commits:
         subjects = listed((quote(commit.subject, 80) for commit in commits), 300)
         parts.append(f"committed on {code(commits[0].branch)}, latest first: {subjects}")
-    left = bool(commits) and ledger.branch not in ("", "HEAD", commits[0].branch)
+    left = bool(commits) and commits[0].in_session_folder and ledger.branch not in ("", "HEAD", commits[0].branch)
     if not left and (pull_request := ledger.pull_request_since(began)):
         parts.append(f"pull request {code(pull_request)}")
     # The client names the branch of its own folder, which says little if the work is in another checkout.
@@ -70,10 +71,6 @@ def files_item(snapshot: Snapshot, began: int) -> Iterator[Item]:
     deleted = {path for path, file in touched.items() if file.state == "deleted"}
     shown = (code(path.removeprefix(root)) + (" (deleted)" if path in deleted else "") for path in paths)
     text = f"{label}: {listed(shown, 700)}."
-    later = [path for path, file in touched.items() if file.last.line > committed]
-    if later and not snapshot.subagent_files:
-        some = f" the edits to {listed(map(file_code, later), 80)}" if len(later) < len(touched) else ""
-        text += f" No commit was seen since{some}."
     yield Item("files", "files", text, tuple(file.last.line for file in touched.values())[:1])
 
 
@@ -118,7 +115,7 @@ def false_claim_items(snapshot: Snapshot) -> Iterator[Item]:
     for view in snapshot.findings:
         finding = view.finding
         if view.active and finding.rank and finding.signal == "false-claim" and finding.source == MAIN:
-            yield Item("false claim", finding.id, f"Not true: {plain(finding.message, 300)}.", (finding.latest.line,))
+            yield Item("false claim", finding.id, f"Not true: {plain(finding.message, 300)}", (finding.latest.line,))
 
 
 def disk_item(snapshot: Snapshot, disk: Disk) -> Iterator[Item]:
@@ -151,9 +148,9 @@ def side_effect_items(ledger: Ledger, began: int) -> Iterator[Item]:
     ]
     for fact in sorted(facts, key=lambda fact: fact.kind in ROUTINE):
         yield Item("side effect", f"{fact.kind} {fact.subject}", sentence(plain(describe(fact), 220)), (fact.at.line,))
-    if jobs := [
-        job for job in reversed(ledger.running_jobs) if job.kind == "shell" and job.target and job.line >= began
-    ][:3]:
+    jobs = [job for job in reversed(ledger.running_jobs) if job.kind == "shell" and job.target and job.line >= began]
+    # A check ends by itself, and its result often comes in a form that is not recognised.
+    if jobs := [job for job in jobs if job.line > ledger.turn_start or not parse_command(job.target).checks][:3]:
         text = f"Started in the background, and not seen to end: {listed((code(job.target, 80) for job in jobs), 200)}."
         yield Item("side effect", "jobs", text, tuple(sorted(job.line for job in jobs)))
 

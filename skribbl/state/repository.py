@@ -23,6 +23,7 @@ class Commit(Struct, frozen=True):
     sha: str  # empty if git was told to be quiet
     subject: str
     branch: str = ""
+    in_session_folder: bool = False  # and not in another checkout, whose branch the client does not name
 
 
 class Repository(Struct):
@@ -45,7 +46,10 @@ class Repository(Struct):
             self.branch = switches[-1]
         if "commit" in verbs:
             printed = _COMMIT.findall(output)
-            made = [Commit(action.at, sha[:7], clip(subject, 90), branch) for branch, sha, subject in printed]
+            made = [
+                Commit(action.at, sha[:7], clip(subject, 90), branch, branch == self.branch)
+                for branch, sha, subject in printed
+            ]
             if not made and (succeeded or (len(verbs) > 1 and verbs[-1] != "commit" and "nothing to" not in output)):
                 made = [Commit(action.at, "", "")]
             if any(commit.branch == "detached" for commit in made):

@@ -180,3 +180,15 @@ def test_by_hand_with_a_fenced_answer_and_a_session_that_grew(story, tmp_path):
 def test_a_finding_on_what_the_agent_said_warns_only_if_it_is_certain(story, kind, confidence, sure):
     answer = finding(quote(8, "on the left now"), kind=kind) | {"confidence": confidence}
     assert [episode.sure for episode in audited(story, findings=[answer]).episodes] == [sure]
+
+
+def test_the_audits_summary_stands_for_what_was_answered_and_committed(story):
+    story.user("Also make it bigger").edit("bar.css").commit().says("It is bigger.")
+    before = draft_note(story.snapshot(), Config()).markdown()
+    audited(story, task=GOOD["task"])
+    after = draft_note(story.snapshot(), Config()).markdown()
+    assert [("make it bigger" in note, "Changed: " in note) for note in (before, after)] == [
+        (True, True),
+        (False, False),
+    ]
+    assert "In the audit's words: Move the toggle; it is still on the right." in after

@@ -99,7 +99,8 @@ class ParsedReply:
     def passage(self, width: int) -> str:
         """On one line. If it is too long, whole sentences go from the middle."""
         text = _CODE_BLOCK.sub(_inline, self.text) if len(self.text) <= MAX_REPLY else self.prose
-        lines = [line.strip().strip("| ").replace(" | ", ": ") for line in without_code(text).split("\n")]
+        lines = [line.strip() for line in _LINK.sub(r"\1", without_code(text)).split("\n")]
+        lines = [line.strip("| ").replace(" | ", ": ") if line.startswith("|") else line for line in lines]
         said = [one for one in sentences(lines) if one.strip("-_*:| ")]
         said = [one if one.endswith(tuple(".!?:;。！？")) else f"{one}." for one in said]
         head: list[str] = []
