@@ -8,7 +8,7 @@ from skribbl.state.clock import Moment
 from skribbl.state.ledger import Ledger
 from skribbl.state.request import Request
 
-BASE_ODDS = 1 / 16  # that a prompt opens a new task, before any sign is seen
+BASE_ODDS = 1 / 20  # that a prompt opens a new task, before any sign is seen
 MUCH_WORK = 10  # calls
 
 
@@ -55,7 +55,6 @@ def _odds(request: Request, before: list[Request], after: list[Request]) -> floa
         (request.new_words, 2),
         (request.branched, 2),
         (request.planned, 2),
-        (bool(new_files) and not old_files, 1.5),
         (request.calls >= MUCH_WORK, 2),
         (bool(old_files and new_files) and len(new_files & old_files) <= len(new_files) / 4, 2),
         (len(terms(message.text)) >= 8, 1.5),
