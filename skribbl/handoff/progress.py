@@ -64,7 +64,7 @@ def files_item(snapshot: Snapshot, began: int) -> Iterator[Item]:
     if not paths:
         return
     paths.sort(key=lambda path: is_prose(path) and (path not in touched or touched[path].last.line < ledger.turn_start))
-    label, root = "Changed", ""
+    label, root = "Edited", ""
     if len(paths) > 2 and all(path.startswith("/") for path in paths):  # work in another checkout
         root = commonpath(paths).rstrip("/") + "/"
         label += f" under {code(root)}"
@@ -93,7 +93,7 @@ def checks_item(ledger: Ledger) -> Iterator[Item]:
     if current:
         parts.append(f"Passed{' after the last edit to code' if ledger.last_code_change else ''}: {_runs(current)}.")
     if older:
-        parts.append(f"Passed earlier, but not run on the code as it stands: {_runs(older)}.")
+        parts.append(f"Passed before the latest edits: {_runs(older)}.")
     if parts:
         yield Item("check", "passed", " ".join(parts), tuple(runs[0].at.line for runs in (current, older) if runs))
 
