@@ -58,7 +58,7 @@ def _odds(request: Request, before: list[Request], after: list[Request]) -> floa
         (request.calls >= MUCH_WORK, 2),
         (bool(old_files and new_files) and len(new_files & old_files) <= len(new_files) / 4, 2),
         (len(terms(message.text)) >= 8, 1.5),
-        (before[-1].committed, 1.5),
+        (before[-1].committed, 2),
         (request.after_pause, 1.5),
         (request.after_question, 0.6),
         (request.calls < 3, 0.5),
