@@ -18,7 +18,7 @@ def gather(snapshot: Snapshot, disk: Disk | None = None) -> list[Item]:
     began = task[0].at.line if task else 0
     problems = failures.real_failures(ledger, began)
     items = [
-        *goal.goal_items(task, ledger),
+        *goal.goal_items(task, ledger, failing=bool(problems)),
         *goal.constraint_items(began, ledger),
         *failures.failure_items(problems, ledger),
         *failures.dead_end_items(problems, task, ledger),

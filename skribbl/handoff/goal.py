@@ -17,13 +17,14 @@ DECISIONS_SHOWN = 6
 SUBSTANTIAL = 4  # terms
 
 
-def goal_items(task: list[Request], ledger: Ledger) -> Iterator[Item]:
+def goal_items(task: list[Request], ledger: Ledger, *, failing: bool) -> Iterator[Item]:
+    """While a failure is open, the last request is not called answered, which would read as done."""
     if not task:
         return
     first, *later = task
     directions = [request for index, request in enumerate(later) if _gives_direction(request, later[index:])]
     if first.message.text or first.message.failures:
-        answered = _answered(task[:1] if directions else task)
+        answered = "" if failing and not directions else _answered(task[:1] if directions else task)
         yield _item("task", first, f"Asked{answered}: {_words(first, 900)}")
     brief = [one.rule for one in ledger.rules if one.at == first.at and one.in_document]
     if unseen := [quote(rule.text, 160) for rule in brief if rule.text not in first.message.text]:
@@ -33,7 +34,8 @@ def goal_items(task: list[Request], ledger: Ledger) -> Iterator[Item]:
         yield Item("plan", f"plan {line}", f"Approved plan: {plain(ledger.plan.text, 320)}", (line,))
     if directions:
         latest = directions.pop()
-        yield _item("latest", latest, f"Latest direction{_answered(task[task.index(latest) :])}: {_words(latest, 500)}")
+        answered = "" if failing else _answered(task[task.index(latest) :])
+        yield _item("latest", latest, f"Latest direction{answered}: {_words(latest, 500)}")
     decided = {standing.at for standing in ledger.rules if standing.rule.kind == "choice" and not standing.in_document}
     steering = [request for request in directions if request.at in decided or _is_substantial(request)]
     steering = sorted(steering, key=lambda request: (request.at in decided, request.at.line))[-DIRECTIONS_SHOWN:]
