@@ -157,7 +157,6 @@ class Snapshot(Struct, frozen=True):
     ledger: Ledger  # of the main stream; a copy that nothing else changes
     skipped: int  # lines
     skipped_lines: tuple[int, ...]  # the first few, of the main file
-    unknown_types: dict[str, int]
     troubles: tuple[str, ...]
     progress: float  # below 1 while the transcript is still being read, and totals are partial
     audits: tuple[Audit, ...] = ()  # oldest first

@@ -1,6 +1,5 @@
 """Taking a snapshot of a session."""
 
-from collections import Counter
 from collections.abc import Iterable
 
 import msgspec
@@ -81,7 +80,6 @@ def take_snapshot(session: Session, now: float) -> Snapshot:
         ledger=ledger,
         skipped=sum(reader.skipped for reader in readers.values()),
         skipped_lines=tuple(readers[MAIN].skipped_lines if MAIN in readers else ()),
-        unknown_types=dict(sum((Counter(reader.parser.unknown) for reader in readers.values()), Counter())),
         troubles=tuple(filter(None, (*session.troubles.values(), main.clock.trouble))),
         progress=session.progress,
         audits=audits,
