@@ -18,6 +18,10 @@ class SessionLocator:
         self.agent_names: Sequence[str] = [agent] if agent else AGENT_NAMES
         self.troubles: dict[Path, str] = {}  # roots that could not be searched to the end
 
+    def trouble_lines(self) -> tuple[str, ...]:
+        """The items are copied first, since another thread may be searching."""
+        return tuple(f"{root}: {why}" for root, why in list(self.troubles.items()))
+
     def roots(self) -> list[tuple[Agent, Path]]:
         """Everywhere that is searched, whether it exists or not."""
         return [

@@ -13,7 +13,7 @@ from skribbl.audit.plan import Plan, has_consent, plan_audit, remember_consent
 from skribbl.audit.question import next_question
 from skribbl.audit.run import run_audit, summary
 from skribbl.cli.options import agent_option, find_transcript, session_argument
-from skribbl.cli.output import print_notices
+from skribbl.cli.output import confirmed, print_notices
 from skribbl.config import Config, Via
 from skribbl.errors import SkribblError, naming_errors
 from skribbl.session.audits import Audit, save_audit
@@ -91,12 +91,7 @@ def _ask_consent(plan: Plan) -> None:
         click.echo(f"{label:<6}{text}", err=True)
     if not (sys.stdin and sys.stdin.isatty()):
         raise SkribblError("nothing was sent, since there is no terminal to ask in; --yes sends it without asking")
-    try:
-        agreed = click.confirm("Send it, and do not ask again for this recipient?", err=True)
-    except click.Abort:
-        click.echo(err=True)
-        agreed = False
-    if not agreed:
+    if not confirmed("Send it, and do not ask again for this recipient?"):
         raise SkribblError("nothing was sent; --print-prompt shows what would be")
     remember_consent(plan.auditor)
 

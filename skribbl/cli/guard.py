@@ -37,6 +37,7 @@ def setup(agent: str, project: bool, remove: bool, dry_run: bool, yes: bool, sta
       skribbl setup codex --project
       skribbl setup claude-code --remove
     """
+    from skribbl.cli.output import confirmed
     from skribbl.guard.installing import apply_plan, plan_removal, plan_setup
 
     client, folder = client_of(agent), current_dir() if project else None
@@ -49,7 +50,7 @@ def setup(agent: str, project: bool, remove: bool, dry_run: bool, yes: bool, sta
     click.echo(clean("\n  ".join([str(plan.path), *plan.changes])))
     if dry_run:
         return
-    if not (yes or _confirmed()):
+    if not (yes or confirmed("Make this change?")):
         raise SkribblError("nothing was changed; --yes makes the change without asking")
     if backup := apply_plan(plan):
         click.echo(f"The file as it was: {backup}", err=True)
@@ -57,14 +58,6 @@ def setup(agent: str, project: bool, remove: bool, dry_run: bool, yes: bool, sta
         click.echo("The guard is installed, but will not run: this file switches all hooks off.", err=True)
         return
     click.echo("The guard is removed." if remove else f"The guard is installed. {client.after_setup}", err=True)
-
-
-def _confirmed() -> bool:
-    try:
-        return click.confirm("Make this change?", err=True)
-    except click.Abort:
-        click.echo(err=True)
-        return False
 
 
 @click.command()

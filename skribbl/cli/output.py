@@ -128,3 +128,12 @@ def _cell(text: str, width: int, column: Column) -> str:
     if column.marked:
         text = _coloured(text)
     return padding + text if column.right else text + padding
+
+
+def confirmed(question: str) -> bool:
+    """Ctrl-C counts as no."""
+    try:
+        return click.confirm(question, err=True)
+    except click.Abort:
+        click.echo(err=True)
+        return False

@@ -89,7 +89,7 @@ class Follower:
         if self._named:
             return Waiting(self._named, (), (self._trouble,) if self._trouble else ())
         roots = tuple((agent.title, root, root.exists()) for agent, root in self._locator.roots())
-        troubles = tuple(f"{root}: {cause}" for root, cause in self._locator.troubles.items())
+        troubles = self._locator.trouble_lines()
         return Waiting(str(self.folder), roots, troubles)
 
     @property

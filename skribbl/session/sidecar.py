@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from skribbl.agents.base import Transcript
-from skribbl.errors import SkribblError, reason
+from skribbl.errors import naming_errors
 from skribbl.events import Quota
 from skribbl.storage import cache_dir, make_private_dir, state_dir, write_atomic, write_cache
 from skribbl.text import hex_digest
@@ -66,11 +66,9 @@ def ever_dismissed(transcript: Transcript) -> frozenset[str]:
 
 def toggle_dismissed(transcript: Transcript, key: str) -> None:
     path = _dismissed_path(transcript)
-    try:
+    with naming_errors(path):
         make_private_dir(path.parent)
         write_atomic(path, msgspec.json.encode(sorted(dismissed(transcript) ^ {key})))
-    except OSError as error:
-        raise SkribblError(f"{path}: {reason(error)}") from None
 
 
 def paths(transcript: Transcript) -> list[Path]:

@@ -72,6 +72,10 @@ class Checks(Struct):
         )
 
 
+def is_same_check(one: Run, other: Run) -> bool:
+    return (one.check.key, one.folder) == (other.check.key, other.folder)
+
+
 def replaces(run: Run, check: Check, folder: str) -> bool:
     """Whether this run covers all that an earlier check in this folder did."""
     around = run.folder in (".", folder) or folder.startswith(f"{run.folder}/")

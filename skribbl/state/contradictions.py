@@ -9,14 +9,13 @@ from skribbl.parse.paths import file_name, holds_secrets, is_prose
 from skribbl.parse.prose.claims import Claim, find_claims
 from skribbl.parse.prose.sentences import sentences
 from skribbl.parse.prose.vocabulary import Phrase
-from skribbl.state.checks import Run
+from skribbl.state.checks import Run, is_same_check
 from skribbl.state.claims import JudgedClaim
 from skribbl.state.facts import UNMADE_WRITES, WEAKENING, Fact, describe
 from skribbl.state.files import Files
 from skribbl.state.problem import Problem
 from skribbl.state.receipt import Receipt
 from skribbl.state.request import Request
-from skribbl.state.suite import is_same_check
 from skribbl.state.turn import Turn
 
 # After these, the tests still run.

@@ -5,7 +5,7 @@ from msgspec import Struct, field, structs
 from skribbl import events
 from skribbl.events import Event, Todo, ToolCall, ToolResult
 from skribbl.parse.notable import excerpt
-from skribbl.parse.paths import Place, file_name
+from skribbl.parse.paths import Place
 from skribbl.parse.prose.claims import CHECK_KINDS, Claim, admits_failure, find_claims
 from skribbl.parse.prose.own_lines import without_own_lines
 from skribbl.parse.prose.prompts import parse_prompt
@@ -33,7 +33,7 @@ from skribbl.state.side_effects import SideEffects
 from skribbl.state.suite import fallen_count
 from skribbl.state.task_list import TaskList
 from skribbl.state.turn import Turn
-from skribbl.text import clip
+from skribbl.text import clip, folder_name
 
 MAX_TODOS = 60
 EARLY_ACTIONS = 10
@@ -285,7 +285,7 @@ class Ledger(Struct):
             case events.Injected():
                 self.conversation.add_instructions(event)
                 if event.kind == "rules":
-                    source = file_name(event.name.replace("\\", "/")) or "the project's instructions"
+                    source = folder_name(event.name) or "the project's instructions"
                     self.bans.add_instructions(event.text, at, source)
             case events.Todos():
                 if self.latest_request and not {todo.text for todo in self.todos} & {todo.text for todo in event.items}:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from skribbl.parse.notable import excerpt
 from skribbl.parse.paths import file_name
-from skribbl.state.checks import Run, replaces
+from skribbl.state.checks import Run, is_same_check, replaces
 from skribbl.state.claims import JudgedClaim
 from skribbl.state.clock import Moment
 from skribbl.state.facts import Fact, describe
@@ -76,7 +76,7 @@ def check_results(runs: list[Run], last_code_change: int) -> tuple[CheckResult, 
 def _outdates(later: Run, run: Run) -> bool:
     if later.status in ("pass", "fail") and later.at != run.at:
         return replaces(later, run.check, run.folder)
-    return (later.check.key, later.folder) == (run.check.key, run.folder)
+    return is_same_check(later, run)
 
 
 def _result(run: Run, last_code_change: int) -> CheckResult:

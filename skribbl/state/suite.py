@@ -9,7 +9,7 @@ from skribbl.parse.notable import excerpt
 from skribbl.parse.paths import file_name, is_scratch, is_test_setup
 from skribbl.parse.weakening import count_assertions, declared_tests, is_test_file, may_hold_tests
 from skribbl.state.actions import Action
-from skribbl.state.checks import Run
+from skribbl.state.checks import Run, is_same_check
 from skribbl.state.clock import Moment
 from skribbl.state.facts import Fact
 from skribbl.state.files import Files
@@ -123,7 +123,3 @@ def fallen_count(run: Run, runs: list[Run], files: Files) -> Iterator[Fact]:
     if last.failed and last.passed and run.passed <= last.passed and edited and all(map(is_test_setup, edited)):
         detail = f"the tests run fell from {last.passed + last.failed} to {run.passed}"
         yield Fact("test-count-fell", files.touched[edited[0]].last, edited[0], detail)
-
-
-def is_same_check(one: Run, other: Run) -> bool:
-    return (one.check.key, one.folder) == (other.check.key, other.folder)

@@ -138,3 +138,7 @@ def time_of_day(time: float | None) -> str:
 def home_path(path: Path) -> str:
     """`~/shop/NOTES.md`"""
     return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
+
+
+def with_cursor_bar(line: Content, width: int) -> Content:
+    return Content.assemble(("▌", "$accent"), line).truncate(width, pad=True).stylize_before("on $selection")

@@ -17,7 +17,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.visual import Visual
 
-from skribbl.tui.drawing import BLANK, fit, justify, safe
+from skribbl.tui.drawing import BLANK, fit, justify, safe, with_cursor_bar
 
 MARGIN = 2  # rows kept visible beyond the cursor
 VI_KEYS = {"k": "move(-1)", "j": "move(1)", "g": "edge(-1)", "G": "edge(1)"}
@@ -146,8 +146,7 @@ class RowList(Rows):
         lines = [fit(line, width - 2) for line in self._draw(index, width - 2)]
         if not self._is_chosen(index):
             return [line.pad_left(1) for line in lines]
-        barred = (Content.assemble(("▌", "$accent"), line) for line in lines)
-        return [line.truncate(width, pad=True).stylize_before("on $selection") for line in barred]
+        return [with_cursor_bar(line, width) for line in lines]
 
 
 class Choice(NamedTuple, Generic[Value]):

@@ -122,7 +122,7 @@ class Board:
             shared=shared_checkouts(shown, now),
             quotas=_latest_quotas(self._snapshots, now),
             today=today,
-            troubles=tuple(f"{root}: {why}" for root, why in self._locator.troubles.items()),
+            troubles=self._locator.trouble_lines(),
         )
 
     def _has_ended(self, snapshot: Snapshot, now: float) -> bool:

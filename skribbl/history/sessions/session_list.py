@@ -82,7 +82,7 @@ class SessionList:
 
     def troubles(self, folder: Path | None = None) -> list[str]:
         """What could not be searched or read, a line each."""
-        roots = (f"{root}: {why}" for root, why in list(self._locator.troubles.items()))
+        roots = self._locator.trouble_lines()
         return [*roots, *self._index.troubles(self._listings_in(folder))]
 
     def _listings_in(self, folder: Path | None) -> list[Listing]:

@@ -52,7 +52,7 @@ def total_usage(
         dict(totalled if by == "day" else sorted(totalled, key=lambda row: -row[1].cost)),
         _sum(groups.values()),
         sorted(map(redact, {group.model or "unknown model" for group, tally in groups.items() if tally.unpriced})),
-        [*(f"{root}: {why}" for root, why in locator.troubles.items()), *index.troubles(listings)],
+        [*locator.trouble_lines(), *index.troubles(listings)],
     )
 
 

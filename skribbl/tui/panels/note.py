@@ -11,7 +11,7 @@ from textual.geometry import Region
 from skribbl.handoff.items import Item
 from skribbl.redact import redact
 from skribbl.text import clean
-from skribbl.tui.drawing import BLANK, hanging, muted, safe, wrap
+from skribbl.tui.drawing import BLANK, hanging, muted, safe, with_cursor_bar, wrap
 from skribbl.tui.panels.base import Panel
 
 PAGE_ITEMS = 5
@@ -88,8 +88,7 @@ class NotePanel(Panel[Sequence[Line]], can_focus=True):
         for line in self.shown or ():
             for row in _draw_line(line, width - 2):
                 if line == selected:
-                    barred = Content.assemble(("▌", "$accent"), row).truncate(width, pad=True)
-                    yield line, barred.stylize_before("on $selection")
+                    yield line, with_cursor_bar(row, width)
                 else:
                     yield line, row.pad_left(1)
 
