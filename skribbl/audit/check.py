@@ -71,6 +71,7 @@ def check_answer(question: Question, text: str, model: str, tokens: int = 0, dol
 class _Checker:
     def __init__(self, question: Question) -> None:
         self._question = question
+        self._ran = [_normal(step.text) for step in question.steps if step.kind == "shell"]
         self._steps: dict[int, list[Step]] = defaultdict(list)
         for step in question.steps:
             for line in {step.line, step.last_line}:
@@ -155,10 +156,9 @@ class _Checker:
 
     def _said(self, text: str) -> str:
         """The model's own sentence. A command in it must be one that ran."""
-        ran = [_normal(step.text) for step in self._question.steps if step.kind == "shell"]
         for code in _CODE.findall(text):
             is_command = " " in code and (code.partition(" ")[0] in word_set("programs") or parse_command(code).checks)
-            if is_command and not any(_holds(command, code) for command in ran):
+            if is_command and not any(_holds(command, code) for command in self._ran):
                 raise UnfoundedError("a command that never ran")
         return _inert(text)
 

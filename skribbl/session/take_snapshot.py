@@ -42,11 +42,12 @@ def take_snapshot(session: Session, now: float) -> Snapshot:
     subagents = {name: state for name, state in others.items() if state.ledger.actions or state.ledger.remarks}
     spend = _spend(session, client)
     audits = audits_until(session.readers[MAIN].cursor.line if MAIN in session.readers else 0, session.transcript, main)
-    findings = _findings(session, {MAIN: main, **others}, audits, priced=spend.dollars is not None)
+    dismissed = sidecar.dismissed(session.transcript)
+    findings = _findings({MAIN: main, **others}, audits, dismissed, priced=spend.dollars is not None)
     context = _context(session, shown, client)
     ledger = main.ledger
     opening = ledger.opening_request or next(iter(ledger.requests), None)
-    verdict = judge_session(findings, context, main, config.context.long_minutes, sidecar.dismissed(session.transcript))
+    verdict = judge_session(findings, context, main, config.context.long_minutes, dismissed)
     readers = session.readers
     return Snapshot(
         transcript=session.transcript,
@@ -166,9 +167,9 @@ def _cost_of_loops(findings: Iterable[Finding]) -> int:
 
 
 def _findings(
-    session: Session, states: dict[str, StreamState], audits: tuple[Audit, ...], *, priced: bool
+    states: dict[str, StreamState], audits: tuple[Audit, ...], dismissed: frozenset[str], *, priced: bool
 ) -> tuple[FindingView, ...]:
-    dismissed, views = sidecar.dismissed(session.transcript), []
+    views = []
     for name, state in sorted(states.items()):
         # Once a subagent has reported back, its troubles are over.
         over = name != MAIN and (not state.clock.working or state.clock.spoke_last)

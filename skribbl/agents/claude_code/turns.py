@@ -73,8 +73,8 @@ class Turns(Struct):
     def deliver(self, prompt: Prompt, row: ClaudeRow, line: int) -> Iterator[Event]:
         self.working = True
         self.waiting = [queued for queued in self.waiting if queued.text != prompt.text]
-        if digest(prompt.text) in self.emitted:
-            self.emitted.remove(digest(prompt.text))
+        if self.emitted and (mark := digest(prompt.text)) in self.emitted:
+            self.emitted.remove(mark)
         elif row.type == "user" and row.parent_uuid is not UNSET:
             yield from self.branch.extend(prompt, row, line)
         else:

@@ -93,7 +93,7 @@ def _claims_in(sentence: str, admits: bool) -> Iterator[Claim]:
     if edited and (file := _SOURCE_FILE.match(phrase.text, edited.end())) and not phrase.up_to(edited).has("hedges"):
         yield Claim("edited", shown, admits=admits, path=file[1])
     admits = admits or phrase.has("qualifies")
-    for clause in _plain_clauses(words):
+    for clause in dict.fromkeys(_plain_clauses(words)):  # most clauses are their own only part
         yield from _check_claims(clause, shown, admits)
         yield from _action_claims(clause, shown, admits)
 

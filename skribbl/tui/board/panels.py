@@ -78,7 +78,8 @@ class TodayPanel(Panel[BoardView]):
             first, end = index * width // len(periods), (index + 1) * width // len(periods)
             for column in range(first, max(end, first + 1)):
                 columns[column] = max(columns[column], cost)
-        chart = ("".join(block(cost, max(columns), rows, row) for cost in columns) for row in reversed(range(rows)))
+        top = max(columns)
+        chart = ("".join(block(cost, top, rows, row) for cost in columns) for row in reversed(range(rows)))
         axis = "".join(f"{hour}h".ljust(width // len(HOURS), "┈") for hour in HOURS)
         return [figures, *(Content.styled(line, f"$accent {SHADE}") for line in chart), muted(axis)]
 
