@@ -164,7 +164,7 @@ def account_items(task: list[Request], ledger: Ledger) -> Iterator[Item]:
             break
         if remark.closing and len(remark.text) >= SHORTEST_FINDING:
             yield Item("account", f"said {remark.at.line}", quote(remark.text, 1200), (remark.at.line,))
-            if len(later) < len(task) and task[-1 - len(later)].message.intent != "question":
+            if task[-1 - len(later)].message.intent != "question":
                 break  # but an answer to a side question does not say how the work stands
         elif not later and not ledger.remarks[-1].closing:
             findings.append(remark)

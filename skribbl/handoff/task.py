@@ -44,12 +44,10 @@ def _odds(request: Request, before: list[Request], after: list[Request]) -> floa
         return 0
     old_files = {path for earlier in before for path in earlier.files}
     new_files = {path for later in after for path in later.files}
+    only_greetings = all(len(terms(earlier.message.text)) < 3 and earlier.calls < 3 for earlier in before)
     signs = (
         (request.via == "plan" or bool(request.note), 20),
-        (
-            all(len(terms(earlier.message.text)) < 3 and earlier.calls < 3 for earlier in before),
-            20,
-        ),  # only "hello" so far
+        (only_greetings, 20),
         (request.via == "command", 3),
         (message.new_matter or Phrase(message.text).starts("moves_on"), 3),
         (request.new_words, 2),

@@ -46,7 +46,6 @@ class Problem(Struct):
     # "superseded": its check now fails in another way. "left": the work went on without it.
     state: Literal["open", "fixed", "superseded", "left"] = "open"
     closed: Moment | None = None
-    working_command: tuple[str, str] | None = None  # the command that then succeeded, and its folder
     fixes: list[Moment] = []  # earlier fixes that did not hold
     edited_to_fix: bool = False  # and not cured by a rerun or another command
     set_aside: bool = False  # someone called it unrelated or expected

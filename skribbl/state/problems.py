@@ -9,7 +9,6 @@ from skribbl.state.problem import Problem
 
 MAX_PROBLEMS = 40
 JUST_NOW = 6  # calls
-ONE_LINER = 160  # characters; a longer command is a one-off script, and not worth remembering
 LEFT_AFTER = {"check": 150, "command": 25, "tool": 8, "edit": 15, "blocked": 60}  # calls with no sign of it
 
 
@@ -80,16 +79,9 @@ class Problems(Struct):
         elif "pass" in verdicts:
             problem.state, problem.closed = "fixed", action.at
             problem.edited_to_fix = files.last_code_change > problem.last.line
-            differs = _unfiltered(action.rerun) != _unfiltered(problem.command)
-            if differs and untouched and age <= JUST_NOW and not action.is_trivial and len(action.rerun) < ONE_LINER:
-                problem.working_command = (action.rerun, action.folder)
         elif age > LEFT_AFTER[problem.origin]:
             problem.state, problem.closed = "left", action.at
 
 
 def _importance(problem: Problem) -> tuple[bool, ...]:
     return problem.state == "open", problem.origin == "check", problem.count > 1
-
-
-def _unfiltered(command: str) -> str:
-    return command.partition("|")[0].replace("2>&1", "").strip()

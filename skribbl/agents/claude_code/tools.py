@@ -102,8 +102,8 @@ def _read_shell(result: ToolResult, extras: Extras) -> None:
         if extras.interrupted or result.output.startswith("[Request interrupted"):
             result.status = "cancelled"
     elif result.status == "ok":
-        emitted = _JOB.search(result.output, 0, 200)
-        if job := extras.background_task_id or (emitted and emitted[1]):
+        announced = _JOB.search(result.output, 0, 200)
+        if job := extras.background_task_id or (announced and announced[1]):
             result.status, result.job = "running", str(job)
         else:
             result.exit_code = 0
