@@ -1,6 +1,8 @@
 """Bringing a session up to date for a hook: from its transcript, then from what the client reported."""
 
 import time
+from collections.abc import Callable
+from itertools import count
 
 from msgspec import structs
 
@@ -14,6 +16,7 @@ from skribbl.guard.memory import Memory, UnrecordedCall
 from skribbl.session import checkpoint, sidecar
 from skribbl.session.session import Session
 
+MIN_RECORDS = 300  # are read however slow the machine is, so a hook that keeps up is never silenced
 MAX_CPU_SECONDS = 1.0  # of CPU, so that a busy machine does not make a short session too long
 MAX_WALL_SECONDS = 3.0
 MAX_UNRECORDED = 40
@@ -24,9 +27,9 @@ def load_session(transcript: Transcript, config: Config) -> Session:
     """The session, read to its end. If that takes too long, the next call goes on from where this one gave up."""
     if transcript.path.exists() and not transcript.path.is_file():  # reading a pipe might never end
         raise SkribblError(f"{transcript}: is not a file")
-    cpu_deadline, deadline = time.process_time() + MAX_CPU_SECONDS, time.monotonic() + MAX_WALL_SECONDS
+    out_of_time = _time_limit()
     session = checkpoint.resume(transcript, config)
-    changed = session.catch_up(lambda: time.process_time() > cpu_deadline or time.monotonic() > deadline)
+    changed = session.catch_up(out_of_time)
     saved = not changed or checkpoint.save(session)
     if MAIN in session.troubles:
         raise SkribblError(session.troubles[MAIN])
@@ -34,6 +37,13 @@ def load_session(transcript: Transcript, config: Config) -> Session:
         outlook = "the next call reads on" if saved else "and the cache cannot be written"
         raise SkribblError(f"{transcript}: too much to read in time; {outlook}")
     return session
+
+
+def _time_limit() -> Callable[[], bool]:
+    """A question to ask after each record: is it time to stop reading?"""
+    cpu_deadline, deadline = time.process_time() + MAX_CPU_SECONDS, time.monotonic() + MAX_WALL_SECONDS
+    records = count(1)
+    return lambda: next(records) > MIN_RECORDS and (time.process_time() > cpu_deadline or time.monotonic() > deadline)
 
 
 def merge_report(transcript: Transcript, new: sidecar.ClientReport) -> None:

@@ -97,7 +97,13 @@ def test_a_damaged_checkpoint_and_memory_are_rebuilt(call, story, damage):
     assert '"deny"' in call(HOOK, payload)
 
 
+def test_a_short_session_is_read_whole_on_the_slowest_machine(call, story, monkeypatch):
+    monkeypatch.setattr(loading, "MAX_CPU_SECONDS", -1)
+    assert '"deny"' in call(HOOK, story.attempts(5).payload("PreToolUse-Edit"))
+
+
 def test_too_much_to_read_is_read_over_several_calls(call, story, monkeypatch):
+    monkeypatch.setattr(loading, "MIN_RECORDS", 0)
     monkeypatch.setattr(loading, "MAX_CPU_SECONDS", -1)
     payload = story.attempts(5).payload("PreToolUse-Edit")
     said = [call(HOOK, payload) for _ in range(story.line + 1)]
