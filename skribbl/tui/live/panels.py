@@ -6,6 +6,7 @@ from pathlib import Path
 from textual.content import Content
 
 from skribbl.agents.registry import agent_named
+from skribbl.handoff.corrections import correction_to_pin
 from skribbl.session.follower import SwitchReason, Waiting, Watching
 from skribbl.session.snapshot import Snapshot
 from skribbl.text import count, short_tokens
@@ -56,6 +57,8 @@ class WaitingPanel(Panel[Waiting]):
 
 def hints(view: Watching) -> Iterator[Notice]:
     snapshot, switch = view.snapshot, view.switch
+    if snapshot.progress == 1 and correction_to_pin(snapshot):
+        yield Notice("p", "Pin your correction as a rule", "$accent")
     if snapshot.good_moment and snapshot.progress == 1:
         yield Notice("h", f"Good moment to hand off: {snapshot.good_moment}", "$accent")
     if switch:

@@ -15,6 +15,7 @@ from textual.screen import Screen
 from skribbl.agents.base import Transcript
 from skribbl.config import Config
 from skribbl.errors import SkribblError
+from skribbl.handoff.corrections import correction_to_pin
 from skribbl.handoff.restarts import find_restart
 from skribbl.session.follower import Follower, FollowerView, Waiting, Watching, deadline
 from skribbl.session.sidecar import toggle_dismissed
@@ -62,6 +63,7 @@ class LiveScreen(Screen[None]):
         Binding(
             "d", "dismiss_finding", "Dismiss", tooltip="Dismiss the verdict or the chosen finding, or bring that back"
         ),
+        Binding("p", "pin", "Pin", tooltip="Pin a correction that you had to repeat, as a rule"),
         Binding("a", "audit", "Audit", tooltip="Have a fresh model read the session, or stop it"),
         Binding("r", "review", "Review", tooltip="Step through this session"),
         Binding("c", "window", "Context", tooltip="See what fills the context"),
@@ -188,6 +190,14 @@ class LiveScreen(Screen[None]):
         else:
             self._handoff_pending = True
             self.notify("The note will be written as soon as the whole session is read.")
+
+    def action_pin(self) -> None:
+        from skribbl.tui.live.pin import PinScreen
+
+        if self.snapshot and (correction := correction_to_pin(self.snapshot)):
+            self.app.push_screen(PinScreen(self.snapshot, correction), lambda _: self._show(self.view))
+        else:
+            self.notify("There is no repeated correction to pin.", timeout=2)
 
     def action_audit(self) -> None:
         if self.snapshot:
