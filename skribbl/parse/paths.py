@@ -7,9 +7,8 @@ from functools import lru_cache
 from msgspec import Struct
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/|[~$%]")
-_SCRATCH = re.compile(
-    r"^(?:/(?:tmp|private|var/folders|var/tmp|dev)/|[$%])|/Temp/|(?:^|/)\.\w+/(?:plans|projects|tmp|memory)/"
-)
+_TEMPORARY = re.compile(r"^/(?:tmp|private|var/folders|var/tmp)/|/Temp/")
+_SCRATCH = re.compile(rf"{_TEMPORARY.pattern}|^(?:/dev/|[$%])|(?:^|/)\.\w+/(?:plans|projects|tmp|memory)/")
 _PROSE = re.compile(r"(?:\.(?:md|mdx|rst|txt|adoc)|(?:^|/)(?:LICENSE|CHANGELOG|README|\.gitignore))$", re.IGNORECASE)
 _SECRETS = re.compile(r"(?:^|/)(?:\.env[\w.-]*|\.n(?:pm|et)rc|(?:credentials|secrets)\.?\w*)$|\.(?:env|pem|key)$")
 _BUILD_TEXT = re.compile(r"(?:CMakeLists|requirements[\w-]*)\.txt$")
@@ -53,6 +52,10 @@ def _slashed(path: str) -> str:
 def is_scratch(path: str) -> bool:
     """Whether a path from `Place.relative` is scratch work: a temporary file, or the agent's own plan or memory."""
     return bool(_SCRATCH.search(path))
+
+
+def is_temporary(path: str) -> bool:
+    return bool(_TEMPORARY.search(path))
 
 
 @lru_cache(maxsize=1024)

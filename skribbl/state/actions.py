@@ -8,9 +8,10 @@ from msgspec import Struct, structs
 from skribbl.events import Change, JobEnded, ResultStatus, ToolCall, ToolKind, ToolResult
 from skribbl.parse.output.errors import Failure, find_failures, mask
 from skribbl.parse.output.outcome import Outcome, outcome_of
-from skribbl.parse.paths import Place
+from skribbl.parse.paths import Place, file_name
 from skribbl.parse.prose.own_lines import OWN_MARK
 from skribbl.parse.shell.commands import Command, FileRead, FileWrite, parse_command
+from skribbl.parse.shell.notable import restored_paths
 from skribbl.state.clock import Moment
 from skribbl.text import clip, digest
 
@@ -25,6 +26,10 @@ HOUSEKEEPING |= {"install", "uninstall", "add", "restart", "stop", "fmt", "forma
 IDLE = {"echo", "printf", "true", ":", "sleep", "write-output", "write-host", "start-sleep"}
 _NUMBER = re.compile(r"\d+")
 _DENIED_BY_GUARD = re.compile(rf"(?:.{{0,120}} )?{OWN_MARK} {OWN_DENIAL}")  # after the client's own preamble
+_FILE_ERROR = re.compile(
+    r"^(?:(?:cp|mv|rm|ln|tee|touch): |sed: can't read |error: pathspec |fatal: (?:bad source|invalid reference)).*",
+    re.MULTILINE,
+)
 _NOTHING = re.compile(r"\s*$|No (?:matches|files|results) |Found 0 |\(.*no output\)")
 
 
@@ -41,6 +46,7 @@ class Action(Struct):
     failures: tuple[Failure, ...] = ()
     changes: tuple[Change, ...] = ()  # those that landed, with paths relative to the project
     reads: tuple[FileRead, ...] = ()
+    restored: tuple[str, ...] = ()  # files and folders that git put back as they were last committed
     path: str = ""  # of a read or an edit
     key: int = 0  # equal for calls that ask the same
     repeated: bool = False  # the same call gave the same result a little earlier, with nothing changed since
@@ -216,9 +222,20 @@ def _read_command(action: Action, result: ToolResult, place: Place) -> list[Chan
         action.failures = action.outcome.failures if action.outcome.status == "fail" else ()
     if action.verdict != "fail":
         action.reads = tuple(structs.replace(read, path=place.relative(read.path)) for read in command.reads)
+    if command.git and action.verdict != "fail":
+        action.restored = tuple(map(place.relative, restored_paths(command)))
     if result.changes or (action.verdict == "fail" and not command.checks and len(command.steps) == 1):
         return list(result.changes)
-    return [_as_change(write) for write in command.writes]
+    return [_as_change(write) for write in _writes_made(command, result.output)]
+
+
+def _writes_made(command: Command, output: str) -> list[FileWrite]:
+    """Without those that an error message names. If it names none of them, any may have failed."""
+    errors = "\n".join(_FILE_ERROR.findall(output[:COMPARED_OUTPUT])) if command.writes else ""
+    if not errors:
+        return list(command.writes)
+    made = [write for write in command.writes if file_name(write.path) not in errors]
+    return made if len(made) < len(command.writes) else [write for write in made if write.content]
 
 
 def _as_change(write: FileWrite) -> Change:

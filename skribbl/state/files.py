@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from skribbl.events import Change
 from skribbl.parse.edits import changed_lines, is_comment, is_debugging
-from skribbl.parse.paths import holds_secrets, is_prose, is_scratch, is_source
+from skribbl.parse.paths import holds_secrets, is_prose, is_scratch, is_source, is_temporary
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.text import clip, digest
@@ -22,6 +22,8 @@ class TouchedFile(Struct):
     edits: int = 0
     state: Literal["changed", "written", "deleted"] = "changed"
     created: bool = False  # its first change wrote it whole
+    scratch: bool = False
+    restored: bool = False  # git has since put it back
 
 
 class Mutation(Struct, frozen=True, array_like=True):
@@ -50,17 +52,30 @@ class Files(Struct):
             record = self.touched.pop(change.path, None)
             if not record:
                 record = TouchedFile(action.at.line, action.at, created=change.how == "write")
-            record.last, record.edits = action.at, record.edits + 1
+                record.scratch = is_scratch(change.path) and not _is_in_a_checkout(change)
+            record.last, record.edits, record.restored = action.at, record.edits + 1, False
             if change.how == "delete":
                 record.state = "deleted"
             elif record.state == "deleted" or (record.edits == 1 and change.how == "write"):
                 record.state = "written"
             self.touched[change.path] = record
+        for target in action.restored:
+            self._restore(target)
         if action.mutates and not action.changes:
             self.mutations.append(Mutation(action.at, "", action.label))
         del self.mutations[:-MAX_MUTATIONS]
         while len(self.touched) > MAX_FILES:
             del self.touched[next(iter(self.touched))]
+
+    def _restore(self, target: str) -> None:
+        """Git leaves a new file alone."""
+        for path, record in self.touched.items():
+            in_target = path.startswith(f"{target}/") or (target == "." and not path.startswith(("/", "~")))
+            if path == target or (in_target and not record.created):
+                record.restored = True
+
+    def is_scratch(self, path: str) -> bool:
+        return self.touched[path].scratch if path in self.touched else is_scratch(path)
 
     def mutations_since(self, line: int) -> list[Mutation]:
         return [mutation for mutation in self.mutations if mutation.at.line > line]
@@ -74,7 +89,12 @@ class Files(Struct):
         return next((record.last.line for _, record in self._code()), 0)
 
     def _code(self) -> Iterator[tuple[str, TouchedFile]]:
-        return (item for item in reversed(self.touched.items()) if not is_prose(item[0]) and not is_scratch(item[0]))
+        return ((path, file) for path, file in reversed(self.touched.items()) if not (file.scratch or is_prose(path)))
+
+
+def _is_in_a_checkout(first: Change) -> bool:
+    """A temporary file that was there before the agent edited it belongs to a clone."""
+    return is_temporary(first.path) and bool(first.old) and is_source(first.path)
 
 
 def _mutation(change: Change, at: Moment, experiment: bool) -> Mutation:

@@ -318,7 +318,7 @@ class Ledger(Struct):
             for request in self.requests[-5:]:
                 if request.message.sets_aside:
                     self.problems.set_named_aside(request.message.text)
-        self.turn.add_action(action)
+        self.turn.add_action(action, self.files)
         self.task_list.add_action(action)
         self.effects.add_action(action, self.turn, self.branch)
         for run in runs:

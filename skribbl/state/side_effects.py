@@ -129,11 +129,8 @@ class SideEffects(Struct):
     def _add_git(self, action: Action, command: Command, branch: str) -> None:
         if not command.git:
             return
-        for write in command.writes:
-            if write.how == "restore":
-                self._restore(join_path(action.folder, write.path))
-        if any("--hard" in arguments for arguments in git_steps(command, "reset")):
-            self._restore(".")
+        for path in action.restored:
+            self._restore(path)
         refused = refused_paths(command, action.output)
         for path in added_paths(command):
             self.drop("add-refused", subject=join_path(action.folder, path))

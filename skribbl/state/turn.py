@@ -6,7 +6,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from skribbl.events import Change
-from skribbl.parse.paths import file_name, is_prose, is_scratch, is_source
+from skribbl.parse.paths import file_name, is_prose, is_source
 from skribbl.parse.prose.replies import ParsedReply
 from skribbl.parse.shell.commands import Command
 from skribbl.parse.shell.notable import added_paths
@@ -44,7 +44,7 @@ class Turn(Struct):
         if not self.began.line:
             self.began = at
 
-    def add_action(self, action: Action) -> None:
+    def add_action(self, action: Action, files: Files) -> None:
         self.begin(action.at)
         self.calls += 1
         if action.kind == "delegate" and action.ran and action.status != "running":
@@ -52,7 +52,7 @@ class Turn(Struct):
         if action.command and action.command.git and action.ran:
             self._add_git(action.command)
         for change in action.changes:
-            if is_scratch(change.path) or ".git" in change.path.split("/"):
+            if files.is_scratch(change.path) or ".git" in change.path.split("/"):
                 continue
             if _changes_code(change):
                 self.first_code_change = self.first_code_change or action.at.line

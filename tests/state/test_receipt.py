@@ -67,6 +67,39 @@ def test_only_this_turn_s_lasting_files_are_listed():
     assert [file.label for file in receipt(story.says("Done.")).files] == ["cart.py", "tax.py (deleted)"]
 
 
+@pytest.mark.parametrize(
+    ("command", "output", "listed"),
+    [
+        ("git fetch && git checkout v1 -- cart.py", "error: pathspec 'cart.py' did not match any file(s)", []),
+        ("cp old.py cart.py; echo done", "cp: cannot stat 'old.py': No such file or directory", []),
+        ("rm tax.py; rm cart.py; ls", "rm: tax.py: No such file or directory", ["cart.py (deleted)"]),
+        ("test -f .env || cp .env.example .env", "", []),
+    ],
+)
+def test_a_write_that_may_not_have_happened_is_not_listed(command, output, listed):
+    assert [file.label for file in receipt(begun().run(command, output).says("Done.")).files] == listed
+
+
+def test_a_step_that_may_not_have_run_is_no_fact():
+    assert facts(begun().run("git commit -m Fix || git commit --no-verify -m Fix", "[main 1234abc] Fix")) == []
+
+
+def test_work_in_a_temporary_clone_is_listed_but_scratch_files_are_not():
+    story = begun().call("Edit", {"file_path": "/tmp/clone/cart.py", "old_string": "a", "new_string": "b"})
+    story.call("Write", {"file_path": "/tmp/probe.py", "content": "a"})
+    story.call("Edit", {"file_path": "/tmp/probe.py", "old_string": "a", "new_string": "b"})
+    assert [file.label for file in receipt(story.says("Done.")).files] == ["/tmp/clone/cart.py"]
+
+
+def test_a_check_of_nothing_did_not_pass():
+    [check] = receipt(begun().run("go build ./x/...", 'go: warning: "./x/..." matched no packages').says("Ok.")).checks
+    assert check.status == "unknown"
+
+
+def test_jobs_that_succeeded_are_not_tests_that_passed():
+    assert receipt(begun().run("./review.sh", "3 workers done: 3 succeeded, 0 failed").says("Done.")).checks == ()
+
+
 def test_a_turn_with_no_reply_has_a_receipt_if_it_did_anything():
     assert receipt(begun().interrupt()) is None
     assert receipt(begun().edit().interrupt()).interrupted

@@ -43,6 +43,10 @@ WRAPPER_FAILED = PatternTable(
 )
 _USAGE_MESSAGE = PatternTable(LinePattern("a program", "sage: ", r"[Uu]sage: "))
 _BUILT_AND_TESTED = PatternTable(LinePattern("Maven, Gradle", "BUILD SUCCE", r"(?:\[INFO\] )?BUILD SUCCE"))
+_NOTHING_TO_CHECK = PatternTable(
+    LinePattern("Go", "matched no packages", r"(?:go: )?warning: "),
+    LinePattern("Ruff", "No Python files found", r"warning: "),
+)
 _NOT_OUTPUT = r"$|[>$] |\((?:\w+ completed with )?no (?:output|content)\)$|Shell cwd was reset"
 _TRANSIENT = (
     r"(?i)\bE(?:CONN(?:RESET|REFUSED)|TIMEDOUT|AI_AGAIN|NOTFOUND|ADDRINUSE|BUSY|NETUNREACH)\b|"
@@ -124,6 +128,7 @@ class _Run:
         if self.counts.get("passed") or (not tests and "test" in self.requested and log.find(_BUILT_AND_TESTED)):
             self.passing.add("test")
         self.ran_nothing = "test" not in self.passing and any(each.counts.keys() != {"failed"} for each in tests)
+        self.ran_nothing |= bool(self.requested and not self.passing and log.find(_NOTHING_TO_CHECK))
         by_package = any(summary.tool in NO_TOTAL for summary in tests)
         self.package_filters = filters_of(command, ("test", "any")) if by_package else []
         if self._misses_packages():
@@ -284,7 +289,7 @@ class _Run:
             return "running"
         if self.timed_out:
             return "timed out"
-        return "no tests ran" if self.ran_nothing else ""
+        return "no tests ran" if self.ran_nothing and self.summaries else ""
 
     def _summary_of_failure(self, failures: tuple[Failure, ...]) -> str:
         # A count that follows the same line again is a copy.

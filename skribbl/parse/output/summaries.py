@@ -86,11 +86,11 @@ def guess_summaries(log: Log) -> list[SummaryLine]:
 
 
 def _is_about_tests(line: str, counts: dict[str, int]) -> bool:
-    """Downloads and imports count their failures too, but only checks use the word "pass"."""
+    """Downloads and jobs count their successes and failures too, but only checks use the word "pass"."""
     about_tests = bool(regex(r"(?i)test|check|case|spec|assert|scenario").search(line))
     if "passed" not in counts:
         return "failed" in counts and about_tests
-    return about_tests or "total" in counts or len(counts) > 1 or "pass" in line.lower()
+    return about_tests or "pass" in line.lower() or ("succe" not in line.lower() and len(counts) > 1)
 
 
 def _named_counts(match: re.Match[str]) -> dict[str, int]:

@@ -27,6 +27,7 @@ class ShellStep(msgspec.Struct, frozen=True):
     argv: tuple[str, ...]
     kind: StepKind
     wrappers: tuple[str, ...] = ()
+    is_fallback: bool = False  # it follows `||`, so it may not have run
 
 
 class Command(msgspec.Struct, frozen=True):
@@ -53,18 +54,19 @@ def parse_command(text: str) -> Command:
     stages = [stage for pipeline in pipelines for stage in pipeline]
     effects = [stage.effect for stage in stages]
     checks = tuple(replace(check, folder=stage.call.folder) for stage in stages for check in stage.effect.checks)
+    fallbacks = [stage for before, stage in pairwise(stages) if before.call.next_operator == "||"]
     changes = [(stage, write) for stage in stages for write in stage.effect.writes]
     writes = tuple(
         replace(write, path=join_path(stage.call.folder, write.path))
         for stage, write in changes
-        if is_literal(write.path) and not stage.container
+        if is_literal(write.path) and not stage.container and stage not in fallbacks
     )
     may_write = len(writes) < len(changes) or any(effect.may_write for effect in effects)
     return Command(
         text=text,
         key=(understood and work_key(pipelines)) or text_key(text),
         folder=_leading_folder(stages),
-        steps=tuple(ShellStep(stage.argv, stage.effect.kind, stage.wrappers) for stage in stages),
+        steps=tuple(ShellStep(stage.argv, stage.effect.kind, stage.wrappers, stage in fallbacks) for stage in stages),
         checks=checks,
         reads=tuple(read for pipeline in pipelines for read in _reads(pipeline)),
         writes=writes,

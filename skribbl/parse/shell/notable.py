@@ -41,7 +41,7 @@ _IGNORED = re.compile(r"^The following paths are ignored by .*\n((?:(?!hint:|Use
 
 def notable_steps(command: Command) -> list[Notable]:
     """What the command does if it succeeds."""
-    found = [notable for step in command.steps for notable in _in_step(step)]
+    found = [notable for step in command.steps if not step.is_fallback for notable in _in_step(step)]
     if command.git and (switch := _HOOKS_OFF.search(command.text)):
         found.append(Notable("guard-bypassed", f"{switch[1]} git {switch[2]}"))
     return found
@@ -58,6 +58,15 @@ def git_steps(command: Command, *verbs: str) -> Iterator[Argv]:
 
 def added_paths(command: Command) -> list[str]:
     return [path for arguments in git_steps(command, "add") for path in split_options(arguments)[1]]
+
+
+def restored_paths(command: Command) -> list[str]:
+    """The files and folders whose uncommitted changes it throws away."""
+    if any("--hard" in arguments for arguments in git_steps(command, "reset")):
+        return ["."]
+    if any(found.kind == "discarded" for found in notable_steps(command)):
+        return [write.path for write in command.writes if write.how == "restore"]
+    return []
 
 
 def refused_paths(command: Command, output: str) -> list[str]:
