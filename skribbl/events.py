@@ -109,6 +109,7 @@ class Usage(Event):
     surcharge: float = 1.0
     partial: bool = False  # the output count is evidently a placeholder
     cost: float | None = None  # the client's own figure, for models that have no list price
+    tier: str = ""  # the API's service tier, such as "priority", "flex" or "batch"
 
     def __post_init__(self) -> None:
         _check_tokens(self.input, self.cache_read, self.cache_write, self.cache_write_1h, self.output, self.searches)

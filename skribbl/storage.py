@@ -20,7 +20,7 @@ def config_dir() -> Path:
 
 
 def cache_dir() -> Path:
-    """What can be rebuilt: the index, checkpoints, prices."""
+    """What can be rebuilt: the index, checkpoints."""
     return platformdirs.user_cache_path("skribbl", appauthor=False)
 
 

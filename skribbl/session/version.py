@@ -9,7 +9,6 @@ import msgspec
 
 import skribbl
 from skribbl.config import Config
-from skribbl.state.prices import price_version
 from skribbl.text import digest
 
 ANALYSIS_PACKAGES = ("secrets", "agents", "parse", "state", "signals", "session")
@@ -18,7 +17,7 @@ ANALYSIS_PACKAGES = ("secrets", "agents", "parse", "state", "signals", "session"
 def analysis_version(config: Config) -> str:
     """Changes with anything that would change the analysis of the same transcript."""
     settings = msgspec.msgpack.encode([config.signals, config.prices], order="sorted")
-    return f"{_code_version():x}-{price_version()}-{digest(settings):x}"
+    return f"{_code_version():x}-{digest(settings):x}"
 
 
 @cache

@@ -1,13 +1,16 @@
+import re
+import subprocess
+import sys
 from datetime import UTC, datetime
+from itertools import product
 
 import genai_prices
 import pytest
 
 from skribbl.config import PriceConfig
 from skribbl.events import Usage
-from skribbl.state import prices
-from skribbl.state.prices import NANO, Prices
-from skribbl.storage import cache_dir
+from skribbl.state.prices import NANO, TABLE, Prices
+from tests.state import price_table
 
 NOW = datetime(2026, 12, 20, 12, tzinfo=UTC)
 # Input, output and cache read per million tokens, and the factor of fast mode: Claude Code's own accounting.
@@ -64,7 +67,6 @@ def test_a_long_prompt_raises_all_of_haikus_rates():
         "claude-opus-4-6[1m]",
         "claude-opus-4-6-20260205",
         "claude-opus-4-6@20260205",
-        "us.anthropic.claude-opus-4-6-v1:0",
         "anthropic/claude-opus-4.6",
     ],
 )
@@ -96,12 +98,72 @@ def test_a_price_of_ones_own_keeps_the_models_window():
     assert Prices({"gpt-5": PriceConfig(1, 2)}).window("gpt-5") == Prices({}).window("gpt-5") > 0
 
 
-def test_the_library_is_asked_once_and_again_if_the_cache_is_damaged(monkeypatch):
-    first = dollars("gpt-5", output=1000)
-    with monkeypatch.context() as patch:
-        patch.delattr(prices, "_look_up")
-        assert dollars("gpt-5", output=1000) == first
-    (kept,) = cache_dir().iterdir()
-    for damage in (b"\x81", b"\x81\xa1\xff\x80"):
-        kept.write_bytes(damage)
-        assert dollars("gpt-5", output=1000) == first
+@pytest.mark.parametrize("name", [name for names in CLAUDE for name in names.split() if re.search(r"\d-\d", name)])
+def test_a_version_may_be_written_with_a_dot(name):
+    dotted = ".".join(name.rsplit("-", 1))
+    assert dollars(f"claude-{dotted}", output=1000) == dollars(f"claude-{name}", output=1000)
+
+
+def test_the_table_is_current():
+    assert TABLE.read_text("utf-8") == price_table.table_text(), "run `python -m tests.state.price_table`"
+
+
+def test_a_look_up_does_not_import_the_library():
+    code = "from skribbl.state.prices import Prices; import sys; Prices({}).window('house'); print(*sys.modules)"
+    assert "genai_prices" not in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+def spellings(model, provider):
+    """The ids that the library lists for a model, but for those with a route or a date, which skribbl takes off."""
+    names = price_table.names_of(model.match)
+    found = [model.id.lower(), *names.equals, *names.starts_with, *names.contains]
+    if provider.id == "aws":
+        return [name for name in found if re.match(r"[a-z-]+\.[a-z]", name) and "/" not in name]
+    return [name for name in found if not re.search(r"/|20\d{6}|-v\d|^[a-z-]+\.[a-z]", name)]
+
+
+@pytest.mark.parametrize(
+    "provider", [price_table.library_bedrock(), *price_table.library_providers()], ids=lambda provider: provider.id
+)
+def test_each_name_tier_and_date_costs_what_the_library_says(provider):
+    prices, compared = Prices({}), 0
+    for name in {name for model in provider.models for name in spellings(model, provider)}:
+        try:
+            found = genai_prices.calc_price(
+                genai_prices.Usage(), name, provider_id="aws" if provider.id == "aws" else None
+            )
+        except LookupError:
+            continue
+        if not price_table.rates_of(found.model_price):
+            continue
+        days, daily = price_table.change_times(found.model)
+        moments = [max(day, 86400) + second + step for day in days for second in daily for step in (-1, 0)]
+        for (tier, context), moment in product(price_table.tiers_of(found.model).items(), moments):
+            listed = found.model.get_prices(datetime.fromtimestamp(moment, UTC), context)
+            for prompt in (5000, 600_000):
+                theirs = genai_prices.Usage(input_tokens=prompt, cache_read_tokens=3000, output_tokens=900)
+                ours = prices.cost(Usage("id", name, prompt - 3000, 3000, output=900, tier=tier, time=moment))
+                assert abs(ours / NANO - float(listed.calc_price(theirs)["total_price"])) < 1e-8, (name, tier, moment)
+                compared += 1
+    assert compared
+
+
+@pytest.mark.parametrize(("tier", "expected"), [("", 3), ("default", 3), ("flex", 1.5), ("priority", 7.5), ("new", 3)])
+def test_service_tiers(tier, expected):
+    assert dollars("gpt-5.5", output=100_000, tier=tier) == expected
+
+
+@pytest.mark.parametrize(
+    ("model", "expected"),
+    [
+        ("global.anthropic.claude-opus-4-6-v1", 25),
+        ("us.anthropic.claude-opus-4-6-v1:0", 27.5),
+        ("bedrock/eu.anthropic.claude-opus-4-6-v1[1m]", 27.5),
+        ("arn:aws:bedrock:us-gov-west-1:1:inference-profile/us-gov.anthropic.claude-opus-4-6-v1", 27.5),
+        ("global.anthropic.claude-opus-5-6", 20),
+        ("us.anthropic.claude-opus-5-6", 22),
+        ("openai.gpt-5.5", 33),
+    ],
+)
+def test_bedrocks_regions(model, expected):
+    assert dollars(model, output=1_000_000) == expected

@@ -12,7 +12,7 @@ from skribbl.events import Event, Fill, Quota, Usage
 class CodexMeter(Struct):
     scope: str = ""  # the turn, or else the first thread of the family: copies of a record agree on it
     model: str = ""
-    priority: bool = False
+    tier: str = ""
     itemised: bool = False  # each reply has a record of its own, which the running counts only repeat
     awaiting_reply: bool = False  # until the model replies, a count can only repeat that of an earlier file
     total: TokenUsage | None = None
@@ -54,4 +54,4 @@ class CodexMeter(Struct):
     def _usage(self, reply_id: str, model: str, tokens: TokenUsage) -> Usage:
         read, written = tokens.cached_input_tokens or 0, tokens.cache_write_input_tokens or 0
         fresh = max(tokens.input_tokens - read - written, 0)
-        return Usage(reply_id, model, fresh, read, written, output=tokens.output_tokens, fast=self.priority)
+        return Usage(reply_id, model, fresh, read, written, output=tokens.output_tokens, tier=self.tier)

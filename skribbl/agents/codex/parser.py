@@ -173,7 +173,7 @@ class CodexParser(Parser):
                 yield ToolCall(f"plan/{line}", "plan", "plan", arguments=joined_text(event.text))
                 yield ToolResult(f"plan/{line}")
             case "thread_settings_applied" if settings := event.thread_settings:
-                self.meter.priority = settings.service_tier in ("priority", "fast")
+                self.meter.tier = settings.service_tier or ""
                 yield from self._settings(settings.model, settings.cwd)
             case "thread_name_updated":
                 yield About(title=event.thread_name or "")

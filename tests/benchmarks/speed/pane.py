@@ -79,7 +79,7 @@ def pane(bench):
     path = bench.start_of_long(2 * MB, projects / project_name(str(folder)) / "usual.jsonl")
     for project in (bench.history / ".claude/projects").iterdir():
         (projects / project.name).symlink_to(project)
-    subprocess.run([*SKRIBBL, "report", str(path)], env=environment, check=True, capture_output=True)  # caches prices
+    subprocess.run([*SKRIBBL, "report", str(path)], env=environment, check=True, capture_output=True)
     with running([], environment, folder) as terminal:
         terminal.wait_for(FILL)
         terminal.wait_for(None, 3)
