@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import structs
 
 from skribbl.agents.base import Listing, Transcript
-from skribbl.agents.locator import SessionLocator, project_folders
+from skribbl.agents.locator import SessionLocator
 from skribbl.agents.reader import MALFORMED
 from skribbl.agents.registry import agent_named
 from skribbl.config import Config
@@ -90,8 +90,7 @@ class SessionList:
             return self._listings
         near = self._near  # which a refresh may replace meanwhile
         if folder not in near:
-            places = dict.fromkeys([folder, *_worktrees(folder)])
-            near[folder] = {listing.transcript for place in places for listing in self._locator.near(place)}
+            near[folder] = {listing.transcript for listing in self._locator.of_project(folder)}
         return [listing for listing in self._listings if listing.transcript in near[folder]]
 
     def _row(self, listing: Listing, now: float) -> SessionRow:
@@ -129,23 +128,4 @@ def _linked(rows: list[SessionRow]) -> list[SessionRow]:
 def _is_open(listing: Listing) -> bool | None:
     with suppress(OSError, *MALFORMED):
         return agent_named(listing.transcript.agent).is_running(listing)
-    return None
-
-
-def _worktrees(folder: Path) -> list[Path]:
-    """The top of each checkout of the repository that this folder is in, or none outside a repository."""
-    top = list(project_folders(folder))[-1][0]
-    git = top / ".git"
-    if not git.exists():
-        return []
-    own = _pointed_to(git) or git
-    common = _pointed_to(own / "commondir") or own
-    links = [common, *filter(None, map(_pointed_to, sorted(common.glob("worktrees/*/gitdir"))))]
-    return list(dict.fromkeys([top, *(link.parent for link in links if link.name == ".git")]))
-
-
-def _pointed_to(file: Path) -> Path | None:
-    with suppress(OSError, ValueError):
-        if file.is_file():
-            return (file.parent / file.read_text("utf-8").removeprefix("gitdir:").strip()).resolve()
     return None
