@@ -13,6 +13,7 @@ from skribbl.agents.base import Limit, WindowFacts, home_folder
 from skribbl.agents.common.fields import Given, whole_number
 from skribbl.agents.common.limits import first_not_passed, whole_window
 from skribbl.agents.common.settings import first_setting, read_json
+from skribbl.projects import checkout_of, main_checkout
 from skribbl.text import short_tokens
 
 STANDARD_WINDOW = 200_000
@@ -139,21 +140,8 @@ def _project_files(folder: Path) -> list[Path]:
     if not folder.is_absolute():
         return []
     files = [folder / ".claude/settings.local.json", folder / ".claude/settings.json"]
-    root = _repository_root(folder)
+    checkout = checkout_of(folder)
+    root = checkout and main_checkout(checkout)
     if root and root not in (folder, Path.home()):
         files.insert(0, root / ".claude/settings.local.json")
     return files
-
-
-def _repository_root(folder: Path) -> Path | None:
-    """For a worktree, that of the main checkout."""
-    with suppress(OSError, ValueError):
-        for top in (folder, *folder.parents):
-            git = top / ".git"
-            if git.is_file():
-                target = top / git.read_text("utf-8").removeprefix("gitdir:").strip()
-                if target.match(".git/worktrees/*"):
-                    return target.parents[2]
-            if git.exists():
-                return top
-    return None

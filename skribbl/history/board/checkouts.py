@@ -1,6 +1,5 @@
 """Which checkouts more than one agent is changing."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -8,9 +7,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from skribbl.projects import checkout_of
 from skribbl.session.snapshot import Snapshot
 
 EDITING_SECONDS = 30 * 60
+_cached_checkout_of = lru_cache(maxsize=1024)(checkout_of)
 
 
 class SharedCheckout(Struct, frozen=True):
@@ -39,14 +40,7 @@ def _recent_edits(snapshot: Snapshot, now: float) -> Iterator[tuple[Path, Path]]
     for name, touched in snapshot.ledger.touched_files.items():
         if now - (touched.last.time or 0) <= EDITING_SECONDS:
             file = project / name
-            if checkout := _repository_of(file.parent):
+            if checkout := _cached_checkout_of(file.parent):
                 yield checkout, file
             elif project.is_absolute() and file.is_relative_to(project):
                 yield project, file
-
-
-@lru_cache(maxsize=1024)
-def _repository_of(folder: Path) -> Path | None:
-    if not folder.is_absolute() or folder.drive.startswith("\\\\"):  # a network share is never tried
-        return None
-    return next((above for above in (folder, *folder.parents) if os.path.lexists(above / ".git")), None)
