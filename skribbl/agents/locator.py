@@ -9,6 +9,7 @@ from skribbl.agents.reader import MALFORMED
 from skribbl.agents.registry import AGENT_NAMES, agent_named
 from skribbl.config import Config
 from skribbl.errors import EmptyTranscriptError, SkribblError, naming_errors, reason
+from skribbl.projects import worktrees
 from skribbl.sources.sample import Sample
 
 
