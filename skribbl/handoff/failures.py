@@ -23,12 +23,12 @@ def real_failures(ledger: Ledger, began: int) -> list[Problem]:
         name = problem.failures[0].name or problem.summary
         known = any(name == (other.failures[0].name or other.summary) for other in problems)
         overtaken = bool(problems) and not problem.set_aside and ledger.last_code_change > problem.last.line
-        if not (known or overtaken or _is_probe(problem, ledger)) and _still_stands(problem, ledger, began):
+        if not (known or overtaken or is_probe(problem, ledger)) and _still_stands(problem, ledger, began):
             problems.append(problem)
     return problems
 
 
-def _is_probe(problem: Problem, ledger: Ledger) -> bool:
+def is_probe(problem: Problem, ledger: Ledger) -> bool:
     """A look, a one-off script, a scratch file, an editor's complaint, or a run that was meant to fail."""
     if problem.origin in ("edit", "tool") or (problem.transient and problem.last.line < ledger.turn_start):
         return True
@@ -110,11 +110,11 @@ def report_item(report: Request, ledger: Ledger) -> Item:
 def dead_end_items(problems: list[Problem], task: list[Request], ledger: Ledger) -> list[Item]:
     """Latest first. Each has its proof: the same failure after the edit, a revert, or the same report again."""
     began = task[0].at.line if task else 0
-    items = [*_failed_again(problems, ledger), *_reported_again(task, ledger), *_reverted(ledger, began)]
+    items = [*failed_again(problems, ledger), *_reported_again(task, ledger), *_reverted(ledger, began)]
     return sorted(items, key=lambda item: -item.lines[-1])
 
 
-def _failed_again(problems: list[Problem], ledger: Ledger) -> Iterator[Item]:
+def failed_again(problems: list[Problem], ledger: Ledger) -> Iterator[Item]:
     for problem in problems:
         if problem.set_aside or problem.transient or problem.failures[0].weak:
             continue

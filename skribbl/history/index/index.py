@@ -49,7 +49,7 @@ class Index(Generic[Summary]):
             report(0, len(stale))
             tasks = (Task(self._fold, one, self._config, store.state(str(one.transcript))) for one in stale)
             work = sum(sizes.values()) + len(stale) * SESSION_BYTES
-            with closing(_run(tasks, work, stop or (lambda: False))) as results:
+            with closing(run_tasks(tasks, work, stop or (lambda: False))) as results:
                 for done, (entry, state) in enumerate(results, 1):
                     self._add(entry)
                     with suppress(UnicodeError):  # a file name that is not text can only be read afresh each time
@@ -64,7 +64,7 @@ class Index(Generic[Summary]):
                 yield f"{entry.transcript}: {count(entry.skipped, 'damaged line')} skipped"
 
     def _load(self, listings: Sequence[Listing]) -> Store:
-        store = self._store = Store(self._fold.kind, _version(self._config))
+        store = self._store = Store(self._fold.kind, index_version(self._config))
         listed = {str(listing.transcript) for listing in listings}
         store.forget(lambda name: name not in listed and not any(map(os.path.exists, (name, name.rpartition("#")[0]))))
         for data in store.entries():
@@ -81,7 +81,7 @@ class Index(Generic[Summary]):
             self.summaries.pop(entry.transcript, None)
 
 
-def _run(tasks: Iterator[Task], work: int, stop: Stop) -> Generator[Result]:
+def run_tasks(tasks: Iterator[Task], work: int, stop: Stop) -> Generator[Result]:
     if work >= PARALLEL_BYTES:
         from skribbl.history.index.workers import run_in_parallel
 
@@ -91,7 +91,7 @@ def _run(tasks: Iterator[Task], work: int, stop: Stop) -> Generator[Result]:
             yield task.run()
 
 
-def _version(config: Config) -> str:
+def index_version(config: Config) -> str:
     """Verdicts depend on the settings of [context] as well, and summaries on the code of `skribbl.history`."""
     code = max((path.stat().st_mtime_ns for path in Path(__file__).parents[1].glob("*/*.py")), default=0)
     return f"{analysis_version(config)}-{digest(f'{code} {config.context}'):x}"

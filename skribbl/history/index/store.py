@@ -64,7 +64,7 @@ class Store:
         """After an error the file is reopened, or recreated. After a second one, an in-memory database is used."""
         for _ in range(2):
             try:
-                self._connection = self._connection or _connect(_private_file(index_path()))
+                self._connection = self._connection or _connect(private_file(index_path()))
                 return self._connection.execute(statement, values).fetchall()
             except (sqlite3.Error, OSError, UnicodeError, MemoryError) as error:
                 self.close()
@@ -72,7 +72,7 @@ class Store:
                 if code == sqlite3.SQLITE_BUSY:
                     break
                 if code in DAMAGE and not isinstance(error, OSError):
-                    _remove(index_path())
+                    remove_database(index_path())
         self._connection, self._in_memory = _connect(":memory:"), True
         return self._connection.execute(statement, values).fetchall()
 
@@ -96,7 +96,7 @@ def _connect(place: Path | str) -> sqlite3.Connection:
     return connection
 
 
-def _private_file(path: Path) -> Path:
+def private_file(path: Path) -> Path:
     """SQLite would make it readable by all, and gives its journal the same mode."""
     make_private_dir(path.parent)
     with suppress(FileExistsError):  # closing a file that exists would drop this process's locks on it
@@ -104,7 +104,7 @@ def _private_file(path: Path) -> Path:
     return path
 
 
-def _remove(path: Path) -> None:
+def remove_database(path: Path) -> None:
     with suppress(OSError):
         path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
         path.unlink()
