@@ -9,8 +9,12 @@ from skribbl.text import short_tokens
 LIST_CHARS = 8000  # with the words around them, the lists stay within a reply's limit
 
 
+def may_hand_off(request: HookRequest) -> bool:
+    return request.settings.handoff and request.is_main and not _was_told(request)
+
+
 def hand_off_when_full(request: HookRequest) -> HookReply:
-    if not (request.settings.handoff and request.is_main) or _was_told(request):
+    if not may_hand_off(request):
         return HookReply()
     context = request.snapshot.context
     if not context.tokens or context.tokens < context.warn_at:

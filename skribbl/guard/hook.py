@@ -3,12 +3,14 @@
 import os
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import get_args
 
 from msgspec import structs
 
 from skribbl.errors import SkribblError
 from skribbl.guard import continuity, loading
+from skribbl.guard.baseline import save_baseline
 from skribbl.guard.breaker import break_loops, reset_breaker
 from skribbl.guard.claim_check import check_claims
 from skribbl.guard.clients.base import (
@@ -21,6 +23,7 @@ from skribbl.guard.clients.base import (
     read_payload,
     required,
 )
+from skribbl.guard.fast_path import baseline_path
 from skribbl.guard.memory import Memory, locked_memory
 from skribbl.guard.request import HookRequest
 from skribbl.parse.prose.own_lines import OWN_MARK
@@ -52,7 +55,9 @@ def answer_hook(arguments: Sequence[str], data: bytes) -> str:
     if name not in client.hooks or (event := client.read(name, payload)) is None:
         return ""
     config, channels, now = load_config(), client.hooks[name].channels, time.time()
+    baseline = Path(baseline_path(list(arguments), payload))
     with locked_memory(event.transcript) as memory:
+        baseline.unlink(missing_ok=True)
         loading.merge_report(event.transcript, _report(event, now))
         loading.remember_calls(event, memory, now)
         is_new = event.kind in ("start", "prompt") and not event.transcript.path.exists()
@@ -60,6 +65,7 @@ def answer_hook(arguments: Sequence[str], data: bytes) -> str:
         loading.add_unrecorded(session, event, memory)
         request = HookRequest(event, channels, session, memory, now)
         reply = merge_replies([handle(request) for handle in HANDLERS[event.kind]], channels, memory)
+        save_baseline(baseline, request, payload)
     return "" if reply == HookReply() else client.write(event, reply)
 
 

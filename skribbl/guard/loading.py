@@ -11,6 +11,7 @@ from skribbl.agents.reader import clean_fields
 from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN, About, Event, Reply
+from skribbl.guard.baseline import drop_baselines
 from skribbl.guard.clients.base import HookEvent
 from skribbl.guard.memory import Memory, UnrecordedCall
 from skribbl.session import checkpoint, sidecar
@@ -48,11 +49,14 @@ def _time_limit() -> Callable[[], bool]:
 
 def merge_report(transcript: Transcript, new: sidecar.ClientReport) -> None:
     """Save the client's figures for the pane. Hooks and the status line each know only a part."""
-    report = sidecar.client_report(transcript)
+    earlier = report = sidecar.client_report(transcript)
     if new.model not in ("", report.model):
         report = structs.replace(report, window=None, compact_window=None)
     reported = {name: value for name, value in structs.asdict(new).items() if value}
-    sidecar.save_client_report(transcript, structs.replace(report, **reported))
+    report = structs.replace(report, **reported)
+    sidecar.save_client_report(transcript, report)
+    if (report.window, report.compact_window) != (earlier.window, earlier.compact_window):
+        drop_baselines()
 
 
 def remember_calls(event: HookEvent, memory: Memory, now: float) -> None:

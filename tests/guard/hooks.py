@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from skribbl.config import config_path
-from skribbl.guard.hook import answer_hook
+from skribbl.guard import entry
 from tests.story import Story
 
 PAYLOADS = {path.stem: json.loads(path.read_text()) for path in Path(__file__).with_name("payloads").glob("*.json")}
@@ -17,7 +17,7 @@ def configure(**settings):
 
 def answer(agent, payload):
     """The reply with its nested part brought to the top, or as `text` if it is not JSON."""
-    text = answer_hook([agent], json.dumps(payload).encode())
+    text = entry.answer(["hook", agent], json.dumps(payload).encode())
     reply = json.loads(text) if text.startswith("{") else {"text": text} if text else {}
     specific = reply.pop("hookSpecificOutput", {})
     assert not specific or specific.pop("hookEventName") == payload["hook_event_name"]
