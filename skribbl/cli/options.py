@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+from datetime import date, timedelta
 from pathlib import Path
 
 import click
@@ -17,6 +18,15 @@ agent_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print data instead of text.")
 theme_option = click.option("--theme", metavar="NAME", help="dark, light, high-contrast, terminal, or one of yours.")
+
+
+def parse_day(context: click.Context, parameter: click.Parameter, text: str | None) -> date | None:
+    try:
+        if text and text.endswith("d") and text[:-1].isdigit():
+            return date.today() - timedelta(days=int(text[:-1]))
+        return None if text is None else date.fromisoformat(text)
+    except (ValueError, OverflowError):
+        raise click.BadParameter(f"{text!r} is neither a date like 2026-03-01 nor a number of days like 7d") from None
 
 
 def find_transcript(session: str | None, agent: str | None, config: Config) -> Transcript:

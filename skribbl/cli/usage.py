@@ -1,9 +1,9 @@
-from datetime import date, timedelta
+from datetime import date
 from typing import TYPE_CHECKING
 
 import click
 
-from skribbl.cli.options import agent_option, json_option
+from skribbl.cli.options import agent_option, json_option, parse_day
 from skribbl.cli.output import Column, cost_cell, print_json, print_notices, print_table, print_wrapped, progress_bar
 from skribbl.session.settings import load_config
 
@@ -20,18 +20,9 @@ FIGURES = (
 )
 
 
-def _parse_day(context: click.Context, parameter: click.Parameter, text: str | None) -> date | None:
-    try:
-        if text and text.endswith("d") and text[:-1].isdigit():
-            return date.today() - timedelta(days=int(text[:-1]))
-        return None if text is None else date.fromisoformat(text)
-    except (ValueError, OverflowError):
-        raise click.BadParameter(f"{text!r} is neither a date like 2026-03-01 nor a number of days like 7d") from None
-
-
 @click.command()
 @click.option("--by", type=click.Choice(["day", "project", "model", "agent"]), default="day", show_default=True)
-@click.option("--since", metavar="DATE", callback=_parse_day, help="From this local day on: 2026-03-01, or 7d ago.")
+@click.option("--since", metavar="DATE", callback=parse_day, help="From this local day on: 2026-03-01, or 7d ago.")
 @agent_option
 @json_option
 def usage(by: str, since: date | None, agent: str | None, as_json: bool) -> None:
