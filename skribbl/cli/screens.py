@@ -16,6 +16,7 @@ from skribbl.cli.options import agent_option, find_transcript, session_argument,
 from skribbl.cli.output import has_terminal
 from skribbl.config import Config
 from skribbl.errors import SkribblError
+from skribbl.events import MAIN
 from skribbl.session.settings import load_config
 from skribbl.storage import current_dir
 
@@ -105,8 +106,9 @@ def demo(as_board: bool, theme: str | None) -> None:
 @session_argument
 @agent_option
 @click.option("--at", "line", type=click.IntRange(min=1), metavar="LINE", help="Start at this line of the transcript.")
+@click.option("--subagent", default=MAIN, metavar="ID", help="Start in this subagent's own story.")
 @theme_option
-def review(session: str | None, agent: str | None, line: int | None, theme: str | None) -> None:
+def review(session: str | None, agent: str | None, line: int | None, subagent: str, theme: str | None) -> None:
     """Browse past and running sessions, or step through one.
 
     \b
@@ -126,6 +128,6 @@ def review(session: str | None, agent: str | None, line: int | None, theme: str 
     from skribbl.tui.sessions.screen import SessionsScreen
 
     if transcript:
-        sys.exit(run_app(ReviewScreen(transcript, config, line), config, theme))
+        sys.exit(run_app(ReviewScreen(transcript, config, line, subagent), config, theme))
     screen = SessionsScreen(config, current_dir(), agent, pane_for=partial(pane_for, config))
     sys.exit(run_app(screen, config, theme))

@@ -130,7 +130,7 @@ class Timeline:
             if isinstance(entry, Action):
                 step = action_step(entry)
                 added = self._add_step(stream, activity_of(step, entry.at.time), _mark(step))
-                added.action = number
+                added.action, added.call_line = number, entry.call.line
                 if step.kind == "delegate":
                     self._delegations.append((entry.call.id, added))
         if entries:

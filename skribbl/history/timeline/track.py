@@ -38,6 +38,7 @@ class TimelineStep(Struct, gc=False):
     finding: Finding | None = None  # as it was at this step
     receipt: Receipt | None = None
     action: int | None = None  # which of the event's entries; a poll that sees a job end makes two
+    call_line: int = 0  # of an action, whose address is that of its result
     subagent: str = ""  # the stream that this call started
 
 
@@ -84,11 +85,12 @@ class Track:
         return sorted(index for mark in marks for index in self._marked.get(mark, ()))
 
     def index_at(self, line: int) -> int:
-        """The first step on this line, or else the last one before it."""
+        """The first step on this line, or the one whose call is on it, or else the last one before it."""
         index = bisect_left(self.steps, line, key=lambda step: step.address.line)
         if index < len(self.steps) and self.steps[index].address.line == line:
             return index
-        return max(index - 1, 0)
+        called = (later for later in range(index, len(self.steps)) if self.steps[later].call_line == line)
+        return next(called, max(index - 1, 0))
 
     def index_of(self, finding: Finding) -> int:
         """Where a finding reached its highest severity."""

@@ -58,10 +58,10 @@ class ReviewScreen(Screen[None]):
         Binding("escape,q", "back", "Back"),
     ]
 
-    def __init__(self, transcript: Transcript, config: Config, line: int | None = None) -> None:
-        """The cursor starts on `line`, or else at the end."""
+    def __init__(self, transcript: Transcript, config: Config, line: int | None = None, stream: str = MAIN) -> None:
+        """The cursor starts on `line` of `stream`, or else at the end."""
         super().__init__()
-        self._config, self._line = config, line
+        self._config, self._line, self._stream = config, line, stream
         self._timeline = Timeline(transcript, config)
         self._reading, self._searching = True, False
         # Held, not looked up: a worker may still finish while the screen is being taken down.
@@ -86,6 +86,8 @@ class ReviewScreen(Screen[None]):
         await self._show_progress()
         track, index = self._story.here
         if not (index or self._story.parents):  # unless the user has begun to read
+            track = self._timeline.tracks.get(self._stream, track)
+            self._story.enter(track.stream)
             index = track.index_at(self._line) if self._line else len(track.steps)
         self._story.go_to(index)
         self.set_timer(POLL_SECONDS, self._read_on)
