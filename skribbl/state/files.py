@@ -23,7 +23,7 @@ class TouchedFile(Struct):
     state: Literal["changed", "written", "deleted"] = "changed"
     created: bool = False  # its first change wrote it whole
     scratch: bool = False
-    restored: bool = False  # git has since put it back
+    restored: bool = False  # git has since put it back as it was before the session
 
 
 class Mutation(Struct, frozen=True, array_like=True):
@@ -43,6 +43,7 @@ class Mutation(Struct, frozen=True, array_like=True):
 class Files(Struct):
     touched: dict[str, TouchedFile] = {}
     mutations: list[Mutation] = []
+    committed: int = 0  # the line of the last commit
 
     def add_action(self, action: Action, *, experiment: bool) -> None:
         for change in action.changes:
@@ -61,6 +62,8 @@ class Files(Struct):
             self.touched[change.path] = record
         for target in action.restored:
             self._restore(target)
+        if action.command and "commit" in action.command.git and action.verdict != "fail":
+            self.committed = action.at.line
         if action.mutates and not action.changes:
             self.mutations.append(Mutation(action.at, "", action.label))
         del self.mutations[:-MAX_MUTATIONS]
@@ -68,11 +71,14 @@ class Files(Struct):
             del self.touched[next(iter(self.touched))]
 
     def _restore(self, target: str) -> None:
-        """Git leaves a new file alone."""
+        """Git leaves a new file alone, and what was committed stays."""
         for path, record in self.touched.items():
             in_target = path.startswith(f"{target}/") or (target == "." and not path.startswith(("/", "~")))
-            if path == target or (in_target and not record.created):
+            if record.first > self.committed and (path == target or (in_target and not record.created)):
                 record.restored = True
+
+    def is_restored(self, path: str) -> bool:
+        return path in self.touched and self.touched[path].restored
 
     def is_scratch(self, path: str) -> bool:
         return self.touched[path].scratch if path in self.touched else is_scratch(path)

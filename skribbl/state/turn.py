@@ -62,6 +62,8 @@ class Turn(Struct):
             if change.path not in self.files and change.how != "delete" and not change.old:
                 self.written.append(change.path)
             self.files[change.path] = change.how == "delete"
+        if action.restored:  # which a fact tells of
+            self.files = {path: deleted for path, deleted in self.files.items() if not files.is_restored(path)}
 
     def _add_git(self, command: Command) -> None:
         if self.first_code_change and OTHER_VERSIONS.intersection(command.git):

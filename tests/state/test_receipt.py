@@ -80,6 +80,21 @@ def test_a_write_that_may_not_have_happened_is_not_listed(command, output, liste
     assert [file.label for file in receipt(begun().run(command, output).says("Done.")).files] == listed
 
 
+@pytest.mark.parametrize("command", ["git checkout cart.py", "git restore .", "git reset --hard"])
+def test_a_file_that_was_put_back_did_not_change(command):
+    story = begun().edit().run(command).says("Done.")
+    assert receipt(story).files == ()
+    assert [fact.kind for fact in receipt(story).facts] == ["discarded"]
+
+
+def test_a_committed_change_outlasts_a_reset():
+    assert receipt(begun().edit().commit().edit().run("git reset --hard").says("Done.")).files
+
+
+def test_fewer_passes_than_tests_is_no_pass():
+    assert receipt(begun().run("./evaluate", "Total tests: 3\nPassed: 1\nBelow the bar: 2").says("Done.")).checks == ()
+
+
 def test_a_step_that_may_not_have_run_is_no_fact():
     assert facts(begun().run("git commit -m Fix || git commit --no-verify -m Fix", "[main 1234abc] Fix")) == []
 

@@ -76,6 +76,7 @@ def guess_summaries(log: Log) -> list[SummaryLine]:
             counts |= blocks.pop().counts  # one count to a line
         blocks.append(SummaryLine(number, "test", "counts", counts))
     blocks = [block for block in blocks if _is_about_tests(log.lines[block.line], block.counts)]
+    blocks = [block for block in blocks if block.failing or _adds_up(block.counts)]
     if blocks:  # a grand total comes last, but must not hide a part that failed
         return [max(blocks, key=lambda block: (block.failing, block.line))]
     if points := log.find(_TAP):
@@ -91,6 +92,11 @@ def _is_about_tests(line: str, counts: dict[str, int]) -> bool:
     if "passed" not in counts:
         return "failed" in counts and about_tests
     return about_tests or "pass" in line.lower() or ("succe" not in line.lower() and len(counts) > 1)
+
+
+def _adds_up(counts: dict[str, int]) -> bool:
+    """If fewer passed than ran, the rest may have failed under a name that is not known."""
+    return "passed" not in counts or counts["passed"] + counts.get("skipped", 0) >= counts.get("total", 0)
 
 
 def _named_counts(match: re.Match[str]) -> dict[str, int]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from skribbl.parse.notable import Notable, excerpt
+from skribbl.parse.paths import is_source
 from skribbl.parse.shell.arguments import Argv, has_flag, names, program_name, skip_options, split_options
 from skribbl.parse.shell.commands import Command, ShellStep, parse_command
 
@@ -126,7 +127,8 @@ def _discards(verb: str, rest: Argv, *, forced: bool) -> bool:
             return "--hard" in rest
         case "checkout":
             # With a side of a merge or another commit named, it fetches a version of the file.
-            return forced or rest[:1] in (("--",), (".",)) or rest[:2] == ("HEAD", "--")
+            only_files = bool(rest) and all(map(is_source, rest))
+            return forced or only_files or rest[:1] in (("--",), (".",)) or rest[:2] == ("HEAD", "--")
         case "restore":
             only_index = ("--staged" in rest or has_flag(rest, "S")) and "--worktree" not in rest
             return not only_index and not any(word.startswith(("--source", "--ours", "--theirs")) for word in rest)
