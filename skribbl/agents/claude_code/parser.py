@@ -129,7 +129,8 @@ class ClaudeCodeParser(Parser):
             self.expansion_due = False
             yield expansion(text)
         else:
-            human = not row.is_meta and (not row.origin or row.origin.kind in (None, "human"))
+            is_automatic = row.is_meta or row.prompt_source == "system"
+            human = not is_automatic and (not row.origin or row.origin.kind in (None, "human"))
             if human and not text.strip() and any(block.type == "image" for block in message.blocks):
                 text = "[image]"
             yield from self._user_text(user_text_events(text, human=human), row, turns, line)
@@ -150,6 +151,8 @@ class ClaudeCodeParser(Parser):
             origin = attachment.origin
             human = origin.kind == "human" if origin else attachment.command_mode in (None, "prompt")
             yield from self._user_text(user_text_events(text_of(attachment.prompt), human=human), row, turns, line)
+        elif attachment.type == "hook_stopped_continuation":
+            turns.working = False  # or a scheduled prompt that is queued next would pass for one typed mid-turn
         elif attachment.type == "model" and (model := attachment.identity.get("modelId")):
             yield from self._switch_model(model, model.removesuffix(LARGE_SUFFIX))
         elif attachment.type == "instructions":

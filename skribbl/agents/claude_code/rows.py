@@ -137,6 +137,7 @@ class ClaudeRow(Struct, rename="camel", gc=False):
     requested_model: str | None = None
     is_api_error_message: bool | None = None
     is_meta: bool | None = None
+    prompt_source: str | None = None
     is_compact_summary: bool | None = None
     origin: Origin | None = None
     turn_position: Any = None
