@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from skribbl.events import Change
 from skribbl.parse.edits import changed_lines, is_comment, is_debugging
-from skribbl.parse.paths import holds_secrets, is_prose, is_scratch, is_source, is_temporary
+from skribbl.parse.paths import holds_secrets, is_prose, is_scratch, is_source, is_temporary, is_test
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.text import clip, digest
@@ -26,7 +26,7 @@ class TouchedFile(Struct):
     restored: bool = False  # git has since put it back as it was before the session
 
 
-class Mutation(Struct, frozen=True, array_like=True):
+class Mutation(Struct, array_like=True):
     """An edit, or a command or subagent that may have changed something."""
 
     at: Moment
@@ -35,6 +35,8 @@ class Mutation(Struct, frozen=True, array_like=True):
     probe: bool = False  # it only adds or removes debug output
     experiment: bool = False  # the agent had said that it only wants to see the result
     fingerprint: tuple[int, int] = (0, 0)  # of the lines that went, and of those that came
+    may_fix: bool = False  # it may be meant to change what the project does
+    shift: int = 0  # how far it may have moved the lines of its file
 
     def undoes(self, earlier: "Mutation") -> bool:
         return self.path == earlier.path and self.fingerprint == earlier.fingerprint[::-1] != (0, 0)
@@ -47,7 +49,10 @@ class Files(Struct):
 
     def add_action(self, action: Action, *, experiment: bool) -> None:
         for change in action.changes:
-            self.mutations.append(_mutation(change, action.at, experiment))
+            mutation = _mutation(change, action.at, experiment)
+            mutation.may_fix = not experiment and self._may_fix(change, action)
+            mutation.shift = abs(change.new.count("\n") - change.old.count("\n"))
+            self.mutations.append(mutation)
             if change.how == "delete" and change.path not in self.touched and not is_source(change.path):
                 continue  # such as a lock or a database, which may come back by itself
             record = self.touched.pop(change.path, None)
@@ -82,6 +87,22 @@ class Files(Struct):
 
     def is_scratch(self, path: str) -> bool:
         return self.touched[path].scratch if path in self.touched else is_scratch(path)
+
+    def _may_fix(self, change: Change, action: Action) -> bool:
+        """Not a new test, scratch work, a copy of another version, debug output, a comment or a removal."""
+        if is_prose(change.path) or is_scratch(change.path) or change.how == "delete" or change.creates:
+            return False
+        if action.command and (action.command.git or any(step.argv[:1] == ("cp",) for step in action.command.steps)):
+            return False
+        if not (change.old or change.new):  # only the command shows what it wrote
+            steps = action.command.steps if action.command else ()
+            return not any(is_debugging([word]) for step in steps if step.kind != "check" for word in step.argv[1:])
+        if change.how == "write":
+            return not is_test(change.path)
+        removed, added = changed_lines(change.old, change.new)
+        if not removed and (is_test(change.path) or any(is_debugging([line]) for line in added)):
+            return False
+        return not all(is_comment(line) or is_debugging([line]) for line in added)
 
     def mutations_since(self, line: int) -> list[Mutation]:
         return [mutation for mutation in self.mutations if mutation.at.line > line]

@@ -30,6 +30,7 @@ from skribbl.state.repository import Commit, Repository
 from skribbl.state.request import Request
 from skribbl.state.setbacks import Setback, Setbacks
 from skribbl.state.side_effects import SideEffects
+from skribbl.state.stalls import Stall, Stalls
 from skribbl.state.suite import fallen_count
 from skribbl.state.task_list import TaskList
 from skribbl.state.turn import Turn
@@ -66,6 +67,7 @@ class Ledger(Struct):
     files: Files = field(default_factory=Files)
     checks: Checks = field(default_factory=Checks)
     problems: Problems = field(default_factory=Problems)
+    stalls: Stalls = field(default_factory=Stalls)
     repository: Repository = field(default_factory=Repository)
     setbacks: Setbacks = field(default_factory=Setbacks)
     effects: SideEffects = field(default_factory=SideEffects)
@@ -84,6 +86,7 @@ class Ledger(Struct):
     compacted: Moment | None = None
     last_exercise: int = 0  # line of the last command or tool that ran the project's code without being a check
     last_unseen: int = 0  # line of the last subagent or unrecorded call, which may have done anything
+    last_injected: int = 0  # line of the last message from the client itself, such as a scheduled prompt
     early_reads: list[Excerpt] = []  # the paths that the first actions read, which may include a handoff note
 
     # What the person asked for
@@ -216,6 +219,10 @@ class Ledger(Struct):
             return self.known_problems[-1]
         return None
 
+    def stall_of(self, problem: Problem) -> Stall | None:
+        """None if another version of the code was checked out since it last showed."""
+        return self.stalls.by_problem.get(problem.id)
+
     @property
     def admitted_setbacks(self) -> list[Setback]:
         return self.setbacks.items
@@ -284,12 +291,16 @@ class Ledger(Struct):
                 self.repository.branch = event.branch or self.repository.branch
             case events.Injected():
                 self.conversation.add_instructions(event)
+                if event.kind != "rules":
+                    self.last_injected = at.line
                 if event.kind == "rules":
                     source = folder_name(event.name) or "the project's instructions"
                     self.bans.add_instructions(event.text, at, source)
             case events.Todos():
                 if self.latest_request and not {todo.text for todo in self.todos} & {todo.text for todo in event.items}:
                     self.latest_request.planned = True
+                if _done(event.items[-MAX_TODOS:]) > _done(self.todos):
+                    self.stalls.add_progress()
                 self.todos = tuple(Todo(clip(todo.text, 160), todo.status) for todo in event.items[-MAX_TODOS:])
                 self.todos_at = at.line
                 self.effects.drop("todo-open")
@@ -314,6 +325,7 @@ class Ledger(Struct):
         self.files.add_action(action, experiment=self.is_experimenting)
         runs = self.checks.add_action(action, expected=self.is_experimenting)
         self.problems.add_action(action, runs, self.files, self._belief_since_last_failure())
+        self.stalls.add_action(action, self.problem_shown_by(action), runs, self.files)
         if action.failures:
             for request in self.requests[-5:]:
                 if request.message.sets_aside:
@@ -415,3 +427,7 @@ class Ledger(Struct):
             self.belief = Excerpt(at, belief)
         if self.open_problems and statement.sets_aside:
             self.problems.set_latest_aside()
+
+
+def _done(todos: tuple[Todo, ...]) -> int:
+    return sum(1 for todo in todos if todo.status == "done")
