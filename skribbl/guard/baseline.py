@@ -10,6 +10,7 @@ from skribbl.agents.common.fields import Given
 from skribbl.config import config_path
 from skribbl.events import MAX_TOKENS
 from skribbl.guard import fast_path
+from skribbl.guard.breaker import prompted_at
 from skribbl.guard.continuity import may_hand_off
 from skribbl.guard.request import HookRequest
 from skribbl.session.checkpoint import KEPT_SECONDS
@@ -56,7 +57,7 @@ def _has_open_failure(stream: Stream, request: HookRequest) -> bool:
     ledger = stream.state.ledger
     if ledger.runs and ledger.runs[-1].status == "fail":
         return True
-    since = max(ledger.turn_start, request.memory.prompted_at.get(stream.name, 0))
+    since = max(ledger.turn_start, prompted_at(request, stream.name))
     return any(
         problem.state in ("open", "superseded") and problem.last.line > since for problem in ledger.known_problems
     )

@@ -1,5 +1,6 @@
 """The circuit breaker: it tells an agent that is stuck on one error to stop and ask, and then stops it."""
 
+from skribbl.events import MAIN
 from skribbl.guard.clients.base import HookReply
 from skribbl.guard.loops import Loop, find_loops, is_attempt
 from skribbl.guard.request import HookRequest
@@ -13,6 +14,7 @@ INSTRUCTION = (
     "The user set up this guard because at this point they want the agent to stop and ask them how to go on, "
     "saying what the error is, what was tried and what is still unknown."
 )
+EXCEPTION = "That does not apply if the task is to see these failures, or to work on in spite of them."
 
 
 def reset_breaker(request: HookRequest) -> HookReply:
@@ -23,14 +25,22 @@ def reset_breaker(request: HookRequest) -> HookReply:
     return HookReply()
 
 
+def prompted_at(request: HookRequest, stream: str) -> int:
+    """The stream's line at the last prompt. 0 if the transcript has since shown that a timer sent it, not a person."""
+    lines, ledger = request.memory.prompted_at, request.session.main.state.ledger
+    if ledger.turn_start <= lines.get(MAIN, 0) < ledger.last_injected:
+        return 0
+    return lines.get(stream, 0)
+
+
 def break_loops(request: HookRequest) -> HookReply:
     settings, memory, stream = request.settings, request.memory, request.stream
     if settings.breaker == "off" or stream is None:
         return HookReply()
     dismissed = sidecar.ever_dismissed(request.event.transcript)
-    loops = find_loops(stream.name, stream.state, dismissed, memory.prompted_at.get(stream.name, 0))
-    to_warn = [loop for loop in loops if loop.beyond(settings.warn_after) >= 0]
-    to_stop = [loop for loop in loops if settings.breaker == "stop" and loop.beyond(settings.stop_after) >= 0]
+    loops = find_loops(stream.name, stream.state, dismissed, prompted_at(request, stream.name))
+    to_warn = [loop for loop in loops if loop.count >= loop.limit(settings.warn_after)]
+    to_stop = [loop for loop in loops if settings.breaker == "stop" and loop.fixes >= loop.limit(settings.stop_after)]
     # A loop that has ended is forgotten, so that it is reported again if it comes back.
     was_warned, was_stopped = memory.warned.get(stream.name, ()), memory.stopped.get(stream.name, {})
     warned = memory.warned[stream.name] = [loop.key for loop in to_warn if loop.key in was_warned]
@@ -44,13 +54,13 @@ def break_loops(request: HookRequest) -> HookReply:
 
 
 def _warn(request: HookRequest, loop: Loop, warned: list[str]) -> HookReply:
-    text = f"{_facts(loop)}\n{INSTRUCTION}"
+    text = f"{_facts(loop)}\n{INSTRUCTION} {EXCEPTION}"
     if request.settings.breaker == "stop":
-        text += f" After {loop.count - loop.beyond(request.settings.stop_after)} attempts, further ones are denied."
+        text += f" After {loop.limit(request.settings.stop_after)} failed fixes, further ones are denied."
     if "context" in request.channels:
         warned.append(loop.key)
         return HookReply(context=text, notice=f"{_headline(loop)}. The agent was told to stop and ask you.")
-    if _is_new_attempt(request):
+    if _is_new_attempt(request) and loop.fixes >= loop.limit(request.settings.warn_after):
         warned.append(loop.key)
         return HookReply(deny=f"{OWN_DENIAL}, as the only way to deliver this message. {text}")
     return HookReply()
@@ -66,8 +76,8 @@ def _stop(request: HookRequest, loop: Loop, stopped: dict[str, str]) -> HookRepl
     if _is_new_attempt(request):
         denial = f"{OWN_DENIAL}. {for_agent}"
         return HookReply(deny=denial, halt=for_user) if can_halt else HookReply(deny=denial, notice=for_user)
-    # Some calls are never denied: a read, or an edit that the client rejects before any hook sees it.
-    escapes_denial = loop.problem.origin == "edit" or loop.beyond(request.settings.stop_after) > 0
+    # Some calls are never denied, such as an edit that the client rejects before any hook sees it.
+    escapes_denial = loop.problem.origin == "edit" or loop.fixes > loop.limit(request.settings.stop_after)
     if can_halt and escapes_denial and request.event.kind == "after-tool":
         return HookReply(context=for_agent, halt=for_user)
     return HookReply(context=for_agent, notice=for_user) if is_new and "context" in request.channels else HookReply()

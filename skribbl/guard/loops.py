@@ -1,24 +1,30 @@
 """The breaker's rule: which errors the agent keeps running into, and how often since the user last spoke."""
 
 from collections.abc import Collection
+from typing import Literal
 
 from msgspec import Struct
 
 from skribbl.agents.common.calls import kind_of
 from skribbl.events import ToolCall
+from skribbl.parse.prose.sentences import sentences
+from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.parse.shell.commands import parse_command
 from skribbl.session.stream import StreamState
 from skribbl.signals.error_loop import ErrorLoop, attempts_beyond
 from skribbl.signals.registry import LOOP_SIGNALS
 from skribbl.state.problem import Attempt, Problem
+from skribbl.state.request import Request
+from skribbl.state.stalls import Stall
 
 INNOCENT_RUNS = 2  # a failure is often run once more, to see all of it
 
 
 class Loop(Struct, frozen=True):
     problem: Problem
-    count: int
+    count: int  # tries of any kind, which are enough for a warning
     attempts: list[Attempt]  # the latest of them; none if the same call was only run again and again
+    fixes: int = 0  # the tries that are proven to be failed fixes; only these can stop the agent
 
     @property
     def key(self) -> str:
@@ -26,9 +32,9 @@ class Loop(Struct, frozen=True):
         problem = self.problem
         return problem.subject if problem.origin == "edit" else min(failure.key for failure in problem.failures)
 
-    def beyond(self, threshold: int) -> int:
-        """Negative while it is short of the threshold. As in the pane, a network or lock error gets more tries."""
-        return attempts_beyond(self.problem, threshold) - self.problem.count + self.count
+    def limit(self, threshold: int) -> int:
+        """As in the pane, a network or lock error gets more tries."""
+        return self.problem.count - attempts_beyond(self.problem, threshold)
 
 
 def find_loops(stream: str, state: StreamState, dismissed: Collection[str], prompted_at: int = 0) -> list[Loop]:
@@ -41,7 +47,7 @@ def find_loops(stream: str, state: StreamState, dismissed: Collection[str], prom
         and not problem.set_aside
         and not _is_dismissed(problem, stream, state, dismissed)
     ]
-    return sorted(loops, key=lambda loop: -loop.beyond(0))
+    return sorted(loops, key=lambda loop: loop.limit(0) - loop.count)
 
 
 def is_attempt(call: ToolCall) -> bool:
@@ -53,12 +59,46 @@ def is_attempt(call: ToolCall) -> bool:
 
 
 def _count(problem: Problem, state: StreamState, since: int) -> Loop:
+    ledger = state.ledger
     attempts = [attempt for attempt in problem.attempts if attempt.at.line > since]
-    if attempts[1:] and _is_of_a_look(problem):  # a single failure is not worth parsing a command for
-        attempts = []
     count = problem.count if attempts == problem.attempts else len(attempts)  # only the latest attempts are kept
-    runs = _identical_runs(problem, state, since)
-    return Loop(problem, runs, []) if runs > max(count, INNOCENT_RUNS) else Loop(problem, count, attempts)
+    if problem.origin == "edit":  # an edit that is rejected is a failed change in itself
+        return Loop(problem, count, attempts, fixes=count)
+    stall, runs = ledger.stall_of(problem), _identical_runs(problem, state, since)
+    if stall is None or max(count, runs) < 2:  # a single failure is not worth reading prompts for
+        return Loop(problem, 0, [])
+    if _user_wish(problem, ledger.requests[-1:]) == "tolerate":
+        return Loop(problem, 0, [])
+    attempts = [attempt for attempt in attempts if attempt.at.line >= stall.since and not _is_of_a_look(problem)]
+    fixes = _count_fixes(problem, stall, ledger.requests, since)
+    if runs > max(len(attempts), INNOCENT_RUNS):
+        return Loop(problem, runs, [], fixes)
+    return Loop(problem, max(len(attempts), fixes), attempts, fixes)
+
+
+def _count_fixes(problem: Problem, stall: Stall, requests: list[Request], since: int) -> int:
+    """If the user asked for the fix, any change may be meant as one. Otherwise it has to be aimed at the failure."""
+    wish = _user_wish(problem, requests)
+    was_reported = any(request.message.intent == "report" for request in requests[-1:])
+    if wish == "tolerate" or (wish is None and stall.inherited and not was_reported) or _is_of_a_look(problem):
+        return 0
+    return sum(1 for fix in stall.fixes if fix.line > since and (fix.aimed or wish == "fix"))
+
+
+def _user_wish(problem: Problem, requests: list[Request]) -> Literal["fix", "tolerate"] | None:
+    """What the latest prompt to speak of failures wants. In doubt it tolerates them, unless it names the one to fix."""
+    tests = [failure.name.rpartition("::")[2] for failure in problem.failures if failure.name]
+    for request in reversed(requests):
+        text = request.message.text
+        tolerant = [sentence for sentence in sentences([text]) if Phrase(sentence).has("tolerates_failure")]
+        asking = [sentence for sentence in sentences([text]) if Phrase(sentence).has("asks_for_fix")]
+        if any(test in sentence for sentence in asking if sentence not in tolerant for test in tests):
+            return "fix"
+        if tolerant or request.message.sets_aside:
+            return "tolerate"
+        if asking:
+            return "fix"
+    return None
 
 
 def _is_of_a_look(problem: Problem) -> bool:

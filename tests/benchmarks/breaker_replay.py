@@ -28,11 +28,13 @@ class Breaker:
         self.totals["results"] += 1
         loops = find_loops(stream.name, stream.state, ())
         for step, threshold in self.thresholds.items():
-            reached = {loop.key: loop for loop in loops if loop.beyond(threshold) >= 0}
+            counts = [(loop, loop.fixes if step == "stop" else loop.count) for loop in loops]
+            reached = {loop.key: loop for loop, count in counts if count >= loop.limit(threshold)}
             for key in reached.keys() - self.reached.get((stream.name, step), {}).keys():
                 self.totals[step] += 1
                 lines = [attempt.at.line for attempt in reached[key].attempts] or "reruns"
-                print(step, self.name, stream.name, event.line, lines, reached[key].problem.summary[:110], sep="\t")
+                fixes, error = reached[key].fixes, reached[key].problem.summary[:110]
+                print(step, self.name, stream.name, event.line, lines, f"{fixes} proven", error, sep="\t")
             self.reached[stream.name, step] = reached
 
     def restart(self):

@@ -87,6 +87,22 @@ def test_a_background_task_is_not_the_user(story):
     assert denied(story)
 
 
+@pytest.mark.parametrize("source", ["system", "loop_wakeup", "schedule_wakeup"])
+def test_a_prompt_with_an_automatic_source_is_not_the_user(story, source):
+    story.attempts(5).hook("UserPromptSubmit", prompt="Keep going", source=source)
+    assert denied(story)
+
+
+@pytest.mark.parametrize("marks", [{"isMeta": True}, {"promptSource": "system"}])
+def test_a_scheduled_prompt_is_known_by_its_row(story, marks):
+    story.attempts(5).row("attachment", attachment={"type": "hook_stopped_continuation"})
+    story.row("queue-operation", operation="enqueue", content="Keep going").row("queue-operation", operation="dequeue")
+    story.hook("UserPromptSubmit", prompt="Keep going")
+    assert denied(story.row("user", message={"role": "user", "content": "Keep going"}, **marks))
+    story.hook("UserPromptSubmit", prompt="Try again")
+    assert not denied(story)
+
+
 def test_progress_rearms_it(story):
     assert story.attempts(3).after_failure()
     story.edit().passes().after_batch()
@@ -137,9 +153,11 @@ def test_parallel_variants_are_one_attempt(story):
         assert story.hook("PostToolUseFailure-Bash", **call, error=error) == {}
 
 
-def test_the_same_failing_call_over_and_over_is_stopped(story):
-    assert [bool(story.fails().after_failure()) for _ in range(5)] == [False, False, True, False, True]
-    assert "failed 5 times in a row with nothing changed" in story.hook("PreToolUse-Bash")["stopReason"]
+def test_the_same_failing_call_over_and_over_gets_one_warning(story):
+    replies = [story.fails().after_failure() for _ in range(7)]
+    assert "failed 3 times in a row with nothing changed" in replies.pop(2)["additionalContext"]
+    assert not any(replies)
+    assert not denied(story)
 
 
 def test_failed_reads_count_only_when_one_is_repeated_unchanged(story):
@@ -149,7 +167,7 @@ def test_failed_reads_count_only_when_one_is_repeated_unchanged(story):
         )
     for _ in range(6):
         story.call("Read", {"file_path": "log"}, "File is too large.", True)
-    assert story.after_batch(behind=0)["continue"] is False
+    assert "6 times in a row" in story.after_batch(behind=0)["additionalContext"]
 
 
 def test_edits_that_never_match_end_the_turn(story):

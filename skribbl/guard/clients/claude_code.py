@@ -51,7 +51,7 @@ class ClaudeCodeClient(Client):
         match name:
             case "SessionStart" | "Stop":
                 return start_or_stop(event, payload)
-            case "UserPromptSubmit" if not _is_from_user(text_in(payload, "prompt")):
+            case "UserPromptSubmit" if not _is_from_user(payload):
                 return None
             case "PreToolUse":
                 event.call = _call(payload, UNKNOWN_BATCH)
@@ -78,8 +78,11 @@ class ClaudeCodeClient(Client):
         return Transcript(self.agent, str(expanded(required(payload, "transcript_path"))))
 
 
-def _is_from_user(prompt: str) -> bool:
-    """The event also fires when a background task reports back."""
+def _is_from_user(payload: Given) -> bool:
+    """The event also fires for a scheduled prompt, and when a background task reports back."""
+    if source := text_in(payload, "source"):
+        return source in ("user", "sdk")
+    prompt = text_in(payload, "prompt")
     return not prompt.strip() or any(isinstance(event, Prompt) for event in user_text_events(prompt, human=True))
 
 
