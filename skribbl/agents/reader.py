@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from skribbl.agents.base import Parser, Part
 from skribbl.events import About, Event, Usage
-from skribbl.secrets.known import Fingerprint, KnownSecrets
+from skribbl.secrets.known import Fingerprint, KnownSecrets, map_texts
 from skribbl.sources.base import Cursor, Record
 from skribbl.sources.repair import salvage
 from skribbl.text import clean
@@ -43,6 +43,7 @@ class Reader:
         # Each part has its own, so that the order in which parts are read changes nothing.
         self.secrets = KnownSecrets(bookmark.secrets if bookmark else ())
         self._place = bookmark.place if bookmark else ""  # folder and id, which stay whole if a password repeats them
+        self._has_parsed = False  # since the parser was last redacted
         saved = bookmark.parser if bookmark else msgspec.msgpack.encode(part.parser)
         self.parser: Parser = msgspec.msgpack.decode(saved, type=type(part.parser))
 
@@ -57,6 +58,7 @@ class Reader:
         """
         with closing(self.part.source.read(self.cursor)) as records:
             for record in records:
+                self._has_parsed = True
                 try:
                     events = self._parse(record, only)
                 except MALFORMED as error:
@@ -72,6 +74,12 @@ class Reader:
         for name in _text_fields(type(item))[1]:
             for inner in getattr(item, name):
                 self.redact_fields(inner)
+
+    def redact_parser(self) -> None:
+        """It may hold text that is not an event yet, such as a queued prompt."""
+        if self._has_parsed:
+            self.parser = map_texts(self.parser, lambda text: self.secrets.redact(text, self._place))
+            self._has_parsed = False
 
     def _parse(self, record: Record, only: tuple[type[Event], ...]) -> list[Event]:
         events = []

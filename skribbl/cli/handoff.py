@@ -19,7 +19,7 @@ from skribbl.handoff.drafting import draft_note
 from skribbl.handoff.journal import kept_versions
 from skribbl.handoff.launch import Launch, find_program, in_tmux, prepare_launch, run_here, start_in_tmux
 from skribbl.handoff.reset import start_line
-from skribbl.session.session import read_session
+from skribbl.session import checkpoint
 from skribbl.session.settings import load_config
 from skribbl.session.snapshot import Snapshot
 from skribbl.session.take_snapshot import take_snapshot
@@ -143,7 +143,7 @@ def _say(*lines: str) -> None:
 
 
 def _snapshot(session: str | None, agent: str | None, config: Config, at: int | None = None) -> Snapshot:
-    read = read_session(find_transcript(session, agent, config), config, at)
+    read = checkpoint.read_until(find_transcript(session, agent, config), config, at)
     lines = read.readers[MAIN].cursor.line
     if at and at > max(lines, read.main.state.clock.line):
         print_notices([f"--at {at} is past the end of the transcript; this is the note for all of it"])

@@ -13,7 +13,7 @@ from skribbl.guard import fast_path
 from skribbl.guard.breaker import prompted_at
 from skribbl.guard.continuity import may_hand_off
 from skribbl.guard.request import HookRequest
-from skribbl.session.checkpoint import KEPT_SECONDS
+from skribbl.session.cache_files import KEPT_SECONDS
 from skribbl.session.stream import Stream
 from skribbl.storage import delete_old_files, write_cache
 

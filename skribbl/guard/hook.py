@@ -59,10 +59,9 @@ def answer_hook(arguments: Sequence[str], data: bytes) -> str:
     with locked_memory(event.transcript) as memory:
         baseline.unlink(missing_ok=True)
         loading.merge_report(event.transcript, _report(event, now))
-        loading.remember_calls(event, memory, now)
         is_new = event.kind in ("start", "prompt") and not event.transcript.path.exists()
         session = Session(event.transcript, config) if is_new else loading.load_session(event.transcript, config)
-        loading.add_unrecorded(session, event, memory)
+        loading.add_unrecorded(session, event, memory, now)
         request = HookRequest(event, channels, session, memory, now)
         reply = merge_replies([handle(request) for handle in HANDLERS[event.kind]], channels, memory)
         save_baseline(baseline, request, payload)

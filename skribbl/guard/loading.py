@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from itertools import count
+from typing import TypeVar
 
 from msgspec import structs
 
@@ -12,16 +13,19 @@ from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.events import MAIN, About, Event, Reply
 from skribbl.guard.baseline import drop_baselines
-from skribbl.guard.clients.base import HookEvent
+from skribbl.guard.clients.base import FinishedCall, HookEvent
 from skribbl.guard.memory import Memory, UnrecordedCall
 from skribbl.session import checkpoint, sidecar
 from skribbl.session.session import Session
+from skribbl.text import clean
 
 MIN_RECORDS = 300  # are read however slow the machine is, so a hook that keeps up is never silenced
 MAX_CPU_SECONDS = 1.0  # of CPU, so that a busy machine does not make a short session too long
 MAX_WALL_SECONDS = 3.0
 MAX_UNRECORDED = 40
 EXPIRY_SECONDS = 30  # a call that is still missing this much later will never be recorded
+
+AnyEvent = TypeVar("AnyEvent", bound=Event)
 
 
 def load_session(transcript: Transcript, config: Config) -> Session:
@@ -59,29 +63,32 @@ def merge_report(transcript: Transcript, new: sidecar.ClientReport) -> None:
         drop_baselines()
 
 
-def remember_calls(event: HookEvent, memory: Memory, now: float) -> None:
+def _remember_calls(session: Session, event: HookEvent, memory: Memory, now: float) -> None:
     """A call may be reported twice. The first report knows more of its result, and the second knows its batch."""
     known = {entry.finished.call.id: entry.finished for entry in memory.unrecorded}
     for finished in event.finished_calls:
         if earlier := known.get(finished.call.id):
             earlier.call.batch = finished.call.batch
         elif event.stream:
-            memory.unrecorded.append(UnrecordedCall(event.stream, now, finished))
+            redacted = FinishedCall(_redacted(session, finished.call), _redacted(session, finished.result))
+            memory.unrecorded.append(UnrecordedCall(event.stream, now, redacted))
     del memory.unrecorded[:-MAX_UNRECORDED]
 
 
-def add_unrecorded(session: Session, event: HookEvent, memory: Memory) -> None:
+def add_unrecorded(session: Session, event: HookEvent, memory: Memory, now: float) -> None:
     """Add what hooks reported and the transcript lacks so far. The session must not be saved afterwards."""
+    _remember_calls(session, event, memory, now)
     memory.unrecorded = [entry for entry in memory.unrecorded if _is_missing(session, entry)]
     for entry in memory.unrecorded:
         name, finished = entry.stream, entry.finished
         if name not in session.streams:
-            _append(session, name, About(folder=event.folder))
+            _append(session, name, About(folder=clean(event.folder)))
         if finished.call.id not in session.streams[name].state.ledger.pending_calls:
             _append(session, name, finished.call)
         _append(session, name, finished.result)
+    memory.unrecorded = session.secrets.masked(memory.unrecorded)
     if event.final_message and event.stream:
-        _append(session, event.stream, Reply(event.final_message))
+        _append(session, event.stream, _redacted(session, Reply(event.final_message)))
 
 
 def _is_missing(session: Session, entry: UnrecordedCall) -> bool:
@@ -91,8 +98,12 @@ def _is_missing(session: Session, entry: UnrecordedCall) -> bool:
     return not expired and not stream.state.ledger.has_result(entry.finished.call.id)
 
 
-def _append(session: Session, name: str, event: Event) -> None:
-    line = session.streams[name].state.clock.line if name in session.streams else 0
+def _redacted(session: Session, event: AnyEvent) -> AnyEvent:
     clean_fields(event)
     session.readers[MAIN].redact_fields(event)
+    return event
+
+
+def _append(session: Session, name: str, event: Event) -> None:
+    line = session.streams[name].state.clock.line if name in session.streams else 0
     session.apply(structs.replace(event, stream=name, line=line + 1))

@@ -1,19 +1,16 @@
 """What the guard remembers of one session from one hook to the next."""
 
-import shutil
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 
 import msgspec
 from msgspec import Struct
 
 from skribbl.agents.base import Transcript
 from skribbl.guard.clients.base import FinishedCall
-from skribbl.session.checkpoint import KEPT_SECONDS
+from skribbl.session.cache_files import guard_folder
 from skribbl.session.sidecar import storage_key
-from skribbl.storage import cache_dir, locked, make_private_dir, write_atomic
+from skribbl.storage import locked, make_private_dir, write_atomic
 
 
 class UnrecordedCall(Struct):
@@ -36,9 +33,7 @@ class Memory(Struct):
 @contextmanager
 def locked_memory(transcript: Transcript) -> Iterator[Memory]:
     """Hooks run in parallel, so they take turns. What was changed is kept even if the hook then gives up."""
-    folder = cache_dir() / "guard" / storage_key(transcript)
-    if not folder.exists():
-        _delete_old_sessions(folder.parent)
+    folder = guard_folder(storage_key(transcript))
     path = make_private_dir(folder) / "memory"
     with locked(folder, folder / "lock"):
         try:
@@ -51,10 +46,3 @@ def locked_memory(transcript: Transcript) -> Iterator[Memory]:
         finally:
             if (after := msgspec.msgpack.encode(memory)) != before:
                 write_atomic(path, after, durable=False)
-
-
-def _delete_old_sessions(root: Path) -> None:
-    with suppress(OSError):
-        for folder in root.iterdir():
-            if folder.stat().st_mtime < time.time() - KEPT_SECONDS:
-                shutil.rmtree(folder)

@@ -8,7 +8,7 @@ from pathlib import Path
 from skribbl.config import Config
 from skribbl.handoff import saving
 from skribbl.handoff.choices import Choices
-from skribbl.session.session import read_session
+from skribbl.session import checkpoint
 from skribbl.session.snapshot import Snapshot
 from skribbl.session.take_snapshot import take_snapshot
 
@@ -31,7 +31,7 @@ class Preview:
     def reread(self) -> Snapshot:
         """Read the session again, as after an audit. A note as of an earlier line stays at that line."""
         old = self._snapshot
-        session = read_session(old.transcript, self._config, old.line if old.is_past else None)
+        session = checkpoint.read_until(old.transcript, self._config, old.line if old.is_past else None)
         self._snapshot = take_snapshot(session, time.time())
         return self._snapshot
 

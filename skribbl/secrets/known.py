@@ -1,6 +1,6 @@
 """The secrets that were recognised in a session, so that they are masked wherever else they stand."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 import msgspec
@@ -53,7 +53,9 @@ class KnownSecrets:
 
     def masked(self, data: T) -> T:
         """Plain data with the known secrets masked in all its strings: a copy, if it holds any."""
-        copy: T = self._masked_copy(data) if self.stand_in(data) else data
+        if not self.stand_in(data):
+            return data
+        copy: T = map_texts(data, lambda text: _with_masks(text, self._find(text)))
         return copy
 
     def _learn_and_find(self, text: str, public: str) -> list[Span]:
@@ -66,19 +68,6 @@ class KnownSecrets:
         if self.fingerprints:
             spans += self._find(text)
         return spans
-
-    def _masked_copy(self, data: Any) -> Any:
-        if isinstance(data, str):
-            return _with_masks(data, self._find(data))
-        if isinstance(data, Struct):
-            return msgspec.structs.replace(data, **self._masked_copy(msgspec.structs.asdict(data)))
-        if isinstance(data, dict):
-            return {self._masked_copy(key): self._masked_copy(value) for key, value in data.items()}
-        if isinstance(data, tuple) and hasattr(data, "_fields"):  # a named tuple
-            return type(data)(*map(self._masked_copy, data))
-        if isinstance(data, list | tuple | set | frozenset):
-            return type(data)(map(self._masked_copy, data))
-        return data
 
     def _add(self, fingerprint: Fingerprint) -> None:
         digests = self._digests.setdefault(fingerprint.prefix, {}).setdefault(fingerprint.length, set())
@@ -96,6 +85,22 @@ class KnownSecrets:
                 span = Span(start, start + length)
                 if digest(text[start : span.end]) in digests and not (whole_words and _is_by_chance(text, span)):
                     yield span
+
+
+def map_texts(data: Any, change: Callable[[str], str]) -> Any:
+    """A copy of plain data, with each of its strings changed."""
+    if isinstance(data, str):
+        return change(data)
+    if isinstance(data, Struct):
+        fields = msgspec.structs.asdict(data)
+        return msgspec.structs.replace(data, **{name: map_texts(value, change) for name, value in fields.items()})
+    if isinstance(data, dict):
+        return {map_texts(key, change): map_texts(value, change) for key, value in data.items()}
+    if isinstance(data, tuple) and hasattr(data, "_fields"):  # a named tuple
+        return type(data)(*(map_texts(item, change) for item in data))
+    if isinstance(data, list | tuple | set | frozenset):
+        return type(data)(map_texts(item, change) for item in data)
+    return data
 
 
 def _is_by_chance(text: str, span: Span) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from skribbl.agents.base import Transcript
 from skribbl.config import NotifyConfig
-from skribbl.session.checkpoint import KEPT_SECONDS
+from skribbl.session.cache_files import KEPT_SECONDS
 from skribbl.session.sidecar import storage_key
 from skribbl.session.snapshot import LEVEL_WORDS, SEVERITY_LEVELS, Snapshot
 from skribbl.session.verdict import fill_key

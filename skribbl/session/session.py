@@ -89,7 +89,7 @@ class Session:
         """
         troubles_before, changed = dict(self.troubles), False
         if rescan or not self.readers:
-            self._find_parts()
+            self.find_parts()
         self.caught_up, self.last_line = False, last_line
         for reader in list(self.readers.values()):
             position = reader.cursor.offset
@@ -146,6 +146,28 @@ class Session:
                 self.preview = stream.state
                 return
 
+    def mask_all(self) -> None:
+        """Before it is stored: a parser may hold text that is no event yet, and a part may hold another's secret."""
+        for reader in self.readers.values():
+            reader.redact_parser()
+        secrets = self.secrets
+        for reader in self.readers.values():
+            reader.parser = secrets.masked(reader.parser)
+        for stream in self.streams.values():
+            stream.mask(secrets)
+
+    def find_parts(self) -> bool:
+        """False if a part that was saved is gone. What it added cannot be taken out again."""
+        try:
+            parts = self.agent.parts(self.transcript)
+        except (OSError, SkribblError, *MALFORMED) as error:
+            self.troubles[MAIN] = trouble_with(self.transcript.path, error)
+            return True
+        for part in parts:
+            if part.name not in self.readers:
+                self.readers[part.name] = Reader(part, self._bookmarks.pop(part.name, None))
+        return not self._bookmarks
+
     def saved(self) -> Saved:
         bookmarks = self._bookmarks | {name: reader.bookmark() for name, reader in self.readers.items()}
         return Saved(bookmarks, {name: stream.saved() for name, stream in self.streams.items()}, self.spend)
@@ -156,16 +178,6 @@ class Session:
         self.streams.setdefault(MAIN, Stream(MAIN, self.config))
         self.spend = saved.spend
         self._bookmarks = saved.bookmarks
-
-    def _find_parts(self) -> None:
-        try:
-            parts = self.agent.parts(self.transcript)
-        except (OSError, SkribblError, *MALFORMED) as error:
-            self.troubles[MAIN] = trouble_with(self.transcript.path, error)
-            return
-        for part in parts:
-            if part.name not in self.readers:
-                self.readers[part.name] = Reader(part, self._bookmarks.pop(part.name, None))
 
     def _mask_earlier(self, reader: Reader) -> None:
         if reader.part.stream in self.streams:

@@ -38,13 +38,13 @@ def storage_key(transcript: Transcript) -> str:
 
 def client_report(transcript: Transcript) -> ClientReport:
     with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode(_report_path(transcript).read_bytes(), type=ClientReport)
+        return msgspec.json.decode(report_path(storage_key(transcript)).read_bytes(), type=ClientReport)
     return ClientReport()
 
 
 def save_client_report(transcript: Transcript, report: ClientReport) -> None:
     if report != client_report(transcript):
-        write_cache(_report_path(transcript), msgspec.json.encode(report))
+        write_cache(report_path(storage_key(transcript)), msgspec.json.encode(report))
 
 
 def dismissed(transcript: Transcript) -> frozenset[str]:
@@ -73,15 +73,15 @@ def toggle_dismissed(transcript: Transcript, key: str) -> None:
 
 def paths(transcript: Transcript) -> list[Path]:
     """The files that a snapshot depends on beside the transcript, whether they exist or not."""
-    return [_report_path(transcript), _dismissed_path(transcript), audits_path(transcript)]
+    return [report_path(storage_key(transcript)), _dismissed_path(transcript), audits_path(transcript)]
 
 
 def audits_path(transcript: Transcript) -> Path:
     return state_dir() / "audits" / f"{storage_key(transcript)}.json"
 
 
-def _report_path(transcript: Transcript) -> Path:
-    return cache_dir() / "clients" / f"{storage_key(transcript)}.json"
+def report_path(key: str) -> Path:
+    return cache_dir() / "clients" / f"{key}.json"
 
 
 def _dismissed_path(transcript: Transcript) -> Path:

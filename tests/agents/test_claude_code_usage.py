@@ -94,7 +94,7 @@ def test_counts_that_another_tool_respelt_are_read():
 
 
 def test_an_impossible_count_is_skipped_and_stays_out_of_the_checkpoint():
-    session = read_session(reply(parent(), "huge", usage(10**30)).transcript(), Config())
+    session = checkpoint.read(reply(parent(), "huge", usage(10**30)).transcript(), Config())
     assert checkpoint.save(session)
     assert take_snapshot(session, 0).skipped == 1
 

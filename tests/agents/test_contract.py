@@ -15,7 +15,7 @@ from skribbl.agents.registry import AGENT_NAMES, agent_named
 from skribbl.config import Config
 from skribbl.handoff.saving import note_text
 from skribbl.session import checkpoint
-from skribbl.session.session import Session, read_session
+from skribbl.session.session import read_session
 from skribbl.session.snapshot import TokenCounts
 from skribbl.session.take_snapshot import take_snapshot
 from skribbl.sources.sample import Sample
@@ -174,7 +174,7 @@ def test_without_results_nothing_is_made_up(home, folder):
 @pytest.mark.parametrize("writer", WRITERS)
 def test_a_session_that_is_followed_ends_as_one_that_is_read_whole(writer, home, folder):
     transcript = transcript_of(WRITERS[writer](STORY[:1], home, folder))
-    followed = Session(transcript, Config())
+    followed = checkpoint.resume(transcript, Config())
     for length in range(1, len(STORY) + 1):
         WRITERS[writer](STORY[:length], home, folder)
         if length % 5 == 0:

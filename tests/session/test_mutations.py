@@ -16,7 +16,6 @@ from skribbl.errors import SkribblError
 from skribbl.handoff.saving import note_text
 from skribbl.history.report.data import read_report
 from skribbl.session import checkpoint
-from skribbl.session.session import read_session
 from skribbl.session.take_snapshot import take_snapshot
 from tests.agents.telling import FOLDER
 from tests.agents.test_contract import STORY, WRITERS, transcript_of
@@ -73,13 +72,14 @@ def test_a_damaged_session_is_read_or_refused_in_words(writer, changes):
         damage(transcript, changes)
         try:
             recognise(transcript.path, transcript.key)
-            session = read_session(transcript, Config())
+            session = checkpoint.read(transcript, Config())
         except SkribblError as error:
             assert str(transcript.path) in str(error)  # noqa: PT017 - a refusal is one of two good outcomes
             return
         snapshot = take_snapshot(session, 0)
         assert checkpoint.save(session)
         resumed = checkpoint.resume(transcript, Config())
+        resumed.catch_up()
         assert take_snapshot(resumed, 0) == snapshot
         assert note_text(snapshot, Config()).encode()
         assert read_report(transcript, Config(), 0).skipped_lines == snapshot.skipped

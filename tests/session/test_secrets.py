@@ -8,7 +8,7 @@ from skribbl.cli.main import cli
 from skribbl.config import Config
 from skribbl.handoff.wording import is_safe_to_rerun
 from skribbl.session import checkpoint
-from skribbl.session.session import Saved, Session, read_session
+from skribbl.session.session import Saved, Session
 from skribbl.session.take_snapshot import take_snapshot
 from skribbl.storage import cache_dir
 from tests.history.delegating import delegate
@@ -48,6 +48,10 @@ def recognised_by_a_subagent():
     return delegate(story, "a1", "Seed the database.", lambda subagent: subagent.run(LOGIN).says("Seeded."))
 
 
+def still_queued():
+    return Story().user("Fix the import.").says("Done.").row("queue-operation", operation="enqueue", content=LOGIN)
+
+
 @pytest.mark.parametrize("tell", [stood_later, stood_earlier, rewound, recognised_by_a_subagent])
 def test_a_value_once_recognised_is_masked_everywhere(tell):
     output = printed(tell())
@@ -56,9 +60,9 @@ def test_a_value_once_recognised_is_masked_everywhere(tell):
     assert "[redacted_" not in output
 
 
-@pytest.mark.parametrize("tell", [stood_later, stood_earlier, rewound])
+@pytest.mark.parametrize("tell", [stood_later, stood_earlier, rewound, recognised_by_a_subagent, still_queued])
 def test_no_cache_holds_the_value(tell):
-    assert checkpoint.save(read_session(tell().transcript(), Config()))
+    assert checkpoint.save(checkpoint.read(tell().transcript(), Config()))
     assert CliRunner().invoke(cli, ["sessions", "--all"]).exit_code == 0
     assert not [path for path in cache_dir().rglob("*") if path.is_file() and HEAD.encode() in path.read_bytes()]
 
@@ -73,6 +77,13 @@ def test_a_checkpoint_after_every_record_changes_nothing(tell):
         session = Session(story.transcript(), Config(), saved=saved)
         session.catch_up(lambda: True)
     assert take_snapshot(session, story.time) == story.snapshot()
+
+
+def test_a_prompt_that_was_saved_in_the_queue_counts_once_and_still_tells_its_secret():
+    story = still_queued()
+    checkpoint.read(story.transcript(), Config())
+    story.user(LOGIN).says(f"Logged in with {PASSWORD}.")
+    assert take_snapshot(checkpoint.read(story.transcript(), Config()), story.time) == story.snapshot()
 
 
 @pytest.mark.parametrize("padding", range(20, 420, 9))

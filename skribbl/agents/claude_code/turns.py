@@ -46,18 +46,24 @@ class Branch(Struct):
         return entry.timestamp == self.replayed_at and any(old.text == entry.text for old in self.by_parent.values())
 
 
+class QueuedPrompt(Struct):
+    prompt: Prompt
+    text: int  # a digest, since the prompt is redacted when it is saved
+
+
 class Turns(Struct):
     """A prompt can be written up to three times: queued, removed from the queue, and delivered."""
 
     working: bool = False
-    waiting: list[Prompt] = []  # queued while the agent was idle: normally a row of its own follows
+    waiting: list[QueuedPrompt] = []  # queued while the agent was idle: normally a row of its own follows
     emitted: list[int] = []  # digests of those that were already emitted from the queue
     branch: Branch = field(default_factory=Branch)
 
     def enqueue(self, prompt: Prompt) -> Iterator[Prompt]:
         if prompt.text.startswith(("{", "/")) and prompt.via == "typed":  # a teammate's message, or a command
             return
-        self.waiting = [*self.waiting[-QUEUE_KEPT:], structs.replace(prompt, via="queued")]
+        queued = QueuedPrompt(structs.replace(prompt, via="queued"), digest(prompt.text))
+        self.waiting = [*self.waiting[-QUEUE_KEPT:], queued]
         if self.working:
             yield from self.emit_waiting()
 
@@ -66,14 +72,14 @@ class Turns(Struct):
 
     def emit_waiting(self) -> Iterator[Prompt]:
         """Older releases hand a queued prompt to the model and keep no other trace of it."""
-        prompts, self.waiting = self.waiting, []
-        self.emitted = [*self.emitted[-QUEUE_KEPT:], *(digest(prompt.text) for prompt in prompts)]
-        yield from prompts
+        waiting, self.waiting = self.waiting, []
+        self.emitted = [*self.emitted[-QUEUE_KEPT:], *(queued.text for queued in waiting)]
+        yield from (queued.prompt for queued in waiting)
 
     def deliver(self, prompt: Prompt, row: ClaudeRow, line: int) -> Iterator[Event]:
-        self.working = True
-        self.waiting = [queued for queued in self.waiting if queued.text != prompt.text]
-        if self.emitted and (mark := digest(prompt.text)) in self.emitted:
+        self.working, mark = True, digest(prompt.text)
+        self.waiting = [queued for queued in self.waiting if queued.text != mark]
+        if mark in self.emitted:
             self.emitted.remove(mark)
         elif row.type == "user" and row.parent_uuid is not UNSET:
             yield from self.branch.extend(prompt, row, line)

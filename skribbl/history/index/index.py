@@ -12,6 +12,7 @@ from skribbl.agents.base import Listing, Transcript
 from skribbl.config import Config
 from skribbl.history.index.entries import Entry, Fold, Result, Task, unread_bytes
 from skribbl.history.index.store import Store
+from skribbl.session import cache_files
 from skribbl.session.version import analysis_version
 from skribbl.text import count, digest
 
@@ -67,6 +68,7 @@ class Index(Generic[Summary]):
         store = self._store = Store(self._fold.kind, index_version(self._config))
         listed = {str(listing.transcript) for listing in listings}
         store.forget(lambda name: name not in listed and not any(map(os.path.exists, (name, name.rpartition("#")[0]))))
+        cache_files.clean_up()
         for data in store.entries():
             entry = msgspec.msgpack.decode(data, type=Entry)
             if not entry.troubles:  # the cause may be gone, so each process tries again

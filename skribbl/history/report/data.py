@@ -1,26 +1,22 @@
 """The report on a session, which is also its JSON. Scripts depend on these fields: add, never rename."""
 
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from skribbl.agents.base import Part, Transcript
+from skribbl.agents.base import Transcript
 from skribbl.config import Config
-from skribbl.events import MAIN, Event
-from skribbl.history.report.receipts import ReceiptData, ReceiptList
-from skribbl.history.report.work import Work, WorkCounter
+from skribbl.events import MAIN
+from skribbl.history.report.receipts import ReceiptData, receipts_ending_with
 from skribbl.redact import redact
-from skribbl.session.session import read_session
+from skribbl.session import checkpoint
+from skribbl.session.collector import Work
 from skribbl.session.snapshot import FindingView, Level, Snapshot, TokenCounts
-from skribbl.session.stream import Stream
 from skribbl.session.take_snapshot import take_snapshot
 from skribbl.signals.base import SEVERITIES, Severity
 from skribbl.signals.registry import LOOP_SIGNALS
-from skribbl.sources.base import Record
-from skribbl.state.ledger import Entry
 from skribbl.state.receipt import CheckResult
 from skribbl.text import clean
 
@@ -109,27 +105,11 @@ class Report(Struct):
         return any(SEVERITIES.index(one.severity) >= SEVERITIES.index(severity) for one in counted)
 
 
-class _Observer:
-    """Gathers what a snapshot does not keep."""
-
-    def __init__(self) -> None:
-        self.restart()
-
-    def see(self, part: Part, record: Record, event: Event, entries: Sequence[Entry], stream: Stream) -> None:
-        self.counter.add(event, entries, stream.state.ledger)
-        if stream.name == MAIN:
-            self.receipts.add(event, entries)
-
-    def restart(self) -> None:
-        self.counter, self.receipts = WorkCounter(), ReceiptList()
-
-
 def read_report(transcript: Transcript, config: Config, now: float) -> Report:
-    observer = _Observer()
-    session = read_session(transcript, config, observer=observer)
+    session = checkpoint.read(transcript, config)
     snapshot = take_snapshot(session, now)
-    receipts = session.secrets.masked(observer.receipts.ending_with(snapshot.ledger.receipt))
-    report = _report(snapshot, observer.counter.work, receipts)
+    receipts = session.secrets.masked(receipts_ending_with(session.collector.receipts, snapshot.ledger.receipt))
+    report = _report(snapshot, session.collector.work, receipts)
     if not snapshot.context.measured:
         from skribbl.history.window.breakdown import measure_window
 

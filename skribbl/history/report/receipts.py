@@ -1,13 +1,9 @@
 """The receipt of each turn, as a report gives it. Scripts depend on these fields: add, never rename."""
 
-from collections.abc import Sequence
-
 from msgspec import Struct
 
-from skribbl.events import Event, Rewind
 from skribbl.parse.notable import FactKind
 from skribbl.state.facts import describe
-from skribbl.state.ledger import Entry
 from skribbl.state.receipt import ChangedFile, CheckResult, Receipt
 
 
@@ -29,23 +25,12 @@ class ReceiptData(Struct):
     subagents: int
 
 
-class ReceiptList:
-    """The ledger keeps only the latest receipt, so a report gathers them as it reads."""
-
-    def __init__(self) -> None:
-        self._receipts: list[Receipt] = []
-
-    def add(self, event: Event, entries: Sequence[Entry]) -> None:
-        if isinstance(event, Rewind):
-            self._receipts = [receipt for receipt in self._receipts if receipt.at.line < event.to_line]
-        self._receipts += (entry for entry in entries if isinstance(entry, Receipt))
-
-    def ending_with(self, last: Receipt | None) -> list[ReceiptData]:
-        """`last` is the snapshot's, which also covers a final turn whose end was not marked."""
-        if not last:
-            return []
-        earlier = [receipt for receipt in self._receipts if receipt.began != last.began]
-        return [_data(receipt) for receipt in (*earlier, last)]
+def receipts_ending_with(receipts: list[Receipt], last: Receipt | None) -> list[ReceiptData]:
+    """`last` is the snapshot's, which also covers a final turn whose end was not marked."""
+    if not last:
+        return []
+    earlier = [receipt for receipt in receipts if receipt.began != last.began]
+    return [_data(receipt) for receipt in (*earlier, last)]
 
 
 def _data(receipt: Receipt) -> ReceiptData:
