@@ -59,8 +59,12 @@ def answer_hook(arguments: Sequence[str], data: bytes) -> str:
     with locked_memory(event.transcript) as memory:
         baseline.unlink(missing_ok=True)
         loading.merge_report(event.transcript, _report(event, now))
-        is_new = event.kind in ("start", "prompt") and not event.transcript.path.exists()
-        session = Session(event.transcript, config) if is_new else loading.load_session(event.transcript, config)
+        if event.kind in ("start", "prompt") and not event.transcript.path.exists():
+            session = Session(event.transcript, config)
+        else:
+            session = loading.load_session(event.transcript, config, f"hook {client.agent}")
+            if not session.caught_up:
+                return ""
         loading.add_unrecorded(session, event, memory, now)
         request = HookRequest(event, channels, session, memory, now)
         reply = merge_replies([handle(request) for handle in HANDLERS[event.kind]], channels, memory)

@@ -14,6 +14,7 @@ from skribbl.errors import SkribblError
 from skribbl.events import MAIN, About, Event, Reply
 from skribbl.guard.baseline import drop_baselines
 from skribbl.guard.clients.base import FinishedCall, HookEvent
+from skribbl.guard.failures import log_failure
 from skribbl.guard.memory import Memory, UnrecordedCall
 from skribbl.session import checkpoint, sidecar
 from skribbl.session.session import Session
@@ -28,8 +29,8 @@ EXPIRY_SECONDS = 30  # a call that is still missing this much later will never b
 AnyEvent = TypeVar("AnyEvent", bound=Event)
 
 
-def load_session(transcript: Transcript, config: Config) -> Session:
-    """The session, read to its end. If that takes too long, the next call goes on from where this one gave up."""
+def load_session(transcript: Transcript, config: Config, command: str) -> Session:
+    """The session, read for as long as a hook may take. The next call goes on from where this one stopped."""
     if transcript.path.exists() and not transcript.path.is_file():  # reading a pipe might never end
         raise SkribblError(f"{transcript}: is not a file")
     out_of_time = _time_limit()
@@ -38,9 +39,8 @@ def load_session(transcript: Transcript, config: Config) -> Session:
     saved = not changed or checkpoint.save(session)
     if MAIN in session.troubles:
         raise SkribblError(session.troubles[MAIN])
-    if not session.caught_up:
-        outlook = "the next call reads on" if saved else "and the cache cannot be written"
-        raise SkribblError(f"{transcript}: too much to read in time; {outlook}")
+    if not (session.caught_up or saved):
+        log_failure(command, SkribblError(f"{transcript}: too much to read in time, and the cache cannot be written"))
     return session
 
 

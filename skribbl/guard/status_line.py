@@ -17,6 +17,7 @@ from skribbl.session.take_snapshot import take_snapshot
 from skribbl.text import clip, money, short_tokens
 
 ANSI_COLOURS: dict[Level, int] = {"healthy": 32, "look": 33, "handoff": 31}
+ANSI_DIM = 2
 SEPARATOR = " · "
 DEFAULT_WIDTH = 80
 MARGIN = 4  # the client indents the line
@@ -30,9 +31,12 @@ def status_line(arguments: Sequence[str], data: bytes) -> str:
     merge_report(transcript, report)
     if not fill and not transcript.path.exists():  # the session has no message yet
         return ""
-    session = load_session(transcript, load_config())
+    session = load_session(transcript, load_config(), "statusline")
+    if not session.caught_up:
+        session.peek()
     if fill:
-        session.apply(Fill(fill, line=session.main.state.clock.line))
+        shown = session.preview or session.main.state
+        shown.context.apply(Fill(fill), shown.clock.now)
     columns = os.environ.get("COLUMNS", "")
     width = int(columns) if columns.isdecimal() and int(columns) else DEFAULT_WIDTH
     return render(take_snapshot(session, time.time()), width - MARGIN, colour=not os.environ.get("NO_COLOR")) + "\n"
@@ -42,16 +46,18 @@ def render(snapshot: Snapshot, width: int, *, colour: bool) -> str:
     """As the width shrinks, the reason is cut and dropped, then the spend, then the fill."""
     verdict, context, spend = snapshot.verdict, snapshot.context, snapshot.spend
     mark, code = LEVEL_MARKS[verdict.level], ANSI_COLOURS[verdict.level]
-    head, rest = _fit(f"{mark} {LEVEL_WORDS[verdict.level]}", max(width, 1)), ""
+    head, reason = f"{mark} {LEVEL_WORDS[verdict.level]}", _reason(snapshot)
+    if snapshot.progress < 1:  # a verdict on the session's start would mislead
+        head, reason, code = f"reading {snapshot.progress:.0%}", "", ANSI_DIM
+    head, rest = _fit(head, max(width, 1)), ""
     fill = "" if context.tokens is None else "/".join(filter(None, (context.fill_text, context.limit_text)))
     cost = "" if spend.dollars is None else money(spend.dollars)
-    if cost and spend.is_floor:
+    if cost and (spend.is_floor or snapshot.progress < 1):
         cost += "+"
     for part in filter(None, (fill, cost)):
         if len(head + rest + SEPARATOR + part) > width:
             break
         rest += SEPARATOR + part
-    reason = _reason(snapshot)
     if reason and (room := width - len(head + rest + SEPARATOR)) >= MIN_REASON_WIDTH:
         rest += SEPARATOR + _fit(redact(reason), room)
     return f"\x1b[{code}m{head}\x1b[0m{rest}" if colour else head + rest

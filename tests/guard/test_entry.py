@@ -109,7 +109,15 @@ def test_too_much_to_read_is_read_over_several_calls(call, story, monkeypatch):
     said = [call(HOOK, payload) for _ in range(story.line + 1)]
     assert said[:5] == [""] * 5
     assert "after 5 attempts" in next(filter(None, said))
-    assert "too much to read in time" in cause()
+    assert logged_failures() == []
+
+
+def test_too_much_to_read_is_a_failure_only_if_it_cannot_be_saved(call, story, monkeypatch):
+    monkeypatch.setattr(loading, "MIN_RECORDS", 0)
+    monkeypatch.setattr(loading, "MAX_CPU_SECONDS", -1)
+    monkeypatch.setattr(loading.checkpoint, "save", lambda session: False)
+    assert call(["statusline"], story.attempts(5).payload("StatusLine-running"))
+    assert "the cache cannot be written" in cause()
 
 
 def test_nowhere_to_write(call, story, tmp_path, monkeypatch):

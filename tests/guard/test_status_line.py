@@ -30,6 +30,17 @@ def test_without_usage_the_transcript_tells_the_fill(story, line):
     assert "~3k/" in line("StatusLine-compacted")
 
 
+@pytest.mark.parametrize(("name", "fill"), [("StatusLine-running", "60k/"), ("StatusLine-compacted", "90k/")])
+def test_a_long_session_shows_the_fill_at_once_and_the_verdict_when_it_is_read(story, line, monkeypatch, name, fill):
+    monkeypatch.setattr("skribbl.guard.loading.MAX_CPU_SECONDS", -1)
+    monkeypatch.setattr("skribbl.guard.loading.MIN_RECORDS", 8)
+    monkeypatch.setattr("skribbl.session.session.TAIL_SIZES", [3000])
+    story.attempts(5).fill(90_000).read()
+    lines = [line(name) for _ in range(3)]
+    assert [text.split()[0] for text in lines] == ["reading", "reading", "▲"]
+    assert all(fill in text for text in lines)
+
+
 def test_what_the_client_reports_reaches_the_pane(story, line):
     story.passes()
     window = {"context_window_size": 1_000_000, "current_usage": {"input_tokens": 91_000}, "used_percentage": 30}
