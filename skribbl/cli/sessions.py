@@ -75,8 +75,9 @@ def sessions(
 
     folder = None if everywhere or project else current_dir()
     session_list = SessionList(load_config(), agent)
+    needs_all = search or project or verdict or running or sort not in (None, "recent")
     with progress_bar() as on_progress:
-        session_list.refresh(on_progress, folder=folder)
+        session_list.refresh(on_progress, folder=folder, newest=None if needs_all else limit)
     print_notices(session_list.troubles(folder))
     listed = session_list.rows(folder)
     rows = [

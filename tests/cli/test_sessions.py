@@ -7,6 +7,7 @@ from rich.cells import cell_len
 
 from skribbl.cli import output
 from skribbl.cli.main import cli
+from skribbl.storage import cache_dir
 from tests.cli.history import data, loop, run
 from tests.story import START, Story
 
@@ -92,3 +93,9 @@ def test_a_title_that_begins_like_a_mark_is_not_coloured(tmp_path):
     printed = CliRunner().invoke(cli, ["sessions", "--all"], color=True).stdout
     assert "? Is the tax right" in printed
     assert "\x1b[32m✓\x1b[0m" in printed
+
+
+def test_a_limit_leaves_the_other_sessions_unread():
+    limited = data("sessions", "--all", "--limit", "2")["sessions"]
+    assert len(list(cache_dir().glob("checkpoints/*"))) == 2
+    assert limited == data("sessions", "--all")["sessions"][:2]

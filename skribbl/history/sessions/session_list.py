@@ -52,12 +52,17 @@ class SessionList:
         self._refreshing = threading.Lock()
 
     def refresh(
-        self, on_progress: Progress | None = None, stop: Stop | None = None, folder: Path | None = None
+        self,
+        on_progress: Progress | None = None,
+        stop: Stop | None = None,
+        folder: Path | None = None,
+        newest: int | None = None,
     ) -> None:
         """Find the sessions, and analyse what changed, newest first.
 
         `on_progress(done, total)` is called in this thread, and only if there is something to read: first when every
-        session has a row, then after each. With `folder`, only its sessions are analysed.
+        session has a row, then after each. With `folder`, only its sessions are analysed, and with `newest`, only
+        so many, and those that they carry on from.
         """
         with self._refreshing:
             self._locator.troubles.clear()
@@ -68,7 +73,10 @@ class SessionList:
             self._listings = listings
             if list_changed:
                 self._near = {}
-            self._index.update(self._listings_in(folder), on_progress, stop)
+            wanted = self._listings_in(folder)
+            self._index.update(wanted[:newest], on_progress, stop)
+            if newest:
+                self._analyse_predecessors(wanted[:newest], wanted[newest:])
 
     def rows(self, folder: Path | None = None) -> list[SessionRow]:
         """Newest first. A folder's sessions include those of the other worktrees of its repository."""
@@ -84,6 +92,15 @@ class SessionList:
         """What could not be searched or read, a line each."""
         roots = self._locator.trouble_lines()
         return [*roots, *self._index.troubles(self._listings_in(folder))]
+
+    def _analyse_predecessors(self, shown: list[Listing], others: list[Listing]) -> None:
+        """A session that carries on from another takes its title."""
+        analyses = filter(None, (self._index.summaries.get(listing.transcript) for listing in shown))
+        labels = {analysis.summary.started_from for analysis in analyses}
+        earlier = [listing for listing in others if session_label(listing.id) in labels]
+        if earlier:
+            self._index.update(earlier)
+            self._analyse_predecessors(earlier, [listing for listing in others if listing not in earlier])
 
     def _listings_in(self, folder: Path | None) -> list[Listing]:
         if folder is None:
