@@ -38,7 +38,7 @@ def setup(agent: str, project: bool, remove: bool, dry_run: bool, yes: bool, sta
       skribbl setup claude-code --remove
     """
     from skribbl.cli.output import confirmed
-    from skribbl.guard.installing import apply_plan, plan_removal, plan_setup
+    from skribbl.guard.installing import apply_plan, could_be_committed, plan_removal, plan_setup
 
     client, folder = client_of(agent), current_dir() if project else None
     plan = plan_removal(client, folder) if remove else plan_setup(client, folder, status_line=statusline)
@@ -54,6 +54,8 @@ def setup(agent: str, project: bool, remove: bool, dry_run: bool, yes: bool, sta
         raise SkribblError("nothing was changed; --yes makes the change without asking")
     if backup := apply_plan(plan):
         click.echo(f"The file as it was: {backup}", err=True)
+    if project and plan.has.commands and not plan.had.commands and could_be_committed(plan.path):
+        click.echo(f"Have git ignore {plan.path.name}: it names a path on this machine.", err=True)
     if plan.has.hooks_disabled and not remove:
         click.echo("The guard is installed, but will not run: this file switches all hooks off.", err=True)
         return

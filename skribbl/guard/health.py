@@ -11,7 +11,8 @@ from msgspec import Struct
 
 from skribbl.errors import SkribblError, reason
 from skribbl.guard.clients.base import HOOKED_AGENTS, Client, client_of
-from skribbl.guard.clients.settings import STATUS_LINE, Installed, program_in
+from skribbl.guard.clients.commands import program_in
+from skribbl.guard.clients.settings import STATUS_LINE, Installed
 from skribbl.guard.failures import log_path, logged_failures
 from skribbl.guard.installing import installed_in, own_program
 from skribbl.text import clean, clip, count, short_duration

@@ -1,7 +1,9 @@
 """Putting the guard into an agent's settings, and taking it out. Nothing else edits an agent's configuration."""
 
 import codecs
+import os
 import stat
+import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +12,8 @@ from msgspec import Struct
 
 from skribbl.errors import SkribblError, naming_errors, reason
 from skribbl.guard.clients.base import Client
-from skribbl.guard.clients.settings import AS_MODULE, STATUS_LINE, Installed, format_of
+from skribbl.guard.clients.commands import AS_MODULE
+from skribbl.guard.clients.settings import STATUS_LINE, Installed, format_of
 from skribbl.storage import make_private_dir, state_dir, write_atomic
 from skribbl.text import hex_digest
 
@@ -65,8 +68,7 @@ def plan_removal(client: Client, project: Path | None) -> Plan:
     before = _read(path)
     had, after = _inspect(path, before), before
     if had.commands:
-        original = _read(_original_path(path))
-        _inspect(_original_path(path), original)
+        original = _original(path, _text(before))
         text = format_of(path).remove(_text(before), _text(original))
         after = original if text == _text(original) else _bytes(text, like=before)
     return Plan(path, before, after, after, had, _inspect(path, after))
@@ -76,7 +78,10 @@ def apply_plan(plan: Plan) -> Path | None:
     """Returns the backup, if there was a file to back up."""
     if _read(plan.path) != plan.before:
         raise SkribblError(f"{plan.path}: changed in the meantime, so it was left alone; run the command again")
-    original = _original_path(plan.path)
+    # The mode is checked too, because root may write anything.
+    if plan.before is not None and not (os.access(plan.path, os.W_OK) and plan.path.stat().st_mode & 0o222):
+        raise SkribblError(f"{plan.path}: the file is read-only, so it was left alone")
+    original = _original_path(plan.path.name, plan.path.resolve())
     backup = make_private_dir(original.parent) / plan.path.name
     _write_or_delete(backup, plan.before, 0o600)
     if plan.has.commands:
@@ -94,6 +99,14 @@ def installed_in(path: Path) -> Installed:
     return _inspect(path, _read(path))
 
 
+def could_be_committed(path: Path) -> bool:
+    """Whether the file is in a git repository that does not ignore it."""
+    with suppress(OSError):
+        asked = subprocess.run(["git", "check-ignore", "-q", path.name], cwd=path.parent, capture_output=True)
+        return asked.returncode == 1
+    return False
+
+
 def _user_has_status_line(client: Client) -> bool:
     """A project's status line would hide the user's."""
     path = client.settings_path(None)
@@ -107,9 +120,28 @@ def _inspect(path: Path, data: bytes | None) -> Installed:
         raise SkribblError(f"{path}: cannot be parsed, so it is left alone: {reason(error)}") from None
 
 
-def _original_path(path: Path) -> Path:
+def _original(path: Path, text: str) -> bytes | None:
+    """The file as it was before set-up. None only if set-up created it, and the user has not moved it since."""
+    saved, file_format = _original_path(path.name, path.resolve()), format_of(path)
+    for backup in (saved, _original_path(path.name, path.absolute())):  # the second, if it has been replaced by a link
+        if (original := _read(backup)) is not None:
+            _inspect(backup, original)
+            return original
+    if saved.parent.is_dir() and not path.is_symlink():
+        return None
+    # The file has moved. A backup from another place is its own if no other one fits.
+    fitting = set()
+    for other in saved.parent.parent.glob(f"*/{saved.name}"):
+        with suppress(OSError, ValueError):
+            original = other.read_bytes()
+            if file_format.remove(text, _text(original)) == _text(original):
+                fitting.add(original)
+    return fitting.pop() if len(fitting) == 1 else file_format.empty
+
+
+def _original_path(name: str, place: Path) -> Path:
     """Kept with skribbl's own state, where no repository picks up the keys that it may hold."""
-    return state_dir() / "backups" / hex_digest(str(path.resolve())) / f"without-guard-{path.name}"
+    return state_dir() / "backups" / hex_digest(str(place)) / f"without-guard-{name}"
 
 
 def _read(path: Path) -> bytes | None:

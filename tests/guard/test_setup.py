@@ -1,10 +1,12 @@
 import json
 import shlex
+import shutil
 import stat
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -12,6 +14,7 @@ from click.testing import CliRunner
 from skribbl.cli.main import cli
 from skribbl.errors import SkribblError
 from skribbl.guard import installing
+from skribbl.guard.clients import commands
 from skribbl.guard.clients.base import HOOKED_AGENTS, client_of
 from skribbl.guard.failures import log_failure
 from skribbl.guard.health import guard_health
@@ -109,7 +112,7 @@ def test_a_status_line_is_replaced_only_when_asked_and_comes_back():
     assert "--statusline replaces it" in setup("claude-code", "--yes").stderr
     assert json.loads(path.read_text())["statusLine"] == STATUS
     assert "your own" in setup("claude-code", "--yes", "--statusline").stdout
-    assert json.loads(path.read_text())["statusLine"]["command"].endswith("skribbl statusline")
+    assert "skribbl statusline" in json.loads(path.read_text())["statusLine"]["command"]
     assert "Nothing to do" in setup("claude-code", "--yes").stderr
     setup("claude-code", "--remove", "--yes")
     assert path.read_bytes() == before
@@ -181,7 +184,118 @@ def test_commands_are_quoted_and_follow_a_move(script, monkeypatch):
     monkeypatch.setattr("sys.argv", ["__main__.py"])
     setup("codex", "--yes")
     [group] = json.loads(settings("codex").read_text())["hooks"]["Stop"]
-    assert shlex.split(group["hooks"][0]["command"]) == [sys.executable, "-P", "-m", "skribbl", "hook", "codex"]
+    assert shlex.split(group["hooks"][0]["command"])[:6] == [sys.executable, "-P", "-m", "skribbl", "hook", "codex"]
+
+
+def installed_commands(agent):
+    return set(installing.installed_in(settings(agent)).commands.values())
+
+
+@pytest.mark.parametrize("agent", HOOKED_AGENTS)
+@pytest.mark.parametrize(
+    "left",
+    [None, "#!/gone/python", "#!/bin/sh\necho 'No module named skribbl' >&2; exit 1"],
+    ids=["nothing", "no Python", "no package"],
+)
+def test_commands_left_by_an_uninstall_are_silent(script, agent, left):
+    setup(agent, "--yes")
+    if left:
+        script.write_text(left)
+    else:
+        script.unlink()
+    runs = [subprocess.run(line, shell=True, input=b"{}", capture_output=True) for line in installed_commands(agent)]
+    assert {(done.returncode, done.stdout, done.stderr) for done in runs} == {(0, b"", b"")}
+
+
+def test_the_status_line_that_was_replaced_is_neither_run_nor_shown(script):
+    own = {"type": "command", "command": "echo 'hush'\necho \"$(pwd)\" # replaces {}"}
+    path = settings("claude-code", json.dumps({"statusLine": own}).encode())
+    assert "hush" not in setup("claude-code", "--yes", "--statusline").output
+    command = json.loads(path.read_text())["statusLine"]["command"]
+    assert subprocess.check_output(command, shell=True) == b"statusline\n"
+    shutil.rmtree(state_dir())
+    setup("claude-code", "--remove", "--yes")
+    assert json.loads(path.read_text()) == {"statusLine": own}
+
+
+@pytest.mark.parametrize("own", [{}, {"statusLine": STATUS}, {"statusLine": STATUS, "model": "opus"}])
+@pytest.mark.parametrize("by_first_release", [False, True])
+def test_removal_after_the_project_was_renamed(tmp_path, monkeypatch, own, by_first_release):
+    path = tmp_path / "old/.claude/settings.local.json"
+    path.parent.mkdir(parents=True)
+    path.write_text(json.dumps(own))
+    monkeypatch.chdir(tmp_path / "old")
+    setup("claude-code", "--project", "--statusline", "--yes")
+    if by_first_release:
+        line = {"type": "command", "command": "/bin/skribbl statusline"}
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"statusLine": line}))
+    monkeypatch.chdir((tmp_path / "old").rename(tmp_path / "new"))
+    setup("claude-code", "--project", "--remove", "--yes")
+    assert Path(".claude/settings.local.json").read_text() == json.dumps(own)
+
+
+@pytest.mark.parametrize("own", [None, {"statusLine": STATUS}])
+@pytest.mark.parametrize("set_up_again", [False, True])
+def test_removal_after_the_file_was_moved_into_dotfiles(tmp_path, own, set_up_again):
+    path = settings("claude-code", own and json.dumps(own).encode())
+    setup("claude-code", "--statusline", "--yes")
+    target = tmp_path / "claude.json"
+    target.write_text(path.read_text().replace("skribbl hook", "skribbl  hook"))  # as if skribbl had moved too
+    path.unlink()
+    path.symlink_to(target)
+    if set_up_again:
+        setup("claude-code", "--yes")
+    setup("claude-code", "--remove", "--yes")
+    assert (path.is_symlink(), json.loads(target.read_text())) == (True, own or {})
+
+
+def test_a_read_only_file_is_refused():
+    path = settings("codex", b"{}")
+    path.chmod(0o444)
+    result = setup("codex", "--yes")
+    assert (result.exit_code, "read-only" in result.stderr, path.read_bytes()) == (1, True, b"{}")
+
+
+@pytest.mark.parametrize(("ignored", "told"), [("", True), (".claude/", False)])
+def test_a_file_that_git_would_commit_is_mentioned_once(tmp_path, monkeypatch, ignored, told):
+    monkeypatch.chdir(tmp_path)
+    subprocess.run(["git", "init", "-q"], check=True)
+    Path(".gitignore").write_text(ignored)
+    assert ("Have git ignore" in setup("claude-code", "--project", "--yes").stderr) == told
+    assert "Have git ignore" not in setup("claude-code", "--project", "--no-statusline", "--yes").stderr
+
+
+@pytest.mark.parametrize("agent", HOOKED_AGENTS)
+@pytest.mark.parametrize("platform", ["win32", "darwin"])
+@pytest.mark.parametrize("folder", ["Ann Lee", "O'Neil", "R&D (Zoë)"])
+def test_setup_and_removal_on_other_systems(monkeypatch, agent, platform, folder):
+    python = {"win32": rf"C:\Users\{folder}\python.exe", "darwin": f"/Users/{folder}/Application Support/python"}
+    monkeypatch.setattr(commands, "sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr("sys.executable", python[platform])
+    setup(agent, "--yes")
+    programs = {commands.program_in(command)[0] for command in installed_commands(agent)}
+    assert programs == {python[platform].replace("\\", "/")}
+    assert "Nothing to do" in setup(agent, "--yes").stderr
+    setup(agent, "--remove", "--yes")
+    assert not settings(agent).exists()
+
+
+def test_hooks_on_windows_suit_powershell(monkeypatch):
+    monkeypatch.setattr("sys.platform", "win32")
+    program = r"C:\Ann O'Neil\skribbl.exe"
+    assert commands.hook_handler("claude-code", [program, "hook", "claude-code"]) == {
+        "command": program,
+        "args": ["hook", "claude-code"],
+    }
+    line = commands.hook_handler("codex", [program, "hook", "codex"])["commandWindows"]
+    assert line == r"try { & 'C:\Ann O''Neil\skribbl.exe' hook codex 2>$null } catch {}; exit 0"
+
+
+def test_the_first_releases_hook_with_an_apostrophe_is_removed():
+    handler = {"type": "command", "command": "C:/Users/O'Neil/python.exe -P -m skribbl hook codex"}
+    path = settings("codex", json.dumps({"hooks": {"Stop": [{"hooks": [handler]}, THEIRS]}}).encode())
+    setup("codex", "--remove", "--yes")
+    assert json.loads(path.read_text()) == {"hooks": {"Stop": [THEIRS]}}
 
 
 def test_health_tells_whether_it_still_runs(script, tmp_path):

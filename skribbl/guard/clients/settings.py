@@ -5,12 +5,10 @@ guard. `remove` gives back the `original`, from before set-up, if nothing else h
 """
 
 import json
-import os
 import re
-import shlex
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 import tomlkit
@@ -19,10 +17,10 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Array
 
 from skribbl.guard.clients.base import Client
+from skribbl.guard.clients.commands import hook_handler, own_command, replaced_by, shell_line, status_line_handler
 
 STATUS_LINE = "status line"
 TIMEOUT_SECONDS = 15
-AS_MODULE = ["-P", "-m", "skribbl"]  # -P: a folder named skribbl in the project is not the program
 _TABLE_START = re.compile(r"^(?=\[)", re.MULTILINE)
 
 Settings = dict[str, Any]
@@ -39,29 +37,31 @@ class Installed(Struct, frozen=True):
 class JsonFormat:
     """Claude Code and Codex: for each event, groups of commands."""
 
+    empty = b"{}\n"
+
     def inspect(self, text: str) -> Installed:
         settings = _load_json(text)
         commands = {
-            event: handler["command"]
+            event: own_command(handler)
             for event, groups in settings.get("hooks", {}).items()
             for group in groups
             for handler in group.get("hooks", ())
-            if _is_ours(handler)
+            if own_command(handler)
         }
         line = settings.get("statusLine")
-        if _is_ours(line):
-            commands[STATUS_LINE] = settings["statusLine"]["command"]
-        return Installed(commands, bool(line) and not _is_ours(line), settings.get("disableAllHooks") is True)
+        if own_command(line):
+            commands[STATUS_LINE] = own_command(line)
+        return Installed(commands, bool(line) and not own_command(line), settings.get("disableAllHooks") is True)
 
     def add(self, text: str, client: Client, program: Sequence[str], *, status_line: bool) -> str:
         settings = _load_json(text)
-        command = _command_line([*program, "hook", client.agent])
-        handler = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
+        command = hook_handler(client.agent, [*program, "hook", client.agent])
+        handler = {"type": "command", **command, "timeout": TIMEOUT_SECONDS}
         for event, hook in client.hooks.items():
             matcher = {"matcher": hook.matcher} if hook.matcher else {}
             settings.setdefault("hooks", {}).setdefault(event, []).append({**matcher, "hooks": [handler]})
         if status_line:
-            settings["statusLine"] = {"type": "command", "command": _command_line([*program, "statusline"])}
+            settings["statusLine"] = status_line_handler([*program, "statusline"], settings.get("statusLine"))
         return _dump_json(settings, like=text)
 
     def remove(self, text: str, original: str) -> str:
@@ -73,8 +73,10 @@ class JsonFormat:
                 del hooks[event]
         if not hooks and before.get("hooks") != {}:
             settings.pop("hooks", None)
-        if _is_ours(settings.get("statusLine")):
-            if "statusLine" in before:
+        if own_command(settings.get("statusLine")):
+            if replaced := replaced_by(settings["statusLine"]):
+                settings["statusLine"] = replaced
+            elif "statusLine" in before:  # the first release kept it only in the backup
                 settings["statusLine"] = before["statusLine"]
             else:
                 del settings["statusLine"]
@@ -84,12 +86,14 @@ class JsonFormat:
 class TomlFormat:
     """Kimi Code: a `[[hooks]]` table for each event, which may have no other keys."""
 
+    empty = b""
+
     def inspect(self, text: str) -> Installed:
         hooks = _load_toml(text).unwrap().get("hooks", ())
-        return Installed({str(hook.get("event")): hook["command"] for hook in hooks if program_in(hook.get("command"))})
+        return Installed({str(hook.get("event")): hook["command"] for hook in hooks if own_command(hook)})
 
     def add(self, text: str, client: Client, program: Sequence[str], *, status_line: bool) -> str:
-        document, command = _load_toml(text), _command_line([*program, "hook", client.agent])
+        document, command = _load_toml(text), shell_line([*program, "hook", client.agent])
         entries = [{"event": event, "command": command, "timeout": TIMEOUT_SECONDS} for event in client.hooks]
         if isinstance(inline := document.get("hooks"), Array):  # `hooks = []` cannot be followed by `[[hooks]]`
             inline.extend(entries)
@@ -101,7 +105,7 @@ class TomlFormat:
         document = _load_toml("".join(map(_drop_if_ours, _TABLE_START.split(text))))
         inline = document.get("hooks", [])
         for index in reversed(range(len(inline))):
-            if program_in(inline[index].get("command")):
+            if own_command(inline[index]):
                 del inline[index]
         stripped = document.as_string()
         return original if stripped.split() == original.split() else stripped
@@ -111,37 +115,11 @@ def format_of(path: Path) -> JsonFormat | TomlFormat:
     return TomlFormat() if path.suffix == ".toml" else JsonFormat()
 
 
-def _command_line(words: Sequence[str]) -> str:
-    if os.name == "nt":  # double quotes and forward slashes suit both Git Bash and cmd
-        return " ".join(f'"{word}"' if " " in word else word for word in words).replace("\\", "/")
-    return shlex.join(words)
-
-
-def program_in(command: object) -> list[str]:
-    """The words that start skribbl, if the command is one of the guard's. A user's script around it is not."""
-    try:
-        words = shlex.split(command) if isinstance(command, str) else []
-    except ValueError:
-        return []
-    if words[-1:] == ["statusline"]:
-        program = words[:-1]
-    elif words[-2:-1] == ["hook"]:
-        program = words[:-2]
-    else:
-        return []
-    is_script = len(program) == 1 and PurePath(program[0]).name.lower() in ("skribbl", "skribbl.exe")
-    return program if is_script or program[1:] == AS_MODULE else []
-
-
-def _is_ours(handler: object) -> bool:
-    return isinstance(handler, dict) and bool(program_in(handler.get("command")))
-
-
 def _remove_from_group(group: Settings) -> bool:
     """Take the guard's commands out of a group, and say whether they were all that it held."""
-    if not any(map(_is_ours, group.get("hooks", ()))):
+    if not any(map(own_command, group.get("hooks", ()))):
         return False
-    group["hooks"] = [handler for handler in group["hooks"] if not _is_ours(handler)]
+    group["hooks"] = [handler for handler in group["hooks"] if not own_command(handler)]
     return not group["hooks"]
 
 
@@ -180,7 +158,7 @@ def _dump_json(settings: Settings, like: str) -> str:
 def _drop_if_ours(table: str) -> str:
     """Comments in the guard's table are kept: they describe what follows, and tomlkit would drop them."""
     with suppress(ValueError):
-        if table.startswith("[[hooks]]") and program_in(_load_toml(table).unwrap()["hooks"][0].get("command")):
+        if table.startswith("[[hooks]]") and own_command(_load_toml(table).unwrap()["hooks"][0]):
             return "".join(line for line in table.splitlines(keepends=True) if line.lstrip().startswith("#"))
     return table
 
