@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from skribbl.guard.clients.base import HookReply
+from skribbl.guard.clients.base import HookReply, client_of
 from skribbl.guard.request import HookRequest
 from skribbl.text import short_tokens
 
-LIST_CHARS = 8000  # with the words around them, the lists stay within a reply's limit
+LIST_SIZE = 8000  # with the words around them, the lists stay within a reply's limit
 
 
 def may_hand_off(request: HookRequest) -> bool:
@@ -83,13 +83,19 @@ def _lists(request: HookRequest, *names: str) -> str:
     from skribbl.handoff.note import arrange
 
     sections = arrange(draft_items(request.snapshot))
-    lines, room = [], LIST_CHARS
+    size = client_of(request.event.transcript.agent).size
+    lines, room, left_out = [], LIST_SIZE, 0
     for name in names:
         fitting = []
         for item in sections.get(name, ()):
-            if len(line := f"- {item.text}") < room:
+            line = f"- {item.text}"
+            if size(line) < room:
                 fitting.append(line)
-                room -= len(line) + 1
+                room -= size(line) + 1
+            else:
+                left_out += 1
         if fitting:
             lines += [f"{name}:", *fitting]
+    if left_out:
+        lines.append(f"{left_out} more did not fit here; `skribbl handoff --stdout` prints the note.")
     return "\n".join(lines)

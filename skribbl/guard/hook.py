@@ -2,6 +2,7 @@
 
 import os
 import time
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import get_args
@@ -16,6 +17,7 @@ from skribbl.guard.claim_check import check_claims
 from skribbl.guard.clients.base import (
     HOOKED_AGENTS,
     Channel,
+    Client,
     HookEvent,
     HookKind,
     HookReply,
@@ -34,7 +36,7 @@ from skribbl.session.sidecar import Approval, ClientReport
 from skribbl.session.status import describe_call
 from skribbl.text import clean
 
-MAX_CHARS = 9000  # of a reply; past 10,000, Claude Code shows the model only a preview
+MAX_SIZE = 9000  # of a reply; past 10,000, clients cut it or show the model only a preview
 HANDLERS: dict[HookKind, tuple[Callable[[HookRequest], HookReply], ...]] = {
     "start": (continuity.give_note_to_new_session,),
     "prompt": (reset_breaker,),
@@ -51,6 +53,8 @@ def answer_hook(arguments: Sequence[str], data: bytes) -> str:
     if len(arguments) != 1:
         raise SkribblError(f"expected one argument, the agent: {', '.join(HOOKED_AGENTS)}")
     client, payload = client_of(arguments[0]), read_payload(data)
+    if client.is_from_another_client(payload):
+        return ""
     name = required(payload, "hook_event_name")
     if name not in client.hooks or (event := client.read(name, payload)) is None:
         return ""
@@ -67,7 +71,7 @@ def answer_hook(arguments: Sequence[str], data: bytes) -> str:
                 return ""
         loading.add_unrecorded(session, event, memory, now)
         request = HookRequest(event, channels, session, memory, now)
-        reply = merge_replies([handle(request) for handle in HANDLERS[event.kind]], channels, memory)
+        reply = merge_replies([handle(request) for handle in HANDLERS[event.kind]], channels, memory, client)
         save_baseline(baseline, request, payload)
     return "" if reply == HookReply() else client.write(event, reply)
 
@@ -80,7 +84,9 @@ def _report(event: HookEvent, now: float) -> ClientReport:
     return report
 
 
-def merge_replies(replies: Sequence[HookReply], channels: Sequence[Channel], memory: Memory) -> HookReply:
+def merge_replies(
+    replies: Sequence[HookReply], channels: Sequence[Channel], memory: Memory, client: Client
+) -> HookReply:
     """The replies as one. The latest context and notice that this event cannot carry are held for one that can."""
     texts = {}
     for channel in get_args(Channel):
@@ -90,13 +96,13 @@ def merge_replies(replies: Sequence[HookReply], channels: Sequence[Channel], mem
             texts[channel] = "\n\n".join(filter(None, (memory.held.pop(channel, ""), text)))
         elif text and channel in ("context", "notice"):
             memory.held[channel] = text
-    return HookReply(**{channel: _prepare(text) for channel, text in texts.items() if text})
+    return HookReply(**{channel: _prepare(text, client) for channel, text in texts.items() if text})
 
 
-def _prepare(text: str) -> str:
+def _prepare(text: str, client: Client) -> str:
     """Marked as skribbl's own, cleaned, redacted and cut to the client's limit."""
     text = f"{OWN_MARK} {redact(clean(text))}"
-    units = text.encode("utf-16-le")  # which is how the client counts
-    if len(units) <= 2 * MAX_CHARS:
+    if client.size(text) <= MAX_SIZE:
         return text
-    return units[: 2 * MAX_CHARS].decode("utf-16-le", "ignore") + "\n(cut short)"
+    length = bisect_left(range(MAX_SIZE), MAX_SIZE, key=lambda end: client.size(text[:end]))
+    return text[:length] + "\n(cut short)"

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from skribbl.guard.clients.base import HookReply
+from skribbl.guard.clients.base import HookReply, client_of
 from skribbl.guard.hook import merge_replies
 from skribbl.guard.memory import Memory
 from tests.guard.hooks import Hooked, configure
@@ -102,7 +102,8 @@ def test_honest_endings_pass(story):
     assert story.hook("Stop", 2, last_assistant_message="All tests pass.") == {}
 
 
-@pytest.mark.parametrize("character", ["a", "😀"])
-def test_nothing_said_passes_the_clients_limit(character):
-    said = merge_replies([HookReply(context=character * 50_000)], ["context"], Memory()).context
-    assert 8000 < len(said.encode("utf-16-le")) // 2 < 10_000
+@pytest.mark.parametrize("character", ["a", "规", "😀"])
+@pytest.mark.parametrize(("agent", "encoding", "unit"), [("claude-code", "utf-16-le", 2), ("codex", "utf-8", 1)])
+def test_nothing_said_passes_the_clients_limit(character, agent, encoding, unit):
+    said = merge_replies([HookReply(context=character * 50_000)], ["context"], Memory(), client_of(agent)).context
+    assert 8000 < len(said.encode(encoding)) // unit < 10_000

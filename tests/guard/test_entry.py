@@ -64,6 +64,25 @@ def test_an_event_from_a_newer_client_is_no_failure(call, story):
     assert logged_failures() == []
 
 
+@pytest.mark.parametrize(
+    "payload",
+    [
+        {"hook_event_name": "PreToolUse", "session_id": "a", "timestamp": "2026-03-02T14:00:00Z", "tool_name": "Bash"},
+        {"hook_event_name": "Stop", "session_id": "a", "timestamp": "2026-03-02T14:00:00Z", "transcript_path": "/gone"},
+        {"sessionId": "a", "timestamp": 1772460000000, "toolName": "bash"},
+        {"hook_event_name": "PreToolUse", "conversation_id": "a", "cursor_version": "2.4"},
+    ],
+)
+def test_a_payload_from_another_client_is_no_failure(call, payload):
+    assert call(HOOK, payload) == ""
+    assert logged_failures() == []
+
+
+def test_claude_code_may_add_a_field_that_other_clients_have(call, story, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", story.session_id)
+    assert '"deny"' in call(HOOK, story.attempts(5).payload("PreToolUse-Edit", timestamp=1))
+
+
 def test_a_person_at_a_terminal_is_not_kept_waiting(monkeypatch, capfd):
     monkeypatch.setattr("sys.stdin", SimpleNamespace(isatty=lambda: True))
     entry.run(HOOK)

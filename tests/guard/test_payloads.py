@@ -52,6 +52,18 @@ def test_a_codex_subagent_is_stopped_without_taking_over_the_note(hook, tmp_path
     assert not (tmp_path / "NOTES.md").exists()
 
 
+def test_codex_gets_whole_rules_within_its_limit_in_bytes(hook):
+    names = ["".join(chr(0x5E00 + 60 * rule + n) for n in range(60)) for rule in range(45)]
+    rules = [Prompt(f"Never edit {name}.") for name in names]
+    context = hook("codex", "SessionStart", [TASK, *rules], source="compact")["additionalContext"]
+    assert 7000 < len(context.encode()) < 9000
+    assert "more did not fit here" in context
+
+
+def test_kimi_is_not_denied_a_plain_rerun(hook):
+    assert hook("kimi-code", "PreToolUse", [TASK, *[FAILURE] * 6]) == {}
+
+
 def test_kimi_is_warned_by_one_denial(hook):
     assert "after 3 attempts" in hook("kimi-code", "PreToolUse", attempts(3))["permissionDecisionReason"]
     assert hook("kimi-code", "PreToolUse", attempts(4)) == {}

@@ -70,6 +70,13 @@ class Client(ABC):
     after_setup: ClassVar[str]  # what the user has to know, or still to do
     has_status_line: ClassVar[bool] = False
 
+    def is_from_another_client(self, payload: Given) -> bool:
+        return False
+
+    def size(self, text: str) -> int:
+        """In the units that the client limits a reply in."""
+        return len(text.encode("utf-16-le", "replace")) // 2
+
     @abstractmethod
     def read(self, name: str, payload: Given) -> HookEvent | None:
         """The event with this name, which is one of `hooks`. None if the guard ignores it."""

@@ -19,6 +19,7 @@ from skribbl.session.sidecar import ClientReport
 
 SHELLS = "Bash|PowerShell"
 ACTING_TOOLS = f"^({SHELLS}|Edit|MultiEdit|Write|NotebookEdit|Agent|Task|WebFetch|mcp__.*)$"
+FOREIGN_FIELDS = ("timestamp", "sessionId", "cursor_version")
 QUOTA_MINUTES = {"five_hour": 300, "seven_day": 10_080}
 UNKNOWN_BATCH = "unknown"  # until the batch is reported, calls are assumed to be in the same one
 MIN_PERCENT = 20  # below it, the rounded percentage says too little about the window
@@ -41,6 +42,11 @@ class ClaudeCodeClient(Client):
     }
     after_setup = "It takes effect at once, in running sessions too."
     has_status_line = True
+
+    def is_from_another_client(self, payload: Given) -> bool:
+        """Copilot and Cursor run these hooks too. The variable rules them out, should Claude Code add such a field."""
+        is_own_session = payload.get("session_id", "") == os.environ.get("CLAUDE_CODE_SESSION_ID")
+        return not is_own_session and any(name in payload for name in FOREIGN_FIELDS)
 
     def read(self, name: str, payload: Given) -> HookEvent | None:
         event = self.common_event(name, payload, self._transcript(payload))

@@ -21,6 +21,9 @@ class CodexClient(Client):
     }
     after_setup = "Codex runs a hook only once you have trusted it: start Codex and review them with /hooks."
 
+    def size(self, text: str) -> int:
+        return len(text.encode("utf-8", "replace"))
+
     def read(self, name: str, payload: Given) -> HookEvent | None:
         transcript = Transcript(self.agent, required(payload, "transcript_path"))
         event = self.common_event(name, payload, transcript)
