@@ -27,6 +27,7 @@ COMMANDS = {  # each one's module, in the order of --help
     "sessions": "sessions",
     "usage": "usage",
     "stats": "stats",
+    "lessons": "lessons",
     "explain": "explain",
     "doctor": "doctor",
     "setup": "guard",

@@ -109,7 +109,11 @@ class Action(Struct):
         searches = self.kind == "search"
         if self.command and self.command.looks_only:
             searches = any(step.kind == "search" for step in self.command.steps)
-        return searches and self.verdict != "fail" and len(self.output) < 60 and bool(_NOTHING.match(self.output))
+        return searches and self.verdict != "fail" and self.printed_nothing
+
+    @property
+    def printed_nothing(self) -> bool:
+        return len(self.output) < 60 and bool(_NOTHING.match(self.output))
 
     @property
     def result_key(self) -> int:
