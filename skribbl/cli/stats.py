@@ -1,3 +1,4 @@
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 import click
@@ -22,13 +23,15 @@ LEGEND = (
 
 @click.command()
 @agent_option
+@click.option("--intervals", is_flag=True, help="Also chart each rate by fill, with its 95% interval.")
 @json_option
-def stats(agent: str | None, as_json: bool) -> None:
-    """Chart how your own sessions change as they fill, and suggest a warning line if the data supports one.
+def stats(agent: str | None, intervals: bool, as_json: bool) -> None:
+    """Say whether your own sessions get worse as they fill, and suggest a warning line if the data supports one.
 
     \b
     Examples:
       skribbl stats
+      skribbl stats --intervals
       skribbl stats --agent codex --json
     """
     from skribbl.history.sessions.session_list import SessionList
@@ -42,26 +45,45 @@ def stats(agent: str | None, as_json: bool) -> None:
     models = history_stats(courses)
     if as_json:
         print_json({"sessions": len(courses), "models": models})
-    elif models:
-        for model in models:
-            _print_model(model)
+        return
+    if not models:
+        print_notices(["no session has tool calls and a reported fill, so there is nothing to chart"])
+        return
+    _print_conclusions(models)
+    charted = [model for model in models if model.sessions >= FEWEST_CHARTED]
+    if not charted:
+        print_wrapped(f"A model needs {FEWEST_CHARTED} sessions to be charted.", dim=True)
+    elif intervals:
+        for model in charted:
+            _print_charts(model)
         print_wrapped(LEGEND, dim=True)
     else:
-        print_notices(["no session has tool calls and a reported fill, so there is nothing to chart"])
+        print_wrapped("--intervals charts slips, repeated calls and findings by fill.", dim=True)
 
 
-def _print_model(model: "ModelStats") -> None:
-    size = f"{count(model.sessions, 'session')}, {count(model.calls, 'tool call')}"
-    click.echo(f"{click.style(one_line(model.model), bold=True)}  {size}\n")
+def _print_conclusions(models: list["ModelStats"]) -> None:
+    """Suggestions come first. Models with the same conclusion share it."""
+    alike = defaultdict(list)
+    for model in sorted(models, key=lambda model: not model.suggestion):
+        alike[model.conclusion].append(model)
+    for conclusion, group in alike.items():
+        print_wrapped(conclusion)
+        if group[0].suggestion:
+            print_wrapped(f"To use it, set warn_at = {group[0].suggestion.warn_at} under [context] in config.toml.")
+        print_wrapped("; ".join(map(_heading, group)), "  ", dim=True)
+    click.echo()
+
+
+def _heading(model: "ModelStats") -> str:
+    return f"{one_line(model.model)}: {count(model.sessions, 'session')}, {count(model.calls, 'tool call')}"
+
+
+def _print_charts(model: "ModelStats") -> None:
+    click.echo(click.style(_heading(model), bold=True) + "\n")
     rows = {f"{short_tokens(band.from_tokens)}-{short_tokens(band.to_tokens)}": band.rates for band in model.bands}
     rows |= {"before compaction": model.before_compaction, "after compaction": model.after_compaction}
-    if model.sessions >= FEWEST_CHARTED:
-        for measure, title in TITLES.items():
-            _print_chart(title, {label: rates[measure] for label, rates in rows.items() if rates[measure].calls})
-    print_wrapped(model.conclusion)
-    if model.suggestion:
-        print_wrapped(f"To use it, set warn_at = {model.suggestion.warn_at} under [context] in config.toml.")
-    click.echo()
+    for measure, title in TITLES.items():
+        _print_chart(title, {label: rates[measure] for label, rates in rows.items() if rates[measure].calls})
 
 
 def _print_chart(title: str, rates: dict[str, "Rate"]) -> None:

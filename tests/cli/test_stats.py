@@ -24,8 +24,11 @@ def test_a_line_planted_in_transcripts_is_suggested():
     assert sum(band["rates"]["slips"]["calls"] for band in model["bands"]) == model["calls"]
     assert model["after_compaction"]["slips"]["calls"] == 12
     assert model["suggestion"]["warn_at"] == pytest.approx(110_000, abs=10_000)
-    text = run("stats").stdout
-    assert f"warn_at = {model['suggestion']['warn_at']}" in text
+    brief, text = run("stats").stdout, run("stats", "--intervals").stdout
+    assert brief.startswith("Suggested warning line")
+    assert text.startswith("Suggested warning line")
+    assert len(brief.splitlines()) <= 5
+    assert f"warn_at = {model['suggestion']['warn_at']}" in brief
     slips = text.partition("Slips")[2].partition("Repeated calls")[0].splitlines()
     low, high = (next(line.index("◆") for line in slips if line.startswith(band)) for band in ("40k-", "160k-"))
     assert low < high
