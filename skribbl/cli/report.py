@@ -14,14 +14,14 @@ if TYPE_CHECKING:
     from skribbl.history.report.outline import Outline
 
 FOUND = 3  # the exit code of --fail-on
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~#$@]|:(?=//)|(?<=www)\.")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~#$@]|:(?=//)|(?<=www)\.|^[-+]|(?<=^\d)[.)](?= )")
 
 
 @click.command()
 @click.argument("sessions", nargs=-1, type=click.Path(readable=False), metavar="[SESSION]...")
 @agent_option
 @json_option
-@click.option("--markdown", is_flag=True, help="Print Markdown instead of text.")
+@click.option("--markdown", is_flag=True, help="Print Markdown that quotes the evidence, to share.")
 @click.option(
     "--fail-on",
     type=click.Choice(["warning", "alarm"]),
@@ -52,6 +52,8 @@ def report(
 
     from skribbl.history.report.data import read_report
     from skribbl.history.report.outline import outline
+    from skribbl.history.report.quotes import quote_evidence
+    from skribbl.session.story.reader import read_stories
 
     config = load_config()
     transcripts = [find_transcript(name, agent, config) for name in sessions or [None]]
@@ -59,9 +61,11 @@ def report(
     if as_json:
         print_json({"reports": reports} if len(reports) > 1 else msgspec.structs.asdict(reports[0]))
     elif markdown:
-        _print_markdown(outline(reports))
+        is_quoted = len(reports) == 1 and reports[0].findings
+        quotes = quote_evidence(reports[0], read_stories(transcripts[0], config)) if is_quoted else {}
+        _print_markdown(outline(reports, quotes))
     else:
-        _print_text(outline(reports))
+        _print_text(outline(reports, {}))
     if fail_on and any(one.reaches(fail_on, only_open=only_open) for one in reports):
         raise click.exceptions.Exit(FOUND)
 
@@ -84,15 +88,27 @@ def _print_text(outline: "Outline") -> None:
 
 def _print_markdown(outline: "Outline") -> None:
     heads = outline.heads or ["", ""]
-    table = [[_escaped(cell) for cell in row] for row in (heads, ["---"] * len(heads), *outline.table)]
+    table = [[_escaped(cell) for cell in row] for row in (heads, *outline.table)]
+    table.insert(1, ["---"] * len(heads))
     lines = [f"# {_escaped(outline.title)}", "", *(f"| {' | '.join(row)} |" for row in table)]
     for section in outline.sections:
         lines += ["", f"## {_escaped(section.title)}", ""]
         for item in section.items:
-            lines += [f"- {item.mark} {_escaped(item.text)}", *(f"  - {_escaped(text)}" for text in item.details)]
+            lines.append(f"- {item.mark} {_escaped(item.text)}")
+            for detail in item.details:
+                lines.append(f"  - {_escaped(detail)}")
+                if detail in item.quotes:
+                    lines += (f"    {line}" for line in _fenced(item.quotes[detail]))
     click.echo("\n".join(lines))
 
 
+def _fenced(lines: list[str]) -> list[str]:
+    """A code block that its text cannot close."""
+    longest = max((len(run) for line in lines for run in re.findall("`+", line)), default=0)
+    fence = "`" * max(longest + 1, 3)
+    return [f"{fence}text", *lines, fence]
+
+
 def _escaped(text: str) -> str:
-    """Text from a transcript must not become a link, an image, HTML or another cell."""
-    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+    """Text from a transcript must not become a link, an image, HTML, a list or another cell."""
+    return _MARKUP.sub(r"\\\g<0>", one_line(text).strip())

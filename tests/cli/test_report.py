@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
+from markdown_it import MarkdownIt
 
 from tests.agents.steps import Prompt, Read, Say
 from tests.agents.writers import cursor
@@ -96,6 +97,21 @@ def test_transcript_text_stays_text_in_markdown():
     lines = run("report", path, "--markdown").stdout.splitlines()
     assert lines[0] == r"# !\[x\](https\://a.example/x) \<img\> \| \`b\`"
     assert {len(re.findall(r"(?<!\\)\|", line)) for line in lines if line.startswith("|")} == {3}
+
+
+def test_markdown_quotes_the_evidence_as_text():
+    hostile = ["```", "````", "# Heading", "<img src=x>", "[a](https://a.example)", "- item"]
+    story = Story().user("Fix the discount")
+    for _ in range(4):
+        output = [*["noise"] * 50, *hostile, "FAILED test_a.py::test_a - assert 1 == 2", "1 failed in 1s"]
+        story.edit().run("pytest -q", "\n".join(output), 1)
+    tokens = MarkdownIt().enable("table").parse(run("report", story.save(), "--markdown").stdout)
+    quotes = [token.content.splitlines() for token in tokens if token.type == "fence"]
+    assert len(quotes) == 2
+    for quote in quotes:
+        assert (quote[0], quote[-8:], len(quote)) == ("pytest -q", output[-8:], 16)
+    assert {child.type for token in tokens for child in token.children or ()} == {"text"}
+    assert "html_block" not in {token.type for token in tokens}
 
 
 def test_fill_that_is_not_reported_is_estimated_and_marked(home, tmp_path):

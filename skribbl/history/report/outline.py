@@ -1,11 +1,12 @@
 """Reports in words, arranged so that they can be printed as terminal text or as Markdown."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from skribbl.events import MAIN
 from skribbl.history.report.data import FindingData, Report
+from skribbl.history.report.quotes import Quotes
 from skribbl.history.report.receipts import ReceiptData
 from skribbl.session.snapshot import LEVEL_MARKS, LEVEL_WORDS
 from skribbl.signals.base import SEVERITIES
@@ -21,6 +22,7 @@ class Bullet(NamedTuple):
     mark: str
     text: str
     details: Sequence[str] = ()
+    quotes: Mapping[str, list[str]] = {}  # by detail, the transcript's lines that go under it
 
 
 class Section(NamedTuple):
@@ -35,13 +37,13 @@ class Outline(NamedTuple):
     sections: list[Section]
 
 
-def outline(reports: Sequence[Report]) -> Outline:
+def outline(reports: Sequence[Report], quotes: Quotes) -> Outline:
     if len(reports) > 1:
         return _comparison(reports)
     report = reports[0]
     table = [[label, _joined(figure(report), remark(report) if remark else "")] for label, figure, remark in ROWS]
     sections = [
-        Section("Findings", [_finding(finding) for finding in report.findings]),
+        Section("Findings", [_finding(finding, quotes) for finding in report.findings]),
         Section("State", [Bullet(STATE_MARKS[one.mark], _joined(one.text, one.status)) for one in report.state]),
         Section("Receipts", [_receipt(one) for one in report.receipts if one.files or one.checks or one.facts]),
         Section("Limits of this report", [Bullet("·", text) for text in _caveats(report)]),
@@ -58,7 +60,7 @@ def _comparison(reports: Sequence[Report]) -> Outline:
             f"Session {name}: {clip(report.title or report.session_id, 70)}",
             [
                 Bullet(LEVEL_MARKS[report.verdict], _joined(LEVEL_WORDS[report.verdict], report.reason)),
-                *(_finding(finding, brief=True) for finding in report.findings),
+                *(_brief_finding(finding) for finding in report.findings),
                 *(Bullet("·", text) for text in _caveats(report)),
             ],
         )
@@ -68,7 +70,7 @@ def _comparison(reports: Sequence[Report]) -> Outline:
     return Outline(f"{len(reports)} sessions side by side", heads, table, sections)
 
 
-def _finding(finding: FindingData, *, brief: bool = False) -> Bullet:
+def _brief_finding(finding: FindingData) -> Bullet:
     status = "open" if finding.open else "cleared"
     if finding.dismissed:
         status = "dismissed"
@@ -76,19 +78,28 @@ def _finding(finding: FindingData, *, brief: bool = False) -> Bullet:
     details = [f"{finding.signal}: {finding.severity}, {status}, {place}, raised by the {finding.by}"]
     if finding.opinion:
         details.append(finding.opinion)
-    if not brief:
-        details += (f"line {line}: {text}" for line, text in zip(finding.evidence, finding.excerpts, strict=True))
-        cost = finding.cost
-        took = [
-            short_duration(cost.seconds) if cost.seconds else "",
-            f"{short_tokens(cost.tokens)} tokens" if cost.tokens else "",
-            money(cost.cost_usd) if cost.cost_usd else "",
-        ]
-        if any(took):
-            details.append(f"Took {', '.join(filter(None, took))}.")
-        if finding.advice:
-            details.append(finding.advice)
     return Bullet(SEVERITY_MARKS[finding.severity], finding.message, details)
+
+
+def _finding(finding: FindingData, quotes: Quotes) -> Bullet:
+    brief = _brief_finding(finding)
+    details, quoted = list(brief.details), {}
+    for line, excerpt in zip(finding.evidence, finding.excerpts, strict=True):
+        details.append(f"line {line}: {excerpt}")
+        quote = quotes.get((finding.source, line))
+        if quote and " ".join(quote).split() != excerpt.split():
+            quoted[details[-1]] = quote
+    cost = finding.cost
+    took = [
+        short_duration(cost.seconds) if cost.seconds else "",
+        f"{short_tokens(cost.tokens)} tokens" if cost.tokens else "",
+        money(cost.cost_usd) if cost.cost_usd else "",
+    ]
+    if any(took):
+        details.append(f"Took {', '.join(filter(None, took))}.")
+    if finding.advice:
+        details.append(finding.advice)
+    return Bullet(brief.mark, brief.text, details, quoted)
 
 
 def _receipt(receipt: ReceiptData) -> Bullet:
