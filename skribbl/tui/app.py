@@ -37,12 +37,14 @@ class SkribblApp(App[None]):
         Binding("q,ctrl+c", "quit", "Quit"),
     ]
 
+    is_demo = False  # if so, no key starts a client or asks a model
+
     def __init__(self, config: Config, first_screen: Screen[Any]) -> None:
         """The app ends when its first screen is dismissed."""
         super().__init__()
         _hide_locals_in_tracebacks(self.console)
         self.config = config
-        self.audits = AuditRunner(self)
+        self.audits = AuditRunner(self, lambda: self.is_demo)
         self.animation_level = "none"
         self.first_screen = first_screen
         themes, self.theme_faults = load_themes()

@@ -35,12 +35,12 @@ NOTICE_SECONDS = 15
 class AuditRunner:
     """One for the app, so that an audit that is being paid for goes on when its screen is left."""
 
-    def __init__(self, app: App[Any]) -> None:
+    def __init__(self, app: App[Any], is_demo: Callable[[], bool]) -> None:
         self.changed = Signal[None](app, "audit changed")
         self.stored = Signal[Transcript](app, "audit stored")
         self.progress = ""  # empty unless an audit is running
         self.postponed: dict[Transcript, str] = {}  # why the last live audit did not run
-        self._app, self._stopped = app, Event()
+        self._app, self._is_demo, self._stopped = app, is_demo, Event()
 
     def toggle(self, transcript: Transcript, config: Config, at: int | None) -> None:
         """Start an audit up to this line, or stop the one that is running."""
@@ -50,6 +50,9 @@ class AuditRunner:
             self.start(transcript, config, at, live=False)
 
     def start(self, transcript: Transcript, config: Config, at: int | None, *, live: bool) -> None:
+        if self._is_demo():
+            self._app.notify("Outside the demo, this has a fresh model read the session.")
+            return
         self._stopped.clear()
         self.postponed.pop(transcript, None)
         self._show("Preparing the audit")

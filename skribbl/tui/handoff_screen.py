@@ -215,6 +215,9 @@ class HandoffScreen(Screen[None]):
     def _start(self, agent: str | None) -> None:
         if not (agent and self._preview.path):
             return
+        if self.app.is_demo:
+            self.notify("Outside the demo, this starts a fresh session that reads the note.")
+            return
         with errors_as_notices(self, "Fresh session"):
             launch = prepare_launch(agent_named(agent), self._snapshot, self._preview.path)
             if launch.to_paste:

@@ -21,6 +21,7 @@ class DemoBoardScreen(BoardScreen):
         self._player = player
 
     def on_mount(self) -> None:
+        self.app.is_demo = True
         self.set_interval(STEP_SECONDS, self._player.advance)
 
 

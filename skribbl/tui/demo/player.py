@@ -111,6 +111,7 @@ class DemoScreen(LiveScreen):
         self._player = player
 
     def on_mount(self) -> None:
+        self.app.is_demo = True
         self._timer = self.set_interval(STEP_SECONDS, self._step)
 
     def _step(self) -> None:

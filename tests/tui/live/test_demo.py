@@ -6,10 +6,11 @@ from skribbl.config import Config
 from skribbl.history.window.breakdown import measure_window
 from skribbl.session.follower import Follower
 from skribbl.tui.app import SkribblApp
+from skribbl.tui.demo.board import DemoBoardScreen
 from skribbl.tui.demo.player import STEP_SECONDS, DemoScreen, Player
 from skribbl.tui.live.screen import LiveScreen
 from tests.story import START
-from tests.tui.live.driving import shows
+from tests.tui.live.driving import shows, text, until
 
 
 def follow(player):
@@ -47,6 +48,27 @@ async def test_the_demo_plays_through_the_pane_and_keeps_its_note_to_itself(home
         await shows(pilot, "Said “All tests pass")
         await pilot.press("h")
         assert "Never edit the files in tests/" in (player.project / "NOTES.md").read_text()
+
+
+@pytest.mark.parametrize("keys", ["a", "hs"])
+@pytest.mark.parametrize("screen", [DemoScreen, DemoBoardScreen])
+async def test_no_key_of_the_demo_reaches_a_client(home, monkeypatch, screen, keys):
+    reached = []
+    monkeypatch.setattr("skribbl.tui.handoff_screen.prepare_launch", lambda *given: reached.append(given))
+    monkeypatch.setattr("skribbl.audit.plan.plan_audit", lambda *given: reached.append(given))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home))  # the board sets it, and this puts it back
+    player = Player(home)
+    monkeypatch.chdir(player.project)
+    async with SkribblApp(Config(), screen(player, Config())).run_test(size=(90, 30), notifications=True) as pilot:
+        if screen is DemoBoardScreen:
+            await shows(pilot, " today")
+            await pilot.press("enter")
+        await shows(pilot, "Signals")
+        for key in keys:
+            await until(lambda: "reading" not in text(pilot))
+            await pilot.press(key)
+        await shows(pilot, "Outside the demo")
+    assert not reached
 
 
 @pytest.mark.skipif(not hasattr(time, "tzset"), reason="the pictures are in UTC")
