@@ -95,7 +95,10 @@ class JobEnded(Event):
 
 
 class Usage(Event):
-    """The tokens of one model call. Of several with one id, in any files, the largest counts, once."""
+    """The tokens of one model call. Of several with one id, in any files, the largest counts, once.
+
+    All zeros mean that the model answered and its tokens are unknown.
+    """
 
     id: str  # unique across sessions
     model: str = ""
@@ -113,6 +116,10 @@ class Usage(Event):
 
     def __post_init__(self) -> None:
         _check_tokens(self.input, self.cache_read, self.cache_write, self.cache_write_1h, self.output, self.searches)
+
+    @property
+    def prompt(self) -> int:
+        return self.input + self.cache_read + self.cache_write
 
 
 class Fill(Event):

@@ -154,7 +154,12 @@ class Story:
     def _reply(self, content, stop_reason):
         self.tokens += 1000
         usage = {"input_tokens": 10, "cache_creation_input_tokens": 990, "cache_read_input_tokens": self.tokens - 1000}
-        message = {"id": f"msg_{self._name}_{self.line}", "model": self.model, "role": "assistant", "content": content}
+        message = {
+            "id": f"msg_{self._name}_{self.line:016}",
+            "model": self.model,
+            "role": "assistant",
+            "content": content,
+        }
         return self.wait(20).row(
             "assistant", message=message | {"stop_reason": stop_reason, "usage": usage | {"output_tokens": 200}}
         )

@@ -74,9 +74,8 @@ class AtifParser(RowParser):
         yield from self.switch_model(text_in(step, "model_name"))
         for usage in self._spend(step):
             yield usage
-            prompt = usage.input + usage.cache_read + usage.cache_write
-            if prompt and (integer_in(step, "llm_call_count") or 1) == 1:  # else it is a sum over several calls
-                yield Fill(prompt)
+            if usage.prompt and (integer_in(step, "llm_call_count") or 1) == 1:  # else it is a sum over several calls
+                yield Fill(usage.prompt)
         yield from said(text_in(step, "reasoning_content"), thinking=True)
         yield from said(text)
         calls, batch = objects_in(step, "tool_calls"), str(step.get("step_id"))
@@ -97,7 +96,8 @@ class AtifParser(RowParser):
         metrics = object_in(step, "metrics")
         prompt, cached, output = counts = counts_in(metrics, "prompt_tokens", "cached_tokens", "completion_tokens")
         (written,) = counts_in(object_in(metrics, "extra"), "cache_creation_input_tokens")
-        if any(counts):
+        answered = step["source"] == "agent" and "prompt_tokens" in metrics and step.get("llm_call_count") != 0
+        if any(counts) or answered:
             # The prompt should include what was cached, but some converters leave that out.
             fresh = prompt - cached - written if prompt >= cached + written else prompt
             name = f"atif/{self.session_id}/{digest(msgspec.json.encode({**step, 'stream': ''}))}"

@@ -51,7 +51,8 @@ class ShutdownTotals(Struct):
         self.by_model, self.replies = now, 0
         for model, counts in now.items():
             calls, *added = (max(new - old, 0) for new, old in zip(counts, before.get(model, [0] * 5), strict=True))
-            yield from _shares(_call_usage(f"{record_id}/{model}", model, added), min(max(calls, 1), MAX_SHARES))
+            if calls or any(added):
+                yield from _shares(_call_usage(f"{record_id}/{model}", model, added), min(max(calls, 1), MAX_SHARES))
 
 
 def _call_usage(record_id: str, model: str, counts: list[int]) -> ev.Usage:
@@ -76,8 +77,6 @@ def _quota(snapshots: Given) -> Iterator[ev.Quota]:
 def _shares(total: ev.Usage, calls: int) -> Iterator[ev.Usage]:
     """A total in equal parts, since one huge call would be priced at the rate for long prompts."""
     counts = (total.input, total.cache_read, total.cache_write, total.output)
-    if not any(counts):
-        return
     for index in range(calls):
         fresh, read, write, output = ((count + index) // calls for count in counts)
         yield ev.Usage(f"{total.id}/{index}", total.model, fresh, read, write, output=output)

@@ -105,10 +105,11 @@ class GeminiParser(RowParser):
         yield from self.switch_model(model)
         tokens = object_in(message, "tokens")
         prompt, cached, output, thoughts, tool = counts_in(tokens, "input", "cached", "output", "thoughts", "tool")
-        if prompt + output and self._is_new(f"{name}/tokens"):
+        if tokens and self._is_new(f"{name}/tokens/{prompt}/{output}"):
             fresh = max(prompt - cached, 0) + tool
             yield ev.Usage(f"gemini/{name}", self.model, fresh, cached, output=output + thoughts)
-            yield ev.Fill(prompt)
+            if prompt:
+                yield ev.Fill(prompt)
         content = message.get("content")
         text_parts = [part for part in objects_in(message, "content") if not part.get("thought")]
         text = content if isinstance(content, str) else joined_text(text_parts)

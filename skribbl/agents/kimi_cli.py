@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from skribbl import events as ev
 from skribbl.agents import base
@@ -19,6 +19,7 @@ from skribbl.agents.common.calls import call_events, kind_of
 from skribbl.agents.common.discovery import store_in
 from skribbl.agents.common.fields import Given, given_in, joined_text, object_in, objects_in, text_in, whole_number
 from skribbl.agents.common.kimi import compaction_point, default_model, said_in, tool_result, usage_in, words_in
+from skribbl.agents.common.replies import Replies, ReplyRow
 from skribbl.agents.common.settings import read_json, read_toml
 from skribbl.sources.base import Record
 from skribbl.sources.lines import LineSource
@@ -68,6 +69,7 @@ class StreamState(Struct):
     open_calls: dict[str, ev.ToolKind] = {}
     window: int | None = None
     step: int = 0
+    replies: Replies = field(default_factory=Replies)
 
     def events(self, message: WireMessage, line: int) -> Iterator[ev.Event]:
         payload = message.payload
@@ -80,6 +82,7 @@ class StreamState(Struct):
                     yield ev.Prompt(text, "typed" if message.type == "TurnBegin" else "queued")
             case "StepBegin":
                 self.step = line
+                self.replies.inputs += 1
             case "ContentPart":
                 yield from said_in(payload)
             case "ToolCall":
@@ -104,14 +107,16 @@ class StreamState(Struct):
     def status(self, payload: Given, model: str, time: float | None) -> Iterator[ev.Event]:
         """Any of its fields may be null, and older releases give the fill only as a share of the window."""
         counts = given_in(payload.get("token_usage"))
-        usage = usage_in(f"{payload.get('message_id')}/{time}", model, counts, TOKEN_FIELDS)
-        tokens = int(payload.get("context_tokens") or 0) or usage.input + usage.cache_read + usage.cache_write
+        usage = usage_in("", model, counts, TOKEN_FIELDS)
+        tokens = int(payload.get("context_tokens") or 0) or usage.prompt
         share = payload.get("context_usage")
         window = whole_number(payload.get("max_context_tokens") or (tokens and share and round(tokens / share)))
         if window and window != self.window:
             self.window = window
             yield ev.About(model=model, window=self.window)
-        if counts:
+        if counts:  # a reply may have several updates, with growing counts
+            row = ReplyRow(text_in(payload, "message_id"), usage.prompt, str(time), str(self.step), not self.step)
+            usage.id = self.replies.add(row).key
             yield usage
         if tokens:
             yield ev.Fill(tokens, estimated=not counts)

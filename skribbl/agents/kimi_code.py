@@ -61,7 +61,6 @@ class KimiCodeParser(base.Parser):
     working: bool = False
     model: str = ""
     call_model: str = ""  # of the request that is under way
-    replies: int = 0
     fill: int | None = None
     open_calls: dict[str, ev.ToolKind] = {}
     jobs: set[str] = set()
@@ -99,7 +98,7 @@ class KimiCodeParser(base.Parser):
                     self.model = self.call_model
                     yield ev.About(model=self.model)
             case "usage.record":
-                yield from self._usage(row)
+                yield from self._usage(row, line)
             case _ if kind.startswith("token_counting."):
                 yield from self._fill(int(row["tokens"]), estimated=row.get("measured") is False)
             case "profile.bind" | "config.update":
@@ -205,21 +204,20 @@ class KimiCodeParser(base.Parser):
             failed = bool(message.get("isError")) or joined_text(content).startswith("<system>ERROR")
             yield from self._result(text_in(message, "toolCallId"), content, failed)
 
-    def _usage(self, row: Given) -> Iterator[ev.Event]:
-        """The record has no id, but a copy keeps its place and its time."""
-        self.replies += 1
+    def _usage(self, row: Given, line: int) -> Iterator[ev.Event]:
+        """The record has no id, but a copy or a repeat keeps its time and its counts."""
         model = self.call_model or text_in(row, "model").rpartition("/")[2]
-        usage = usage_in(f"{self.agent}/{self.replies}/{row.get('time')}", model, row["usage"], TOKEN_FIELDS)
+        usage = usage_in("", model, row["usage"], TOKEN_FIELDS)
+        usage.id = f"{self.agent}/{row.get('time') or line}/{usage.prompt}"
         yield usage
         if row.get("usageScope") != "session":  # that is a call outside any turn, such as a compaction
             if not self.model:
                 self.model = model
                 yield ev.About(model=model)
-            if tokens := usage.input + usage.cache_read + usage.cache_write + usage.output:
-                yield from self._fill(tokens)
+            yield from self._fill(usage.prompt + usage.output)
 
     def _fill(self, tokens: int, estimated: bool = False) -> Iterator[ev.Fill]:
-        if tokens != self.fill:
+        if tokens and tokens != self.fill:
             yield ev.Fill(tokens, estimated)
             self.fill = tokens
 

@@ -41,6 +41,7 @@ from skribbl.text import digest
 
 COMPACTION_RESERVE = 16_384
 ENTRIES_KEPT = 3000
+BROKEN = ("aborted", "error")  # reasons for a reply to stop
 BOOKKEEPING = ("thinking_level_change", "usage", "context_edit", "custom", "label", "message/system")
 INJECTED = ("custom_message", "branch_summary", "message/custom", "message/hookMessage")
 _EXIT_LINE = re.compile(r"Command exited with code (-?\d{1,10})")
@@ -75,7 +76,8 @@ class PiParser(RowParser):
     def _spend(self, row: Given) -> Iterator[ev.Usage]:
         call = object_in(row, "message") or row
         fresh, read, write, output = counts = _counts(call)
-        if any(counts):
+        answered = call.get("role") == "assistant" and call.get("stopReason") not in BROKEN
+        if any(counts) or answered:
             # Entry ids are short, and a file that is upgraded gets new ones.
             name = f"pi/{row.get('timestamp')}/{digest(str([call.get('responseId'), *counts]))}"
             tokens = object_in(call, "usage")
@@ -116,7 +118,7 @@ class PiParser(RowParser):
 
     def _reply(self, message: Given, batch: str) -> Iterator[ev.Event]:
         stop = message.get("stopReason")
-        broken = stop in ("aborted", "error")  # its calls never ran
+        broken = stop in BROKEN  # its calls never ran
         if not broken:
             yield from self.switch_model(text_in(message, "model"))
             if tokens := integer_in(object_in(message, "usage"), "totalTokens") or sum(_counts(message)):

@@ -62,22 +62,23 @@ class QwenParser(RowParser):
         if call.get("event.name") == "qwen-code.api_response":
             counts = counts_in(call, *TELEMETRY_COUNTERS)
             self.metered = [*self.metered[-20:], counts]
-        else:
-            counts = counts_in(object_in(row, "usageMetadata"), *REPLY_COUNTERS)
+        elif tokens := object_in(row, "usageMetadata"):
+            counts = counts_in(tokens, *REPLY_COUNTERS)
             if counts in self.metered:
                 self.metered.remove(counts)
                 return
+        else:
+            return
         prompt, cached, candidates, total = counts
-        if any(counts):
-            # Providers differ on whether the candidates hold the thoughts; the total always does.
-            yield Usage(
-                f"qwen/{row.get('uuid')}",
-                text_in(call or row, "model"),
-                max(prompt - cached, 0),
-                cached,
-                output=max(total - prompt, candidates),
-                stream=text_in(call, "subagent_id", "subagent_name"),
-            )
+        # Providers differ on whether the candidates hold the thoughts; the total always does.
+        yield Usage(
+            f"qwen/{row.get('uuid')}",
+            text_in(call or row, "model"),
+            max(prompt - cached, 0),
+            cached,
+            output=max(total - prompt, candidates),
+            stream=text_in(call, "subagent_id", "subagent_name"),
+        )
 
     def _user(self, row: Given, parts: list[Given], line: int) -> Iterator[Event]:
         queued = row.get("subtype") == "mid_turn_user_message"

@@ -52,18 +52,19 @@ def usage(by: str, since: date | None, agent: str | None, as_json: bool) -> None
 
 
 def _print_totals(totals: "Totals", by: str) -> None:
-    from skribbl.history.usage.totals import dollars, is_floor
-
     rows = []
     for name, tally in [*totals.rows.items(), ("Total", totals.overall)]:
         counts = tally.replies, tally.input, tally.cache_read, tally.cache_write, tally.output
-        cost = cost_cell(dollars(tally), is_floor(tally))
-        rows.append([name or "unknown", *(f"{number:,}" for number in counts), cost])
+        if tally.is_unknown:
+            cells = [f"{tally.replies:,}", "", "", "", "", "unknown"]
+        else:
+            cells = [*(f"{number:,}" for number in counts), cost_cell(tally.dollars, tally.is_floor)]
+        rows.append([name or "unknown", *cells])
     print_table([Column(by.title(), shrinks=True, keeps_end=by == "project"), *FIGURES], rows, total=True)
     remarks = ["Costs are at list price."]
     if totals.unpriced_models:
         remarks.append(f"No price is known for {', '.join(totals.unpriced_models)}: see [prices] in config.toml.")
-    if totals.overall.partial:
-        remarks.append("Where a transcript did not count all of a reply's output, ≥ marks the cost as a floor.")
+    if totals.overall.partial or totals.overall.uncounted:
+        remarks.append("≥ marks a floor: some replies were not fully counted, or ran on a tier with no list price.")
     click.echo()
     print_wrapped(" ".join(remarks), dim=True)

@@ -21,7 +21,7 @@ from skribbl.sources.base import Record, RewrittenError
 from skribbl.sources.lines import LineSource
 from skribbl.state.ledger import Entry
 from skribbl.state.prices import Prices
-from skribbl.state.spend import Spend
+from skribbl.state.spend import Charge, Spend
 
 TAIL_SIZES = (1 << 20, 16 << 20)
 
@@ -117,9 +117,9 @@ class Session:
             self.streams[name] = Stream(name, self.config)
         stream = self.streams[name]
         if isinstance(event, Usage):
-            cost = self.prices.cost(event)
-            self.spend.add(event, cost)
-            stream.state.clock.meter(event, cost)
+            charge = Charge.of(event, self.prices)
+            self.spend.add(event.id, charge)
+            stream.state.clock.meter(event, charge.cost)
         elif isinstance(event, Rewind):
             # A subagent has a file of its own, or else shares the main one.
             own = (reader for reader in self.readers.values() if reader.part.stream == name)

@@ -91,7 +91,7 @@ class TokenCounts(Struct, frozen=True):
 class SpendView(Struct, frozen=True):
     usage: TokenCounts | None  # None if the transcript records none
     dollars: float | None  # None if nothing could be priced
-    is_floor: bool  # some replies are unpriced, or their output was not fully counted
+    is_floor: bool  # some replies are unpriced, or were not fully counted
     unpriced: tuple[str, ...]  # models
     per_hour: float | None
     in_loops: float

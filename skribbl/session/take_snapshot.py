@@ -18,6 +18,7 @@ from skribbl.session.work_state import state_lines
 from skribbl.signals.base import Finding
 from skribbl.signals.registry import LOOP_SIGNALS
 from skribbl.state.prices import NANO
+from skribbl.state.spend import Tally
 from skribbl.text import clip
 
 DEFAULT_WARNING_LINE = 200_000
@@ -138,21 +139,21 @@ def _spend(session: Session, client: sidecar.ClientReport) -> SpendView:
     tallies = {model: tally for model, tally in sorted(session.spend.by_model.items()) if tally.replies}
     main = session.main.state
     # A session in which the model never answered has used nothing; one that answered without usage is unknown.
-    known = bool(tallies) or not (main.ledger.actions or main.ledger.remarks) or main.context.measured
-    usage = TokenCounts(
-        *(sum(getattr(tally, name) for tally in tallies.values()) for name in TokenCounts.__struct_fields__)
-    )
+    total = Tally.total(tallies.values())
+    known = total.replies > total.uncounted or not (total.replies or main.ledger.actions or main.ledger.remarks)
     unpriced = tuple(model or "unknown model" for model, tally in tallies.items() if tally.unpriced)
-    cost = max(sum(tally.cost for tally in tallies.values()) / NANO, client.cost or 0)
+    dollars = total.dollars if known else None
+    if known and client.cost:
+        dollars = max(dollars or 0, client.cost)
     in_loops = sum(_cost_of_loops(stream.state.findings.values()) for stream in session.streams.values())
     return SpendView(
-        usage=usage if known else None,
-        dollars=cost if known and (cost or not unpriced) else None,
-        is_floor=bool(unpriced) or any(tally.partial for tally in tallies.values()),
+        usage=TokenCounts(total.input, total.cache_read, total.cache_write, total.output) if known else None,
+        dollars=dollars,
+        is_floor=known and total.is_floor,
         unpriced=unpriced,
         per_hour=session.spend.burn_rate(),
         in_loops=in_loops / NANO,
-        replies=sum(tally.replies for tally in tallies.values()),
+        replies=total.replies,
         quotas=client.quotas or tuple(quota for _, quota in sorted(main.quotas.items())),
     )
 

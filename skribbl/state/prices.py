@@ -18,6 +18,7 @@ NANO = 10**9  # costs are whole nanodollars, so that sums do not depend on their
 DAY = 86400
 UNDATED = 10**6 * DAY + DAY // 2  # a reply without a time gets the newest price, as at noon
 SEARCH_PRICE = 0.01
+PREMIUM_TIERS = ("priority", "fast", "ultrafast")
 TABLE = Path(__file__).with_name("prices.json")
 _BEDROCK_PREFIX = re.compile(r"(?:[a-z-]+\.)+(?=[a-z])")
 _VERSION = re.compile(r"(?:[-@]20\d{6})?(?:-v\d(?::\d)?)?$")
@@ -91,13 +92,11 @@ class Prices:
         self._overrides = overrides
 
     def cost(self, usage: Usage) -> int | None:
-        """In nanodollars, or None if the model has no price."""
-        prompt = usage.input + usage.cache_read + usage.cache_write
-        price = self._price(usage)
+        """In nanodollars, or None if the model has no price or the tokens are unknown."""
+        prompt = usage.prompt
+        price = self._price(usage) if prompt or usage.output or usage.searches else None
         if price is None:
-            if usage.cost and 0 < usage.cost < 1e6:
-                return round(usage.cost * NANO)
-            return None if prompt or usage.output else 0
+            return round(usage.cost * NANO) if usage.cost and 0 < usage.cost < 1e6 else None
         for rates in reversed(price.rates):
             if prompt > rates.above:
                 break
@@ -111,6 +110,11 @@ class Prices:
         )
         return min(round((per_million / 1e6 * usage.surcharge + usage.searches * SEARCH_PRICE) * NANO), 2**50)
 
+    def lacks_premium(self, usage: Usage) -> bool:
+        """Whether the reply ran on a dearer tier than it could be priced at."""
+        price = self._price(usage) if usage.tier in PREMIUM_TIERS else None
+        return price is not None and not price.tier
+
     def window(self, model: str) -> int | None:
         return _listed(model).window or _listed(_bare(model)).window
 
@@ -119,7 +123,7 @@ class Prices:
         if self._overrides:
             own = self._overrides.get(usage.model) or self._overrides.get(_bare(usage.model))
             if own:
-                return Price((Rates.of(own),))
+                return Price((Rates.of(own),), usage.tier)
         time = usage.time or UNDATED
         tier = "fast" if usage.fast else usage.tier
         for price in _candidates(usage.model, tier):

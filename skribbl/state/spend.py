@@ -1,12 +1,13 @@
 """What a session has used and cost, over all its streams, whatever order they were read in."""
 
 import struct
+from collections.abc import Iterable
 
 from msgspec import Struct, field, structs
 
 from skribbl.events import Usage
 from skribbl.packed import PackedTable
-from skribbl.state.prices import NANO
+from skribbl.state.prices import NANO, Prices
 
 BURN_MINUTES = 30
 MIN_BURN_MINUTES = 3
@@ -20,12 +21,14 @@ class Charge(Struct, frozen=True, array_like=True, gc=False):
     minute: int  # since 1970; 0 if unknown
     tokens: tuple[int, ...]  # in the order of Tally
     cost: int | None
-    partial: bool
+    partial: bool  # the true cost is higher
 
     @classmethod
-    def of(cls, usage: Usage, cost: int | None) -> "Charge":
+    def of(cls, usage: Usage, prices: Prices) -> "Charge":
         tokens = usage.input, usage.cache_read, usage.cache_write, usage.output
-        return cls(usage.model, int((usage.time or 0) // 60), tokens, cost, usage.partial)
+        lacks_prompt = usage.output > 0 and usage.prompt == 0
+        partial = usage.partial or lacks_prompt or prices.lacks_premium(usage)
+        return cls(usage.model, int((usage.time or 0) // 60), tokens, prices.cost(usage), partial)
 
     @property
     def rank(self) -> tuple[int, bool, bool, int]:
@@ -35,7 +38,8 @@ class Charge(Struct, frozen=True, array_like=True, gc=False):
     @property
     def figures(self) -> tuple[int, ...]:
         """What it adds to each field of a Tally."""
-        return 1, *self.tokens, self.cost or 0, self.cost is None, self.partial
+        unknown, counted = self.cost is None, any(self.tokens)
+        return 1, *self.tokens, self.cost or 0, unknown and counted, self.partial, unknown and not counted
 
 
 class Tally(Struct):
@@ -47,6 +51,30 @@ class Tally(Struct):
     cost: int = 0
     unpriced: int = 0  # replies
     partial: int = 0
+    uncounted: int = 0  # replies whose tokens are all zero, as some proxies write them
+
+    @classmethod
+    def of(cls, rows: Iterable[Iterable[int]]) -> "Tally":
+        """The sum of rows that each have a figure for every field."""
+        return cls(*map(sum, zip(*rows, strict=True)))
+
+    @classmethod
+    def total(cls, tallies: Iterable["Tally"]) -> "Tally":
+        return cls.of(map(structs.astuple, tallies))
+
+    @property
+    def dollars(self) -> float | None:
+        """None if nothing could be priced: that is not the same as free."""
+        return None if not self.cost and (self.unpriced or self.uncounted) else self.cost / NANO
+
+    @property
+    def is_floor(self) -> bool:
+        return bool(self.unpriced or self.partial or self.uncounted)
+
+    @property
+    def is_unknown(self) -> bool:
+        """There were replies, and none had its tokens counted."""
+        return 0 < self.replies == self.uncounted
 
 
 class Spend(Struct):
@@ -54,14 +82,13 @@ class Spend(Struct):
     by_model: dict[str, Tally] = {}
     by_minute: dict[int, int] = {}
 
-    def add(self, usage: Usage, cost: int | None) -> None:
-        charge = Charge.of(usage, cost)
+    def add(self, reply_id: str, charge: Charge) -> None:
         if charge.model not in self.by_model:
             self.by_model[charge.model] = Tally()
-        if packed := self.charges.swap(usage.id, self._pack(charge)):
+        if packed := self.charges.swap(reply_id, self._pack(charge)):
             earlier = self._unpack(packed)
             if earlier.rank >= charge.rank:
-                self.charges.swap(usage.id, packed)
+                self.charges.swap(reply_id, packed)
                 return
             self._count(earlier, -1)
         self._count(charge, 1)

@@ -10,6 +10,8 @@ from skribbl.session.take_snapshot import take_snapshot
 from tests.agents.claude_rows import message, reply, save_subagent, usage, user_row
 from tests.story import Story
 
+MAIN_ID, SIDE_ID = "msg_01Kq7VdX2mTzR8bWcY4nHs3e", "msg_01Pf9LgA5uJxE6oBiD1rMv7t"
+
 
 def accounts(story):
     """Uncached input, output and fill."""
@@ -18,11 +20,11 @@ def accounts(story):
 
 
 def parent():
-    return reply(Story().user("Look around"), "main", usage(100, 10))
+    return reply(Story().user("Look around"), MAIN_ID, usage(100, 10))
 
 
 def child():
-    return reply(Story().user("Find the cart"), "side", usage(5000, 7))
+    return reply(Story().user("Find the cart"), SIDE_ID, usage(5000, 7))
 
 
 @pytest.mark.parametrize("request_ids", [(None, None, None), ("r", "r", "r"), ("r1", "r2", "r3")])
@@ -124,7 +126,7 @@ def test_an_inline_subagent_adds_spend_and_never_fill():
 
 
 def test_a_reply_nested_in_progress_rows_counts_once_with_or_without_its_file():
-    story = parent().row("progress", data={"message": {"message": message("side", usage(5000, 7))}})
+    story = parent().row("progress", data={"message": {"message": message(SIDE_ID, usage(5000, 7))}})
     assert accounts(story) == (5100, 17, 100)
     save_subagent(story, child())
     assert accounts(story) == (5100, 17, 100)
@@ -132,7 +134,7 @@ def test_a_reply_nested_in_progress_rows_counts_once_with_or_without_its_file():
 
 def test_a_parents_reply_that_a_subagent_repeats_counts_once():
     story = parent()
-    save_subagent(story, reply(Story().row("fork-context-ref"), "main", usage(100, 10), requestId="new"))
+    save_subagent(story, reply(Story().row("fork-context-ref"), MAIN_ID, usage(100, 10), requestId="new"))
     assert accounts(story) == (100, 10, 100)
 
 
@@ -166,3 +168,13 @@ def test_a_drop_in_fill_is_no_compaction():
     story = reply(Story().fill(150_000).says("Full."), "zero", usage(0, 0))
     assert story.snapshot().context.reported == 150_000
     assert story.fill(30_000).says("Light.").snapshot().compactions == 0
+
+
+def test_a_regional_id_that_only_the_request_names_is_priced():
+    asked = "us.anthropic.claude-opus-4-6-v1[1m]"
+    story = reply(Story(), "m", usage(100_000, 0), model="claude-opus-4-6", requestedModel=asked)
+    assert story.snapshot().spend.dollars == 0.55
+
+
+def test_output_without_any_prompt_makes_spend_a_floor():
+    assert reply(Story(), "m", usage(0, 50)).snapshot().spend.is_floor

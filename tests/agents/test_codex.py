@@ -138,7 +138,7 @@ def test_a_usage_record_outranks_its_twin(read):
         row("token_usage_record", {"turn_id": "t", "response_id": "r", "usage": usage}),
         count(100, 100),
     )
-    assert only(events, Usage, Fill) == [Usage("t/r", "gpt-5.5", 10, 60, 30, output=10, tier="priority"), Fill(110)]
+    assert only(events, Usage, Fill) == [Usage("t/r/100", "gpt-5.5", 10, 60, 30, output=10, tier="priority"), Fill(110)]
 
 
 def test_compaction(read):

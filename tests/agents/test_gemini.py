@@ -32,6 +32,11 @@ def test_messages_that_a_compaction_writes_again_are_not_new(tmp_path):
     assert len(told(path, events.ToolCall)) == len(told(path, events.Compaction)) == 1
 
 
+def test_counts_that_grow_as_a_message_is_written_again_are_taken(tmp_path):
+    copies = [{"id": "a", "type": "gemini", "tokens": {"input": 100, "output": output}} for output in (0, 5, 5, 70)]
+    assert spent(write_lines(tmp_path / "s", [*rows(), *copies])) == (100, 0, 70)
+
+
 def test_a_replaced_list_of_messages_gives_only_what_is_new(tmp_path):
     steps = Prompt("Fix it"), Run("make", "boom", 2)
     replaced = {"$set": {"messages": document(*steps, Say("No luck."))["messages"]}}

@@ -4,17 +4,16 @@ from itertools import permutations
 
 import pytest
 
-from skribbl.events import Usage
 from skribbl.state.context import MAX_POINTS
 from skribbl.state.prices import NANO
-from skribbl.state.spend import Spend
+from skribbl.state.spend import Charge, Spend
 from tests.story import Story
 
 
 def spend_of(*charges):
     spend = Spend()
     for name, minute, dollars in charges:
-        spend.add(Usage(name, output=dollars, time=minute * 60), dollars * NANO)
+        spend.add(name, Charge("", minute, (0, 0, 0, dollars), dollars * NANO, partial=False))
     return spend
 
 

@@ -58,7 +58,7 @@ class ClaudeCodeParser(Parser):
             self.calls.add_progress(record.data)
             return _with_time(list(self._own_spend(row)), row)
         if row.uuid and not self._is_new(row.uuid):
-            return _with_time(list(self._own_spend(row)), row) if row.type == "assistant" else ()
+            return _with_time(list(self._own_spend(row)), row)
         stream = self._inline_stream(row) if row.is_sidechain and not self.subagent else ""
         events = [*self._place(row, stream), *self._events(row, record.line, stream)]
         if row.type in rows.CONVERSATION_TYPES and row.is_copy and not (stream or self.subagent):
@@ -78,6 +78,7 @@ class ClaudeCodeParser(Parser):
         if row.type == "assistant" and row.message:
             return self._assistant(row, row.message, turns, stream)
         if row.type == "user" and row.message:
+            self.meter.add_row(row)
             return self._user(row, row.message, turns, line)
         if row.type == "attachment" and row.attachment:
             return self._attachment(row, row.attachment, turns, line)
@@ -95,7 +96,7 @@ class ClaudeCodeParser(Parser):
         if message.model and not stream:
             yield from self._switch_model(row.requested_model, message.model)
         yield from self._own_spend(row)
-        fresh = [event for block in message.blocks for event in self._block(block, message.id or "")]
+        fresh = [event for block in message.blocks for event in self._block(block, self.meter.reply_id)]
         # A row that only repeats earlier blocks is history written again, and its fill is out of date.
         if message.usage and (tokens := context_tokens(message.usage)) and (fresh or not _has_content(message)):
             yield Fill(tokens)
@@ -105,7 +106,8 @@ class ClaudeCodeParser(Parser):
             yield TurnEnd()
 
     def _own_spend(self, row: ClaudeRow) -> Iterable[Event]:
-        return () if row.is_copy else self.meter.add_row(row)
+        usages = self.meter.add_row(row)
+        return () if row.is_copy else usages
 
     def _block(self, block: ContentBlock, reply_id: str) -> Iterator[Event]:
         if text := block.text or block.thinking:

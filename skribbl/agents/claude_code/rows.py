@@ -34,6 +34,7 @@ class ApiUsage(Struct, gc=False):
     output_tokens: Count | None = None
     cache_creation: CacheSplit | None = None
     server_tool_use: ServerTools | None = None
+    service_tier: str | None = None
     speed: str | None = None
     inference_geo: str | None = None
     iterations: "list[ApiUsage] | None" = None
@@ -68,6 +69,10 @@ class ApiMessage(Struct, gc=False):
     def blocks(self) -> list[ContentBlock]:
         parts = [self.content] if isinstance(self.content, str) else self.content or ()
         return [ContentBlock("text", part) if isinstance(part, str) else part for part in parts]
+
+    @property
+    def has_results(self) -> bool:
+        return any(block.type == "tool_result" for block in self.blocks)
 
 
 class Origin(Struct, gc=False):
@@ -107,9 +112,11 @@ class NestedMessage(Struct, gc=False):
 
 class NestedRow(Struct, gc=False):
     message: NestedMessage | None = None
+    timestamp: str | float | None = None
 
 
-class Progress(Struct, gc=False):
+class Progress(Struct, rename="camel", gc=False):
+    agent_id: str | None = None
     message: NestedRow | str | None = None
 
 
@@ -126,6 +133,7 @@ class ClaudeRow(Struct, rename="camel", gc=False):
     session_id: str | None = None
     request_session_id: str | None = None
     request_id: str | None = None
+    request_ref: str | None = None
     forked_from: Any = None
     is_sidechain: bool | None = None
     agent_id: str | None = None

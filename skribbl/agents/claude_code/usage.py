@@ -1,39 +1,79 @@
 """Token counts, from the several places where Claude Code keeps them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from skribbl.agents.claude_code.rows import SYNTHETIC, ApiMessage, ApiUsage, ClaudeRow, NestedRow
+from skribbl.agents.claude_code.settings import LARGE_SUFFIX
+from skribbl.agents.common.replies import Replies, ReplyRow
 from skribbl.events import Usage
 
 US_SURCHARGE = 1.1
 
 
 class ClaudeMeter(Struct):
-    last_reply: tuple[str | None, ApiUsage | None] = (None, None)  # its id and usage
+    """Must be given every row of the conversation, copies too, so that a reply gets the same key in each file."""
+
+    replies: Replies = field(default_factory=Replies)
+    reply_id: str = ""  # of the latest row, and unique within the file
+    turn: str = ""  # the row of the latest prompt
+    last_usage: tuple[str, ApiUsage | None] = ("", None)  # with its reply's key
     side_model: str = ""  # of the call outside the conversation that is under way
 
     def add_row(self, row: ClaudeRow) -> Iterable[Usage]:
-        """Each row of a split reply repeats its usage. It is emitted again only if the row shows it to be too low."""
-        if row.type == "attachment":
-            return self._side_call(row)
         message = row.message
-        if message and message.id and message.usage:
-            earlier, self.last_reply = self.last_reply, (message.id, message.usage)
-            if earlier == self.last_reply and not _is_partial(message):
-                return ()
-        return _reply_usage(row)
+        if row.type == "assistant" and message and message.model != SYNTHETIC:
+            return self._reply(row, message)
+        if row.type == "user" and message:
+            self.replies.inputs += 1
+            if not (row.is_meta or message.has_results):
+                self.turn = row.uuid or ""
+        elif row.type == "attachment":
+            return self._side_call(row)
+        elif row.type == "progress" and row.data and isinstance(row.data.message, NestedRow):
+            return self._nested(row.data.message, row.data.agent_id or "")
+        return ()
 
-    def _side_call(self, row: ClaudeRow) -> Iterator[Usage]:
+    def _reply(self, row: ClaudeRow, message: ApiMessage) -> Iterable[Usage]:
+        """Each row of a split reply repeats its usage. It is emitted again only if the row shows it to be too low."""
+        tokens = message.usage
+        given_id = message.id or row.request_id or row.uuid or ""
+        request = row.request_id or row.request_ref or self.turn
+        prompt = tokens.prompt if tokens else 0
+        seen = ReplyRow(given_id, prompt, str(row.timestamp), request, bool(message.stop_reason))
+        reply = self.replies.add(seen, (row.agent_id or "side") if row.is_sidechain else "")
+        self.reply_id = reply.key if reply.reuses_id else message.id or ""
+        if tokens is None:
+            return ()
+        partial = _is_partial(message, tokens)
+        earlier, self.last_usage = self.last_usage, (reply.key, tokens)
+        if earlier == self.last_usage and not partial:
+            return ()
+        return _call_usage(reply.key, _billed_model(message.model or "", row.requested_model), tokens, partial)
+
+    def _nested(self, row: NestedRow, subagent: str) -> list[Usage]:
+        """Some releases keep a subagent's replies only inside the parent's progress rows."""
+        nested = row.message
+        if not (nested and nested.id and nested.usage and nested.model != SYNTHETIC):
+            return []
+        seen = ReplyRow(nested.id, nested.usage.prompt, str(row.timestamp), "", finished=True)
+        usages = _call_usage(self.replies.add(seen, f"nested {subagent}").key, nested.model or "", nested.usage)
+        for usage in usages:
+            usage.stream = "subagents"  # not the subagent's own stream, which comes only from its own file
+        return usages
+
+    def _side_call(self, row: ClaudeRow) -> list[Usage]:
         """A compaction's call is logged in two rows: what was sent, with the model, and what came back."""
         attachment = row.attachment
         if attachment and attachment.type == "model_call":
             self.side_model = str((attachment.sent or {}).get("model") or self.side_model)
             if attachment.came and attachment.came.get("usage"):
                 tokens = msgspec.convert(attachment.came["usage"], ApiUsage)
-                yield from _call_usage(str(attachment.came.get("requestId") or row.uuid), self.side_model, tokens)
+                key = f"{attachment.came.get('requestId') or row.uuid}/{tokens.prompt}"
+                return _call_usage(key, self.side_model, tokens)
+        return []
 
 
 def context_tokens(tokens: ApiUsage) -> int:
@@ -42,42 +82,29 @@ def context_tokens(tokens: ApiUsage) -> int:
     return (steps[-1] if steps else tokens).prompt
 
 
-def _reply_usage(row: ClaudeRow) -> Iterable[Usage]:
-    """Of the reply in this row, if it holds one."""
-    message = row.message
-    if row.type == "assistant" and message and message.usage and message.model != SYNTHETIC:
-        reply_id = message.id or row.request_id or row.uuid or f"{row.session_id}/{row.timestamp}/{message.usage}"
-        return _call_usage(reply_id, message.model or "", message.usage, _is_partial(message))
-    if row.type == "progress" and row.data and isinstance(row.data.message, NestedRow):
-        return _nested_usage(row.data.message)
-    return ()
+def _billed_model(model: str, requested: str | None) -> str:
+    """On Bedrock the price depends on the region, which only the requested id names."""
+    if requested and model and f"anthropic.{model}" in requested:
+        return requested.rpartition("/")[2].removesuffix(LARGE_SUFFIX)
+    return model
 
 
-def _is_partial(message: ApiMessage) -> bool:
+def _is_partial(message: ApiMessage, tokens: ApiUsage) -> bool:
     """Whether the reply's prose and its calls' arguments are so long that its output count must be a placeholder."""
     written = 0
     for block in message.blocks:
         for text in block.input.values() if isinstance(block.input, dict) else (block.text,):
             written += len(text) if isinstance(text, str) else 0
-    return written > 200 + 20 * ((message.usage and message.usage.output_tokens) or 0)
+    return written > 200 + 20 * (tokens.output_tokens or 0)
 
 
-def _call_usage(reply_id: str, model: str, tokens: ApiUsage, partial: bool = False) -> Iterator[Usage]:
-    usage = _usage(reply_id, model, tokens)
-    usage.partial = partial
-    yield usage
+def _call_usage(reply_id: str, model: str, tokens: ApiUsage, partial: bool = False) -> list[Usage]:
+    usages = [_usage(reply_id, model, tokens)]
+    usages[0].partial = partial
     for index, step in enumerate(tokens.iterations or ()):
         if step.type == "advisor_message":  # left out of the totals above, and priced at its own model
-            yield _usage(f"{reply_id}/advisor/{index}", step.model or model, step)
-
-
-def _nested_usage(row: NestedRow) -> Iterator[Usage]:
-    """Some releases keep a subagent's replies only inside the parent's progress rows."""
-    nested = row.message
-    if nested and nested.id and nested.usage and nested.model != SYNTHETIC:
-        for usage in _call_usage(nested.id, nested.model or "", nested.usage):
-            usage.stream = "subagents"  # not the subagent's own stream, which comes only from its own file
-            yield usage
+            usages.append(_usage(f"{reply_id}/advisor/{index}", step.model or model, step))
+    return usages
 
 
 def _usage(reply_id: str, model: str, tokens: ApiUsage) -> Usage:
@@ -93,4 +120,5 @@ def _usage(reply_id: str, model: str, tokens: ApiUsage) -> Usage:
         searches=(tools and tools.web_search_requests) or 0,
         fast=tokens.speed == "fast",
         surcharge=US_SURCHARGE if tokens.inference_geo == "us" else 1.0,
+        tier=tokens.service_tier or "",
     )

@@ -15,6 +15,7 @@ class CodexMeter(Struct):
     tier: str = ""
     itemised: bool = False  # each reply has a record of its own, which the running counts only repeat
     awaiting_reply: bool = False  # until the model replies, a count can only repeat that of an earlier file
+    unmetered: str = ""  # names the latest reply, until a count follows it
     total: TokenUsage | None = None
     fill: int = 0
     quotas: list[tuple[float, int | None]] = []
@@ -22,7 +23,8 @@ class CodexMeter(Struct):
     def add_usage(self, record: Payload) -> Iterator[Event]:
         self.itemised = True
         if record.usage:
-            reply_id = f"{record.turn_id or self.scope}/{record.response_id or record.usage.total_tokens}"
+            sent_so_far = (record.thread_token_usage or record.usage).input_tokens  # a gateway may reuse one id
+            reply_id = f"{record.turn_id or self.scope}/{record.response_id}/{sent_so_far}"
             yield self._usage(reply_id, record.model or self.model, record.usage)
             yield from self._fill(record.usage)
 
@@ -33,6 +35,9 @@ class CodexMeter(Struct):
         is_repeat = not is_new or self.itemised or self.awaiting_reply
         if total and (last.input_tokens or last.output_tokens) and not is_repeat:
             yield self._usage(f"{self.scope}/{total.input_tokens}/{total.output_tokens}", self.model, last)
+        elif self.unmetered and info.last_token_usage == TokenUsage() and not self.itemised:
+            yield self._usage(f"{self.scope}/{self.unmetered}", self.model, last)
+        self.unmetered = ""
         yield from self._fill(last)
 
     def add_limits(self, limits: RateLimits, now: float | None) -> Iterator[Quota]:

@@ -217,6 +217,8 @@ class CodexParser(Parser):
             yield Prompt(text.partition("Payload:\n")[2].strip() or text) if is_brief else Injected("other", text)
             return
         self.meter.awaiting_reply = False
+        if not item.type.endswith("_output"):
+            self.meter.unmetered = call_id
         match item.type:
             case "message":
                 if text := joined_text(item.content):

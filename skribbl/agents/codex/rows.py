@@ -144,6 +144,7 @@ class Payload(Struct, gc=False):
     # tokens
     response_id: str | None = None
     usage: TokenUsage | None = None
+    thread_token_usage: TokenUsage | None = None
     info: TokenInfo | None = None
     rate_limits: RateLimits | None = None
     # the end of a turn

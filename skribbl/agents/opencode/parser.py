@@ -123,7 +123,8 @@ def _counts(row: Given) -> tuple[int, int, int, int]:
 
 def _spend(row: Given) -> Iterator[ev.Usage]:
     fresh, read, write, output = counts = _counts(row)
-    if any(counts):
+    answered = row.get("type") == "step" and row["finish"] and not row["error"]
+    if any(counts) or answered:
         model, cost = text_in(object_in(row, "model"), "id"), cost_in(row, "cost")
         yield ev.Usage(f"opencode/{_message_name(row)}", model, fresh, read, write, output=output, cost=cost)
 

@@ -121,7 +121,7 @@ def _caveats(report: Report) -> Iterator[str]:
     if report.unpriced_models:
         yield f"No price is known for {', '.join(report.unpriced_models)}. Set one under [prices] in config.toml."
     elif report.cost_is_floor:
-        yield "The output of some replies was not fully counted, so the true cost is higher."
+        yield "Some replies were not fully counted, or ran on a tier with no list price, so the true cost is higher."
     if report.skipped_lines:
         lines = ", ".join(map(str, report.first_skipped_lines))
         more = ", …" if report.skipped_lines > len(report.first_skipped_lines) else ""

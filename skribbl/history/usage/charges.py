@@ -1,7 +1,7 @@
 """A session read for its spend alone: the same events, with no ledger and no signals."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import msgspec
 from msgspec import Struct
@@ -34,16 +34,11 @@ class Bill(Struct, frozen=True):
         figures = defaultdict(list)
         for reply in replies.values():
             figures[reply.minute // PERIOD_MINUTES, reply.model].append(reply.figures)
-        tallies = [(period, model, sum_rows(rows)) for (period, model), rows in figures.items()]
+        tallies = [(period, model, Tally.of(rows)) for (period, model), rows in figures.items()]
         return cls(project, tallies, list(replies), msgspec.Raw(msgspec.msgpack.encode(replies)))
 
     def replies(self) -> dict[int, Charge]:
         return msgspec.msgpack.decode(self.packed, type=dict[int, Charge])
-
-
-def sum_rows(rows: Iterable[Iterable[int]]) -> Tally:
-    """Each row has the fields of a Tally."""
-    return Tally(*map(sum, zip(*rows, strict=True)))
 
 
 class _ReadSoFar(Struct):
@@ -58,7 +53,7 @@ def read_charges(transcript: Transcript, config: Config, saved: bytes) -> Folded
     troubles: list[str] = []
     try:
         for usage in _usages(transcript, state, troubles):
-            reply = Charge.of(usage, prices.cost(usage))
+            reply = Charge.of(usage, prices)
             key = digest(usage.id)
             if key not in state.replies or reply.rank > state.replies[key].rank:
                 state.replies[key] = reply

@@ -1,20 +1,17 @@
 """Spend over the whole history, with each reply counted once however many files repeat it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from functools import cache
 from typing import Any, NamedTuple
-
-from msgspec.structs import astuple
 
 from skribbl.agents.base import Listing, Transcript
 from skribbl.agents.locator import SessionLocator
 from skribbl.config import Config
 from skribbl.history.index.index import Index, Progress, Stop
-from skribbl.history.usage.charges import CHARGES, PERIOD_MINUTES, Bill, sum_rows
+from skribbl.history.usage.charges import CHARGES, PERIOD_MINUTES, Bill
 from skribbl.redact import redact
-from skribbl.state.prices import NANO
 from skribbl.state.spend import Charge, Tally
 
 
@@ -47,10 +44,10 @@ def total_usage(
     rows: dict[str, list[Tally]] = defaultdict(list)
     for group, tally in groups.items():
         rows[redact_once(getattr(group, by))].append(tally)
-    totalled = sorted(((name, _sum(tallies)) for name, tallies in rows.items()), key=lambda row: row[0])
+    totalled = sorted(((name, Tally.total(tallies)) for name, tallies in rows.items()), key=lambda row: row[0])
     return Totals(
         dict(totalled if by == "day" else sorted(totalled, key=lambda row: -row[1].cost)),
-        _sum(groups.values()),
+        Tally.total(groups.values()),
         sorted(map(redact, {group.model or "unknown model" for group, tally in groups.items() if tally.unpriced})),
         [*locator.trouble_lines(), *index.troubles(listings)],
     )
@@ -78,25 +75,17 @@ class DayTotals:
                 if period in costs:
                     costs[period] += tally.cost
                     tallies.append(tally)
-        return DaySpend(_sum(tallies), list(costs.values()))
-
-
-def dollars(tally: Tally) -> float | None:
-    """None if nothing could be priced: that is not the same as free."""
-    return round(tally.cost / NANO, 6) if tally.cost or not tally.unpriced else None
-
-
-def is_floor(tally: Tally) -> bool:
-    return bool(tally.unpriced or tally.partial)
+        return DaySpend(Tally.total(tallies), list(costs.values()))
 
 
 def tally_data(tally: Tally) -> dict[str, Any]:
     return {
         "usage": {name: getattr(tally, name) for name in ("input", "cache_read", "cache_write", "output")},
-        "cost_usd": dollars(tally),
-        "cost_is_floor": is_floor(tally),
+        "cost_usd": None if tally.dollars is None else round(tally.dollars, 6),
+        "cost_is_floor": tally.is_floor,
         "replies": tally.replies,
         "unpriced_replies": tally.unpriced,
+        "uncounted_replies": tally.uncounted,
     }
 
 
@@ -132,8 +121,4 @@ def _grouped(bills: dict[Transcript, Bill]) -> dict[Group, Tally]:
         for period, model, tally in bill.tallies:
             day = date.fromtimestamp(period * PERIOD_MINUTES * 60).isoformat() if period else ""
             groups[Group(day, bill.project, model, transcript.agent)].append(tally)
-    return {group: _sum(tallies) for group, tallies in groups.items()}
-
-
-def _sum(tallies: Iterable[Tally]) -> Tally:
-    return sum_rows(map(astuple, tallies))
+    return {group: Tally.total(tallies) for group, tallies in groups.items()}

@@ -10,7 +10,6 @@ from textual.content import Content
 
 from skribbl.agents.registry import agent_named
 from skribbl.history.board.board import BoardView
-from skribbl.history.usage.totals import dollars, is_floor
 from skribbl.session.snapshot import Snapshot
 from skribbl.session.status import STATES, State
 from skribbl.state.receipt import describe_receipt
@@ -67,7 +66,10 @@ class TodayPanel(Panel[BoardView]):
             return [muted("Adding up today's spend…")]
         total = shown.today.total
         rate = sum(_burn_rate(snapshot) for snapshot in shown.sessions)
-        spent = Content.assemble(muted("at least " if is_floor(total) else ""), (money(dollars(total)), "bold"))
+        if total.dollars is None:
+            spent = muted("unknown" if total.is_unknown else "unpriced")
+        else:
+            spent = Content.assemble(muted("at least " if total.is_floor else ""), (money(total.dollars), "bold"))
         burning = Content.assemble(money(rate), muted("/h now")) if rate else BLANK
         figures = dotted(spent + muted(" today"), burning)
         if height is None or height < ROWS_FOR_BOXES or width < len(HOURS):
