@@ -21,8 +21,9 @@ _REASONS = (
 )
 _END_OF_BLOCK = (
     r"={3,} .* ={3,}$|(?:ok|FAIL) *\t|FAIL$|=== RUN|\[ RUN|\[[-=]{10}\]|"
-    r"ok \d|--- (?:PASS|SKIP)|[✓✔√✅]|PASS\b|Failed examples:|failures:$|⎯+\[\d"
+    r"ok \d|--- (?:PASS|SKIP)|PASS\b|Failed examples:|failures:$|⎯+\[\d"
 )
+_PASSED_TEST = "[✓✔√✅]"
 
 
 def failing_tests(log: Log, table: PatternTable[FailingTest] = failure_patterns.FAILING_TESTS) -> list[ReportedError]:
@@ -45,7 +46,7 @@ def _blocks(log: Log, found: list[tuple[int, re.Match[str], FailingTest]]) -> It
     bounds = pairwise([-1, *(number for number, _, _ in found), len(log.lines)])
     gaps = [range(start + 1, end) for start, end in bounds]
     for index, (_, match, entry) in enumerate(found):
-        below = _until_next_section(log, gaps[index + 1][:BLOCK])
+        below = _until_next_section(log, gaps[index + 1][:BLOCK], entry)
         if entry.above:
             yield gaps[index][::-1][:BLOCK]
         elif entry.closing:
@@ -102,8 +103,9 @@ def _without_parents(tests: list[ReportedError]) -> list[ReportedError]:
     ]
 
 
-def _until_next_section(log: Log, block: range) -> range:
-    end = log.first(_END_OF_BLOCK, block)
+def _until_next_section(log: Log, block: range, entry: FailingTest) -> range:
+    """Under a Go test, a tick is something that the test logged."""
+    end = log.first(_END_OF_BLOCK if entry.opener else f"{_END_OF_BLOCK}|{_PASSED_TEST}", block)
     return range(block.start, end[0]) if end else block
 
 
