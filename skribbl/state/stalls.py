@@ -26,7 +26,7 @@ SPARE_LINES = 2  # that an edit may move an error by, beyond the lines that it a
 CHANGES_VERSION = {"bisect", "checkout", "switch", "stash", "restore", "reset", "revert", "rebase", "worktree"}
 _PLACE = re.compile(r"(?:[a-z][:(]|[Ll]ine )(\d{1,7})")
 # Quoted source changes with each edit, and `skribbl trim` names a new log each time.
-_NOT_A_RESULT = re.compile(r"^(?: {4}|\t|> | *\d* *[|│]|\[full log: ).*\n?", re.MULTILINE)
+_NOT_A_RESULT = re.compile(r"^(?: {4}|\t|> | *\d* *[|│]|\[(?:full log:|skribbl kept out) ).*\n?", re.MULTILINE)
 
 
 class Result(Struct, frozen=True, array_like=True):

@@ -1,34 +1,41 @@
 """Collects a command's output in bounded memory, logs all of it, and prints the part that matters."""
 
 import os
-import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from skribbl.parse.prose.own_lines import KEPT_OUT
 from skribbl.redact import redact
 from skribbl.secrets.known import KnownSecrets
 from skribbl.storage import cache_dir, make_private_dir
 from skribbl.text import clean, count
-from skribbl.trim.select import SHORT, has_failures, trim
+from skribbl.trim.select import CEILING, SHORT, has_failures, trim
 
 PIECE = 2_000_000  # bytes of a huge output that are trimmed at a time
-EARLY_FAILURES = 100_000  # characters printed from before the last piece
+EARLY_FAILURES = CEILING // 2  # characters printed from before the last piece
+CLIENT_LIMIT = 30_000  # characters of one output that an agent would be shown without trimming
+CHARACTERS_PER_TOKEN = 4
 KEPT_LOGS, KEPT_BYTES, KEPT_SECONDS = 50, 500_000_000, 7 * 86_400
 
 
 class TrimmedOutput:
     """Nothing is left out unless the log has it: when the log cannot be written, the output is printed whole."""
 
-    def __init__(self, command: str) -> None:
-        self._command = command
+    def __init__(self, command: str, write: Callable[[str], object], client_limit: int = CLIENT_LIMIT) -> None:
+        self._command, self._write, self._client_limit = command, write, client_limit
         self._unprinted = bytearray()
         self._log = _FullLog()
         self._skipped_lines = 0
-        self._early_room = EARLY_FAILURES
+        self._printed_early = 0  # characters
         self._secrets = KnownSecrets()
         self._secrets.redact(command)  # the output may repeat a password that the command was given
+
+    @property
+    def log_error(self) -> OSError | None:
+        return self._log.error
 
     def add(self, chunk: bytes) -> None:
         self._unprinted += chunk
@@ -43,13 +50,14 @@ class TrimmedOutput:
         self._log.close()
         self._mark_skipped()
         text = _decode_and_redact(self._unprinted, self._secrets)
-        shown = text if self._log.error else trim(text, self._command, exit_code)
+        shown = text if self._log.error else trim(text, self._command, exit_code, CEILING - self._printed_early)
+        kept_out = min(len(text), self._client_limit) - len(shown) - self._printed_early
+        if kept_out >= CHARACTERS_PER_TOKEN:
+            shown = shown.removesuffix("\n") + f"\n{KEPT_OUT.format(kept_out // CHARACTERS_PER_TOKEN)}\n"
         if self._log.path:
             label = "start of the log" if self._log.error else "full log"
             shown = shown.removesuffix("\n") + f"\n[{label}: {self._log.path}]\n"
-        _print(shown)
-        if self._log.error:
-            print(f"skribbl trim: not trimmed, as the log cannot be written: {self._log.error}", file=sys.stderr)
+        self._write(shown)
 
     def _take_piece(self) -> bytearray:
         end = self._unprinted.rfind(b"\n", 0, PIECE) + 1 or PIECE
@@ -58,18 +66,19 @@ class TrimmedOutput:
         return piece
 
     def _print_early(self, piece: bytearray) -> None:
-        if not self._log.error and not (self._early_room > 0 and has_failures(piece.decode(errors="replace"))):
+        room = EARLY_FAILURES - self._printed_early
+        if not self._log.error and not (room > SHORT and has_failures(piece.decode(errors="replace"))):
             self._skipped_lines += piece.count(b"\n") or 1
             return
         text = _decode_and_redact(piece, self._secrets)
-        shown = text if self._log.error else trim(text)
-        self._early_room -= len(shown)
+        shown = text if self._log.error else trim(text, ceiling=room)
+        self._printed_early += len(shown)
         self._mark_skipped()
-        _print(shown)
+        self._write(shown)
 
     def _mark_skipped(self) -> None:
         if self._skipped_lines:
-            _print(f"[… {count(self._skipped_lines, 'line')}]\n")
+            self._write(f"[… {count(self._skipped_lines, 'line')}]\n")
             self._skipped_lines = 0
 
 
@@ -125,11 +134,3 @@ def _decode_and_redact(data: bytearray, secrets: KnownSecrets) -> str:
     plain = clean(text)
     redacted = redact(plain, secrets)
     return text if len(data) <= SHORT and redacted == plain else redacted
-
-
-def _print(text: str) -> None:
-    try:
-        sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:  # the reader closed the pipe; the command still runs to its end
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

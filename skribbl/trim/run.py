@@ -28,7 +28,7 @@ def run_trimmed(argv: Sequence[str]) -> int:
         print(f"skribbl trim: {argv[0]}: {'command not found' if missing else error.strerror}", file=sys.stderr)
         return NOT_FOUND if missing else NOT_EXECUTABLE
     assert child.stdout is not None
-    output = TrimmedOutput(shlex.join(argv))
+    output = TrimmedOutput(shlex.join(argv), _print)
     received: list[int] = []
 
     def forward(number: int) -> None:
@@ -42,19 +42,33 @@ def run_trimmed(argv: Sequence[str]) -> int:
         for chunk in _chunks(child.stdout.fileno(), ended=lambda: child.poll() is not None):
             output.add(chunk)
         code = child.wait()
-    output.finish(code)
+    _finish(output, code)
     return _exit_by_signal(-code) if code < 0 else code
 
 
 def filter_trimmed() -> int:
     """Trims standard input. When interrupted, it prints what it has read so far."""
-    output = TrimmedOutput("")
+    output = TrimmedOutput("", _print)
     received: list[int] = []
     with _handling_signals(received.append):
         for chunk in _chunks(sys.stdin.fileno(), ended=lambda: bool(received)):
             output.add(chunk)
-    output.finish(None)
+    _finish(output, None)
     return _exit_by_signal(received[0]) if received else 0
+
+
+def _finish(output: TrimmedOutput, exit_code: int | None) -> None:
+    output.finish(exit_code)
+    if output.log_error:
+        print(f"skribbl trim: not trimmed, as the log cannot be written: {output.log_error}", file=sys.stderr)
+
+
+def _print(text: str) -> None:
+    try:
+        sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:  # the reader closed the pipe; the command still runs to its end
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _chunks(descriptor: int, ended: Callable[[], bool]) -> Iterator[bytes]:

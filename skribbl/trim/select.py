@@ -10,12 +10,14 @@ from skribbl.parse.output.failed_tests import NO_REASON, failing_tests
 from skribbl.parse.output.failure_patterns import MARKED_TESTS
 from skribbl.parse.output.log import Log, regex
 from skribbl.parse.output.summaries import SummaryLine, guess_summaries, read_summaries
-from skribbl.parse.shell.commands import parse_command
+from skribbl.parse.shell.commands import Command, parse_command
 from skribbl.text import clean, count
 
 SHORT = 2000  # characters; cutting less than this saves too little to risk anything
+CEILING = 20_000  # characters
 WIDTH = 400
 HEAD, TAIL = 600, 2000  # characters kept at each end of an output in which no failure is explained
+END_LINES = 50  # and the most lines
 LAST_LINES = 3  # lines kept at the end of one in which it is
 FRAMES = 4  # for each failure
 SHOWN_IN_FULL = 3  # diagnostics that keep their source excerpt
@@ -31,15 +33,18 @@ _FRAMEWORK = (
     r"^(?:at )?(?:javax?|jdk|sun|kotlin|scala|org\.(?:junit|gradle|apache|springframework)|System|Xunit|NUnit)\."
 )
 _FAILING_SOURCE = r"> +\S|Failure/Error: |code: "
+_GO_COMPLAINT = r"\w+_test\.go:\d++: .*(?i:expect|want|\bgot\b|fail|should|must)"
+_ERROR_WORD = r"(?i)\b(?:fatal|error|panic)\b|(?:Error|Exception): "
 _PROGRESS = r"\d ?%|[█▉▓▒░━■#=]{8}|[⠀-⣿]|^(?:Compiling|Downloading|Downloaded|Collecting|Checking|Fetching|Progress)\b"
 
 
-def trim(output: str, command: str = "", exit_code: int | None = None) -> str:
+def trim(output: str, command: str = "", exit_code: int | None = None, ceiling: int = CEILING) -> str:
     """The summary and each failure with its project frames. Whatever is left out is marked."""
     if len(output) <= SHORT:
         return output
     text = clean(output)
-    if parse_command(command).looks_only:  # all of it was asked for
+    parsed = parse_command(command)
+    if parsed.looks_only and reads_files(parsed) and len(text) <= ceiling:  # all of it was asked for
         return text
     log = Log(text)
     summaries = read_summaries(log) or guess_summaries(log)
@@ -50,13 +55,24 @@ def trim(output: str, command: str = "", exit_code: int | None = None) -> str:
     else:
         nonblank = _without_repeats(log)
         kept.update(_lines_within(log, nonblank, HEAD), _lines_within(log, nonblank[::-1], TAIL))
-    return _render(text.split("\n"), kept | _summary_lines(log, summaries))
+    lines, numbers = text.split("\n"), sorted(kept | _summary_lines(log, summaries))
+    shown = _render(lines, set(numbers))
+    most = END_LINES
+    while len(shown) > ceiling and most:  # the first failures and the ending matter most
+        shown = _render(lines, {*numbers[:most], *numbers[-most:]})
+        most //= 2
+    return shown
+
+
+def reads_files(command: Command) -> bool:
+    return any(step.kind in ("read", "search", "git") for step in command.steps)
 
 
 def has_failures(output: str) -> bool:
     """Whether a piece from the middle of a huge output is worth trimming, or can be skipped."""
     log = Log(clean(output))
-    return bool(failing_tests(log) or error_lines.diagnostics(log) or error_lines.crashes(log))
+    finders = (failing_tests, error_lines.diagnostics, error_lines.crashes, error_lines.messages)
+    return any(find(log) for find in finders)
 
 
 def _summary_lines(log: Log, summaries: list[SummaryLine]) -> set[int]:
@@ -72,6 +88,8 @@ def _failure_lines(log: Log) -> tuple[set[int], bool]:
     reasons: set[str] = set()
     for test in tests:
         kept.update(test.lines, _heading(test))
+        # Go prints a failed check just as it prints a test's log, so the reason that was picked may be neither.
+        kept.update(islice((number for number in test.block if regex(_GO_COMPLAINT).match(log.lines[number])), FRAMES))
         if test.detail not in reasons or test.detail == NO_REASON:
             kept.update(_test_context(log, test))
         reasons.add(test.detail)
@@ -160,7 +178,7 @@ def _without_repeats(log: Log) -> list[int]:
 
 
 def _lines_within(log: Log, numbers: list[int], room: int) -> Iterator[int]:
-    for number in numbers:
+    for number in numbers[:END_LINES]:
         yield number
         room -= len(log.lines[number]) + 1
         if room <= 0:
@@ -183,4 +201,12 @@ def _shortened(line: str) -> str:
         line = regex(r"([-=_─━⎯!*])\1{7,}+").sub(r"\1\1\1", line)
     if len(line) <= WIDTH:
         return line
-    return f"{line[: WIDTH - 100]} [… {len(line) - WIDTH:,} characters] {line[-100:]}"
+    start, middle, end = line[: WIDTH - 100], line[WIDTH - 100 : -100], line[-100:]
+    error = regex(_ERROR_WORD).search(middle)
+    if error and len(middle) > WIDTH:
+        before = max(error.start() - 40, 0)
+        excerpt = middle[before : before + 200]
+        return (
+            f"{start} [… {before:,} characters] {excerpt} [… {len(middle) - before - len(excerpt):,} characters] {end}"
+        )
+    return f"{start} [… {len(middle):,} characters] {end}"

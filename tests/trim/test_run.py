@@ -10,6 +10,7 @@ import pytest
 from skribbl.storage import cache_dir
 from skribbl.trim import output as trim_output
 from skribbl.trim.run import run_trimmed
+from skribbl.trim.select import CEILING
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and file modes")
 
@@ -85,6 +86,12 @@ def test_a_failure_early_in_a_huge_output_survives(capfd, monkeypatch):
     assert "TestA" in printed
     assert "got 1, want 2" in printed
     assert len(printed) < 5000
+
+
+def test_a_huge_output_that_fails_throughout_stays_near_the_ceiling(capfd, monkeypatch):
+    monkeypatch.setattr(trim_output, "PIECE", 30_000)
+    run_trimmed(python("for n in range(9000): print(f'a{n}.py:1: error: Name x{n} is not defined')"))
+    assert len(capfd.readouterr().out) < CEILING + 500
 
 
 def test_old_logs_are_pruned(capfd):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skribbl.parse.output.errors import find_failures
-from skribbl.trim.select import SHORT, trim
+from skribbl.trim.select import CEILING, SHORT, trim
 from tests.parse.recorded import PATHS, recorded
 
 NOISE = "".join(f"seeding row {number} of the stock table\n" for number in range(400))
@@ -68,6 +68,35 @@ def test_a_passing_run_keeps_its_summary_and_not_its_logged_errors():
 
 def test_a_file_that_was_asked_for_is_not_cut():
     assert trim(NOISE, "cat stock.txt", 0) == NOISE
+
+
+NUMBERS = "".join(f"{n}\n" for n in range(5000))
+
+
+@pytest.mark.parametrize("command", ["", "seq 5000", "cat big.log", "grep -r stock ."])
+@pytest.mark.parametrize("separator", ["\n", " "], ids=["many lines", "one line"])
+def test_output_of_no_known_shape_is_cut_and_keeps_its_error(command, separator):
+    trimmed = trim(f"{NUMBERS}FATAL: disk quota\n{NUMBERS}".replace("\n", separator), command, 2)
+    assert "FATAL: disk quota" in trimmed
+    assert len(trimmed) < 3000
+    assert trimmed.count("\n") < 120
+
+
+@pytest.mark.parametrize("width", [1, 1000])
+def test_countless_failures_stay_under_the_ceiling(width):
+    errors = "".join(f"a{n}.py:1: error: Name {'x' * width}{n} is not defined\n" for n in range(3000))
+    trimmed = trim(errors + "Found 3000 errors in 3000 files\n", "mypy .", 1)
+    assert len(trimmed) <= CEILING
+    assert trimmed.startswith("a0.py:1: error")
+    assert trimmed.endswith("Found 3000 errors in 3000 files\n")
+
+
+def test_a_go_tests_complaints_survive_among_its_logs():
+    logs = "".join(f"    cart_test.go:{n}: step {n}\n        ✓ saved the basket\n" for n in range(60))
+    complaints = ["cart_test.go:70: the basket should be empty", "cart_test.go:71: expected 2 items, got 1"]
+    output = f"--- FAIL: TestCart (0.1s)\n{logs}    {complaints[0]}\n    {complaints[1]}\n{logs}FAIL\n"
+    assert find_failures(output)[0].detail == "the basket should be empty"
+    assert all(complaint in trim(output, "go test", 1) for complaint in complaints)
 
 
 def test_a_huge_line_keeps_both_ends():

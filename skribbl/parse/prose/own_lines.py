@@ -13,6 +13,7 @@ REASONS_PROMPT = (
 )
 COMPACT_CLOSING = "Drop old tool output and finished work."
 OWN_MARK = "skribbl:"  # begins whatever the guard says to an agent
+KEPT_OUT = "[skribbl kept out ~{:,} tokens]"  # near the end of a trimmed output
 
 
 def _pattern(template: str) -> str:
@@ -21,6 +22,7 @@ def _pattern(template: str) -> str:
 
 
 _START_LINE = re.compile(_pattern(START_LINE))
+_KEPT_OUT = re.compile(r"^\[skribbl kept out ~(\d[\d,]{0,9}) tokens\]$", re.MULTILINE)
 _OTHERS = re.compile(
     rf"{_pattern(REASONS_PROMPT)}|^.*{_pattern(COMPACT_CLOSING)}|^{OWN_MARK} .*"
     r"|<!-- skribbl:begin (?s:.*?)(?:<!-- skribbl:end -->|\Z)",
@@ -32,6 +34,12 @@ def note_named_by(prompt: str) -> str:
     """The path in a start line, if the prompt holds one."""
     found = _START_LINE.search(prompt)
     return found[1] if found else ""
+
+
+def tokens_kept_out(output: str) -> int:
+    """What a trimmed output says was left out of it."""
+    found = _KEPT_OUT.search(output[-1000:])
+    return int(found[1].replace(",", "")) if found else 0
 
 
 def without_own_lines(prompt: str) -> str:
