@@ -49,6 +49,7 @@ class GuardConfig(Table, frozen=True):
     reground: bool = True
     carry_on: bool = True
     claim_check: Literal["off", "tell", "send-back"] = "tell"
+    trim: bool = False
 
 
 class NotifyConfig(Table, frozen=True):

@@ -1,6 +1,7 @@
 """Saving the baseline that `fast_path` goes by."""
 
 import shutil
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from skribbl.guard.request import HookRequest
 from skribbl.session.cache_files import KEPT_SECONDS
 from skribbl.session.stream import Stream
 from skribbl.storage import delete_old_files, write_cache
+from skribbl.trim.select import SHORT
 
 
 def save_baseline(path: Path, request: HookRequest, payload: Given) -> None:
@@ -38,6 +40,7 @@ def save_baseline(path: Path, request: HookRequest, payload: Given) -> None:
             "setting": fast_path.setting(payload, watched),
             "ends": [(name, offset, fast_path.end_mark(name, offset)) for name, offset in ends],
             "spare_failures": min(settings.warn_after, settings.stop_after) - 1,
+            "trim_above": SHORT if settings.trim else sys.maxsize,
             "model": streams[0].state.context.model,
             "tokens": streams[0].state.context.tokens,
             "warn_at": context.warn_at if context else MAX_TOKENS,

@@ -32,6 +32,8 @@ def has_nothing_to_say(arguments: list[str], data: bytes) -> bool:
             baseline = json.load(file)
         if baseline["setting"] != setting(payload, baseline["watched"]):
             return False
+        if payload["hook_event_name"] == "PostToolUse" and len(data) > baseline["trim_above"]:
+            return False
         added = b"".join(_read_after(*end) for end in baseline["ends"])
         lines = added.splitlines()
         if len(added) > MAX_NEW_BYTES or len(lines) > MAX_NEW_LINES:

@@ -9,6 +9,8 @@ from typing import get_args
 
 from msgspec import structs
 
+from skribbl.agents.common.fields import Given
+from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.guard import continuity, loading
 from skribbl.guard.baseline import save_baseline
@@ -25,9 +27,11 @@ from skribbl.guard.clients.base import (
     read_payload,
     required,
 )
+from skribbl.guard.failures import log_failure
 from skribbl.guard.fast_path import baseline_path
 from skribbl.guard.memory import Memory, locked_memory
 from skribbl.guard.request import HookRequest
+from skribbl.guard.trimming import trimmed_response
 from skribbl.parse.prose.own_lines import OWN_MARK
 from skribbl.redact import redact
 from skribbl.session.session import Session
@@ -56,10 +60,27 @@ def answer_hook(arguments: Sequence[str], data: bytes) -> str:
     if client.is_from_another_client(payload):
         return ""
     name = required(payload, "hook_event_name")
-    if name not in client.hooks or (event := client.read(name, payload)) is None:
+    if name not in client.hooks:
         return ""
-    config, channels, now = load_config(), client.hooks[name].channels, time.time()
-    baseline = Path(baseline_path(list(arguments), payload))
+    config, trimmed = load_config(), None
+    if config.guard.trim and client.hooks[name].replaces_output and (trimmed := trimmed_response(payload)):
+        payload = {**payload, "tool_response": trimmed}  # as the transcript will have it
+    if (event := client.read(name, payload)) is None:
+        return ""
+    try:
+        reply = _run_handlers(client, event, payload, config)
+    except SkribblError as error:
+        if not trimmed:
+            raise
+        log_failure(f"hook {client.agent}", error)  # trimming needs no transcript
+        reply = HookReply()
+    reply = structs.replace(reply, tool_response=trimmed)
+    return "" if reply == HookReply() else client.write(event, reply)
+
+
+def _run_handlers(client: Client, event: HookEvent, payload: Given, config: Config) -> HookReply:
+    channels, now = client.hooks[event.name].channels, time.time()
+    baseline = Path(baseline_path([client.agent], payload))
     with locked_memory(event.transcript) as memory:
         baseline.unlink(missing_ok=True)
         loading.merge_report(event.transcript, _report(event, now))
@@ -68,12 +89,12 @@ def answer_hook(arguments: Sequence[str], data: bytes) -> str:
         else:
             session = loading.load_session(event.transcript, config, f"hook {client.agent}")
             if not session.caught_up:
-                return ""
+                return HookReply()
         loading.add_unrecorded(session, event, memory, now)
         request = HookRequest(event, channels, session, memory, now)
         reply = merge_replies([handle(request) for handle in HANDLERS[event.kind]], channels, memory, client)
         save_baseline(baseline, request, payload)
-    return "" if reply == HookReply() else client.write(event, reply)
+    return reply
 
 
 def _report(event: HookEvent, now: float) -> ClientReport:
@@ -96,7 +117,7 @@ def merge_replies(
             texts[channel] = "\n\n".join(filter(None, (memory.held.pop(channel, ""), text)))
         elif text and channel in ("context", "notice"):
             memory.held[channel] = text
-    return HookReply(**{channel: _prepare(text, client) for channel, text in texts.items() if text})
+    return structs.replace(HookReply(), **{channel: _prepare(text, client) for channel, text in texts.items() if text})
 
 
 def _prepare(text: str, client: Client) -> str:

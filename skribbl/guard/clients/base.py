@@ -54,6 +54,7 @@ class HookReply(Struct, frozen=True):
     halt: str = ""  # tells the user why the turn ended
     send_back: str = ""  # makes the model go on, when it meant to stop
     summary_hint: str = ""  # for the model that writes the compaction's summary
+    tool_response: Given | None = None  # takes the place of the tool's own
 
 
 class Hook(Struct, frozen=True):
@@ -62,6 +63,7 @@ class Hook(Struct, frozen=True):
     kind: HookKind
     channels: tuple[Channel, ...] = ()  # what a reply to it can do
     matcher: str = ""  # the tools that it is installed for; empty for all
+    replaces_output: bool = False
 
 
 class Client(ABC):
@@ -88,12 +90,14 @@ class Client(ABC):
 
     def write(self, event: HookEvent, reply: HookReply) -> str:
         """What to print for a reply. This is Claude Code's JSON, of which the other clients understand a part."""
-        specific: dict[str, str] = {}
+        specific: dict[str, object] = {}
         fields: dict[str, object] = {}
         if reply.context:
             specific["additionalContext"] = reply.context
         if reply.deny:
             specific |= {"permissionDecision": "deny", "permissionDecisionReason": reply.deny}
+        if reply.tool_response:
+            specific["updatedToolOutput"] = reply.tool_response
         if specific:
             fields["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
         if reply.notice:

@@ -34,7 +34,7 @@ class ClaudeCodeClient(Client):
         "SessionStart": Hook("start", ("context", "notice")),
         "UserPromptSubmit": Hook("prompt", ("context", "notice")),
         "PreToolUse": Hook("before-tool", ("context", "notice", "deny", "halt"), ACTING_TOOLS),
-        "PostToolUse": Hook("after-tool", ("context", "notice"), SHELLS),
+        "PostToolUse": Hook("after-tool", ("context", "notice"), SHELLS, replaces_output=True),
         "PostToolUseFailure": Hook("after-tool", ("context", "notice")),
         "PostToolBatch": Hook("after-tool", ("context", "notice", "halt")),  # the only one to see a rejected edit
         "PreCompact": Hook("before-compaction", ("summary_hint",)),

@@ -7,6 +7,7 @@ The clients run the scripted commands, so they get a scratch home and no network
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -14,8 +15,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from skribbl.config import config_path
 from skribbl.guard.failures import logged_failures
+from tests.guard.hooks import configure
 
 AGENTS = ("claude-code", "codex", "kimi-code")
 CHECK = f"{sys.executable} -B -m unittest"
@@ -123,6 +124,22 @@ def test_the_breaker_reaches_the_model(play, project, agent):
     assert "190 != 180" in (project / "NOTES.md").read_text()
 
 
+def test_a_trimmed_output_reaches_the_model(play, project):
+    configure(trim=True)
+    (project / "seed.sh").write_text("seq -f 'seeding row %g' $1; echo 'FATAL: disk quota'; seq $1; exit $2")
+    commands = ["sh seed.sh 400 0", "sh seed.sh 9000 0", "sh seed.sh 400 1", "sh seed.sh 400 0 > log; cat log"]
+    seen = play("claude-code", [TASK], [run("claude-code", command) for command in commands])
+    blocks = [block for message in json.loads(seen.turns[4])["messages"] for block in message["content"]]
+    long, huge, failed, read = (block["content"] for block in blocks if isinstance(block, dict) and "is_error" in block)
+    assert "skribbl kept out" in seen.turns[1]
+    for trimmed in (long, huge):
+        assert "FATAL: disk quota" in trimmed
+        assert "seeding row 200\n" not in trimmed
+        assert "seeding row 200\n" in Path(re.search(r"full log: (.+)\]", trimmed)[1]).read_text()
+    assert failed.startswith("Exit code 1\n")  # the client lets no hook replace this one
+    assert all("seeding row 200\n" in whole for whole in (failed, read))
+
+
 def test_the_rules_outlive_a_compaction(play, project):
     seen = play("claude-code", [TASK, "/compact", "Go on."], [run("claude-code", CHECK), {"text": "It fails."}])
     assert first_with("skribbl: The user wants the summary to keep", seen.others) is not None
@@ -190,8 +207,7 @@ def test_the_note_reaches_the_next_session(play, agent):
 
 @pytest.mark.parametrize("agent", AGENTS)
 def test_a_false_claim_is_sent_back_once(play, agent):
-    config_path().parent.mkdir(parents=True)
-    config_path().write_text('[guard]\nclaim_check = "send-back"')
+    configure(claim_check="send-back")
     seen = play(agent, [TASK], [run(agent, CHECK), *[{"text": "All tests pass."}] * 3])
     assert first_with("skribbl: The final message says", seen.turns) == 2 == len(seen.turns) - 1
 
