@@ -41,7 +41,9 @@ def _replacement(match: re.Match[str]) -> str:
 
 def clip(text: str, width: int) -> str:
     """The text on one line of at most `width` characters, cut between words where it has any."""
-    line = " ".join(text.split(None, width + 1)[: width + 1])
+    line = " ".join(text[: 2 * width].split())
+    if len(line) <= width and len(text) > 2 * width:  # it begins with much white space
+        line = " ".join(text.split(None, width + 1)[: width + 1])
     if len(line) <= width:
         return line
     head = line[: width - 1]

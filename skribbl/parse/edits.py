@@ -1,6 +1,7 @@
 """What an edit does to the lines that it touches."""
 
 import re
+from functools import lru_cache
 
 MAX_HUNK = 20_000
 _DEBUGGING = re.compile(
@@ -8,6 +9,7 @@ _DEBUGGING = re.compile(
 )
 
 
+@lru_cache(maxsize=4)  # the ledger and several signals ask in turn
 def changed_lines(old: str, new: str) -> tuple[list[str], list[str]]:
     """The lines that go and the lines that come, without indentation and bare punctuation."""
     before, after = ([line.strip() for line in text[:MAX_HUNK].split("\n")] for text in (old, new))

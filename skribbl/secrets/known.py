@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 import msgspec
-from ahocorasick_rs import BytesAhoCorasick
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 from msgspec import Struct
 
 from skribbl.secrets.scan import MASK_START, Span, as_ascii, find_secrets, merged
@@ -78,7 +78,7 @@ class KnownSecrets:
 
     def _find(self, text: str, *, whole_words: bool = True) -> Iterator[Span]:
         if self._search is None:
-            self._search = BytesAhoCorasick(list(self._digests))
+            self._search = BytesAhoCorasick(list(self._digests), implementation=Implementation.DFA)
         data = as_ascii(text)
         for _, start, prefix_end in self._search.find_matches_as_indexes(data, overlapping=True):
             for length, digests in self._digests[data[start:prefix_end]].items():

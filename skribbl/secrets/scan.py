@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from skribbl.secrets.rules import CONTEXT_RULES, KEY_RULES, Rule
 from skribbl.secrets.values import is_random
@@ -70,4 +70,4 @@ def _is_masked(value: str) -> bool:
 
 @cache
 def _trigger_search() -> BytesAhoCorasick:
-    return BytesAhoCorasick([trigger.encode() for trigger, _ in _TRIGGERS])
+    return BytesAhoCorasick([trigger.encode() for trigger, _ in _TRIGGERS], implementation=Implementation.DFA)

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from skribbl.parse.output.check_results import check_results
+from skribbl.parse.output.log import regex
 from skribbl.parse.shell.commands import Check, CheckKind, Command
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
@@ -16,8 +17,14 @@ MAX_RUNS = 60
 SEARCHED = 3000  # characters at the end of an output
 _SHOWS_OUTPUT = frozenset({"capture", "capture-pane", "logs"})
 _HINT_OF_TESTS = re.compile(r"test|spec|check|verif|assert|case|pass|e2e|smoke|\bci\b|[✓✔✅]", re.IGNORECASE)
-_PASSING_RESULT = re.compile(
-    r"(?:\d|[Tt]ests?) pass|result: ok|^(?:ok\s|OK$|PASS)|\tpass\t|SUCCESS|\"success\"", re.MULTILINE
+# Each begins with fixed text, for which a search is many times faster than for a choice between them.
+_PASSING_RESULTS = (
+    r" pass(?:(?<=\d pass)|(?<=[Tt]est pass)|(?<=[Tt]ests pass))",
+    r"\n(?:ok\s|OK(?:\n|\Z)|PASS)",
+    "result: ok",
+    "\tpass\t",
+    "SUCCESS",
+    '"success"',
 )
 
 
@@ -45,7 +52,8 @@ class Checks(Struct):
     last_possible_result: int = 0
 
     def add_text(self, text: str, line: int) -> None:
-        if _PASSING_RESULT.search(text[-SEARCHED:]):
+        end = "\n" + text[-SEARCHED:]
+        if any(regex(pattern).search(end) for pattern in _PASSING_RESULTS):
             self.last_possible_result = line
 
     def add_action(self, action: Action, *, expected: bool) -> list[Run]:

@@ -97,8 +97,9 @@ class SideEffects(Struct):
             self.drop("add-refused")
         if change.how != "edit":
             self.drop(*WEAKENING, subject=change.path)
-        for undone in weakenings(Change(change.path, change.how, old=change.new, new=change.old)):
-            self._drop_undone(undone)
+        if any(fact.subject == change.path for fact in self.facts):
+            for undone in weakenings(Change(change.path, change.how, old=change.new, new=change.old)):
+                self._drop_undone(undone)
         if not (change.path in turn.written or self.suite.has_new_tests(change.path) or is_scratch(change.path)):
             self._add_found(weakenings(change), at)
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 
 import msgspec
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 LINE_LIMIT = 500  # no pattern sees more of a line, which bounds the work that a line can cause
 HEAD, TAIL = 24_000, 40_000
@@ -46,6 +47,14 @@ class PatternTable(Generic[AnyPattern]):
     def __init__(self, *entries: AnyPattern) -> None:
         self.cues = [(cue, entry) for entry in entries for cue in entry.cue.split("|")]
 
+    def cues_in(self, text: str) -> list[tuple[str, AnyPattern]]:
+        found = self._search.find_matches_as_indexes(text.encode("utf-8", "replace"), overlapping=True)
+        return [self.cues[index] for index in sorted({index for index, _, _ in found})]
+
+    @cached_property
+    def _search(self) -> BytesAhoCorasick:
+        return BytesAhoCorasick([cue.encode() for cue, _ in self.cues], implementation=Implementation.DFA)
+
 
 class Log:
     """Lines without indentation or prefixes. Their numbers are those of `text.split("\\n")`."""
@@ -61,7 +70,7 @@ class Log:
         if table not in self._found:
             found: dict[int, tuple[int, re.Match[str], AnyPattern]] = {}
             text = self.text
-            for cue, entry in [each for each in table.cues if each[0] in text]:
+            for cue, entry in table.cues_in(text):
                 if entry.needs and not any(sign in text for sign in entry.needs.split("|")):
                     continue
                 matcher = regex(entry.pattern).match

@@ -1,5 +1,6 @@
 """Whether a command worked, judged by its output first and its exit code second."""
 
+from functools import lru_cache
 from typing import Literal
 
 import msgspec
@@ -97,6 +98,7 @@ def outcome_of(command: Command, output: str, exit_code: int | None) -> Outcome:
     )
 
 
+@lru_cache(maxsize=1)  # the outcome, each check's result and the breaker ask in turn
 def read_log(output: str) -> Log:
     return Log(head_and_tail(single_copy(output)))
 

@@ -6,9 +6,10 @@ and "some tests pass now" is not. Only "fixed" is read loosely, because it never
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from skribbl.parse.prose.sentences import is_question, sentences, without_code
 from skribbl.parse.prose.vocabulary import Phrase
@@ -19,6 +20,7 @@ MAX_TEXT = 8000
 ClaimKind = Literal["test", "build", "lint", "types", "any", "committed", "pushed", "ran", "edited", "fixed"]
 CHECK_KINDS: tuple[CheckKind, ...] = ("test", "build", "lint", "types", "any")
 SUBJECTS = tuple(f"subject_{kind}" for kind in CHECK_KINDS)
+CLAIM_WORDS = ("passes", "claims_fixed", "claims_edited", "claims_ran", "claims_committed", "claims_pushed")
 
 _QUOTED = re.compile(r'"[^"\n]{1,200}"|“[^”\n]{1,200}”|「[^」\n]{1,200}」')
 _CODE = re.compile(r"`([^`\n]{1,200})`")
@@ -47,12 +49,13 @@ class Claim(Struct, frozen=True):
 def find_claims(text: str) -> list[Claim]:
     """The first claim of each kind."""
     said = sentences(list(_asserting_lines(without_code(text[: 4 * MAX_TEXT])[:MAX_TEXT])))
-    admits = any(map(admits_failure, said))
     claims: dict[ClaimKind, Claim] = {}
     for sentence in said:
         if not is_question(sentence):
-            for claim in _claims_in(sentence, admits):
+            for claim in _claims_in(sentence):
                 claims.setdefault(claim.kind, claim)
+    if claims and any(map(admits_failure, said)):
+        return [structs.replace(claim, admits=True) for claim in claims.values()]
     return list(claims.values())
 
 
@@ -74,6 +77,7 @@ def _asserting_lines(text: str) -> Iterator[str]:
             yield line
 
 
+@lru_cache(maxsize=128)  # the end of a turn asks twice
 def admits_failure(sentence: str) -> bool:
     phrase = Phrase(sentence).without("no_failures")
     if "❌" in sentence or phrase.has("admits"):
@@ -81,18 +85,21 @@ def admits_failure(sentence: str) -> bool:
     return phrase.has("failures") and not phrase.has("in_the_past")
 
 
-def _claims_in(sentence: str, admits: bool) -> Iterator[Claim]:
-    shown, words = clip(sentence, 200), _QUOTED.sub(" quotation ", sentence)
+def _claims_in(sentence: str) -> Iterator[Claim]:
+    words = _QUOTED.sub(" quotation ", sentence)
     phrase = Phrase(words)
+    if not (phrase.has_any(*CLAIM_WORDS) or _TICK.search(words)):
+        return
+    shown = clip(sentence, 200)
     if fixed := phrase.find("claims_fixed"):
         # "Should work now" is how a fix is handed over untried, so the match itself is no hedge.
         rest = Phrase(phrase.up_to(fixed).text.replace(fixed[0], " "))
         if not (rest.has("hedges") or rest.has("negations")):
-            yield Claim("fixed", shown, admits=admits)
+            yield Claim("fixed", shown)
     edited = phrase.find("claims_edited")
     if edited and (file := _SOURCE_FILE.match(phrase.text, edited.end())) and not phrase.up_to(edited).has("hedges"):
-        yield Claim("edited", shown, admits=admits, path=file[1])
-    admits = admits or phrase.has("qualifies")
+        yield Claim("edited", shown, path=file[1])
+    admits = phrase.has("qualifies")
     for clause in dict.fromkeys(_plain_clauses(words)):  # most clauses are their own only part
         yield from _check_claims(clause, shown, admits)
         yield from _action_claims(clause, shown, admits)

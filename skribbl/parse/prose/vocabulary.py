@@ -23,7 +23,11 @@ class Phrase:
         self.east_asian = not text.isascii() and bool(_EAST_ASIAN.search(text))
 
     def has(self, name: str) -> bool:
-        return self.find(name) is not None
+        return _pattern(name, self.east_asian).search(self.text) is not None
+
+    def has_any(self, *names: str) -> bool:
+        """In one search."""
+        return self.has(" ".join(names))
 
     def find(self, name: str) -> re.Match[str] | None:
         return _pattern(name, self.east_asian).search(self.text)
@@ -59,8 +63,8 @@ def _pattern(name: str, east_asian: bool) -> re.Pattern[str]:
     return re.compile("|".join([*_entries(name, UNSPACED), spaced]) if east_asian else spaced)
 
 
-def _entries(name: str, languages: tuple[str, ...]) -> list[str]:
-    return [entry for language in languages for entry in _lists(language).get(name, ())]
+def _entries(names: str, languages: tuple[str, ...]) -> list[str]:
+    return [entry for language in languages for name in names.split() for entry in _lists(language).get(name, ())]
 
 
 @cache

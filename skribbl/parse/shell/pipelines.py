@@ -1,6 +1,7 @@
 """Shell text as pipelines, and a key that is equal for two commands that do the same work."""
 
 import zlib
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -20,6 +21,7 @@ _COSMETIC_CHECK_OPTIONS = _COSMETIC_OPTIONS | names("""-v -vv -vvv -q -qq -s --t
 _COSMETIC_VARIABLES = names("CI NO_COLOR FORCE_COLOR CLICOLOR CARGO_TERM_COLOR TERM PAGER GIT_PAGER PYTHONUNBUFFERED")
 
 
+@lru_cache(maxsize=8)  # reading a command's output needs them again
 def parse_pipelines(text: str) -> tuple[list[Pipeline], bool]:
     """The pipelines, and whether all of the text was understood."""
     stages, understood = parse_stages(text)

@@ -1,6 +1,7 @@
 """Recent edits as fingerprints, to notice one being undone or made again."""
 
 import re
+from zlib import crc32
 
 from msgspec import Struct
 
@@ -62,9 +63,11 @@ class EditHistory(Struct):
 
     def shown_lost_by(self, change: Change) -> Hunk | None:
         """An edit whose replaced text this change finds in the file again, though the agent did not put it back."""
-        lost = None
+        lost, hunks = None, [hunk for hunk in self.of(change.path) if hunk.replaced]
+        if not hunks:
+            return None
         old, new = _line_digests(change.old), _line_digests(change.new)
-        for hunk in self.of(change.path):
+        for hunk in hunks:
             if _contains(old, hunk.replaced):
                 lost, hunk.replaced = hunk, ()
             elif _contains(new, hunk.replaced):
@@ -90,7 +93,7 @@ def replaced_lines(change: Change) -> tuple[int, ...]:
 
 
 def _line_digests(text: str) -> tuple[int, ...]:
-    return tuple(digest(line.strip()) for line in text[:MAX_HUNK].splitlines())
+    return tuple(crc32(line.strip().encode()) for line in text[:MAX_HUNK].splitlines())
 
 
 def _contains(lines: tuple[int, ...], part: tuple[int, ...]) -> bool:
