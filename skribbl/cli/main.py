@@ -25,6 +25,7 @@ COMMANDS = {  # each one's module, in the order of --help
     "review": "screens",
     "audit": "audit",
     "sessions": "sessions",
+    "search": "search",
     "usage": "usage",
     "stats": "stats",
     "lessons": "lessons",

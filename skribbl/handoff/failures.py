@@ -23,12 +23,12 @@ def real_failures(ledger: Ledger, began: int) -> list[Problem]:
         name = problem.failures[0].name or problem.summary
         known = any(name == (other.failures[0].name or other.summary) for other in problems)
         overtaken = bool(problems) and not problem.set_aside and ledger.last_code_change > problem.last.line
-        if not (known or overtaken or is_probe(problem, ledger)) and _still_stands(problem, ledger, began):
+        if not (known or overtaken or _is_probe(problem, ledger)) and _still_stands(problem, ledger, began):
             problems.append(problem)
     return problems
 
 
-def is_probe(problem: Problem, ledger: Ledger) -> bool:
+def _is_probe(problem: Problem, ledger: Ledger) -> bool:
     """A look, a one-off script, a scratch file, an editor's complaint, or a run that was meant to fail."""
     if problem.origin in ("edit", "tool") or (problem.transient and problem.last.line < ledger.turn_start):
         return True

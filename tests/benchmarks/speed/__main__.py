@@ -10,10 +10,11 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks.speed import commands, data, hooks, pane
+from tests.benchmarks.speed import commands, data, hooks, pane, search
 
 PARTS = {
     "history": commands.history,
+    "search": search.search,
     "session": commands.session,
     "hooks": hooks.hooks,
     "pane": pane.pane,
