@@ -50,14 +50,17 @@ class Selection(Struct, frozen=True):
     def is_by_match(self) -> bool:
         return bool(self.query.strip()) and self.order == ATTENTION
 
-    def apply(self, rows: Iterable[SessionRow]) -> list[SessionRow]:
-        """With a query, the best matches come first, unless an order was chosen."""
-        kept = [
+    def filter(self, rows: Iterable[SessionRow]) -> list[SessionRow]:
+        """By all but the query."""
+        return [
             row
-            for row in in_order(rows, ATTENTION)
+            for row in rows
             if self.project in ("", row.project) and self.agent in ("", row.agent) and self.verdict in ("", row.worst)
         ]
-        kept = search_rows(kept, self.query)
+
+    def apply(self, rows: Iterable[SessionRow]) -> list[SessionRow]:
+        """With a query, the best matches come first, unless an order was chosen."""
+        kept = search_rows(self.filter(in_order(rows, ATTENTION)), self.query)
         return kept if self.order == ATTENTION else in_order(kept, self.order)
 
 

@@ -26,6 +26,7 @@ from skribbl.tui.app import SkribblApp
 from skribbl.tui.audit import LiveAuditBar
 from skribbl.tui.background import show_error
 from skribbl.tui.drawing import home_path
+from skribbl.tui.live.earlier_fix import EarlierFixPanel
 from skribbl.tui.live.panels import HeaderPanel, WaitingPanel, caveats, hints
 from skribbl.tui.live.worker import FollowerThread
 from skribbl.tui.notifications import Notifier
@@ -64,6 +65,7 @@ class LiveScreen(Screen[None]):
             "d", "dismiss_finding", "Dismiss", tooltip="Dismiss the verdict or the chosen finding, or bring that back"
         ),
         Binding("p", "pin", "Pin", tooltip="Pin a correction that you had to repeat, as a rule"),
+        Binding("f", "earlier_fix", "Earlier fix", tooltip="See how an earlier session fixed the open error"),
         Binding("a", "audit", "Audit", tooltip="Have a fresh model read the session, or stop it"),
         Binding("r", "review", "Review", tooltip="Step through this session"),
         Binding("c", "window", "Context", tooltip="See what fills the context"),
@@ -111,6 +113,7 @@ class LiveScreen(Screen[None]):
             yield StatusPanel()
             yield verdict
             yield NoticesPanel(id="hints")
+            yield EarlierFixPanel(self._config, self._clock)
             yield LiveAuditBar(self.app.audits, lambda _: self._thread.submit(Follower.refresh), self._config)
             yield Container(context, spend, id="gauges")
             yield Container(Container(findings, receipt, state, id="status"), feed, id="story")
@@ -166,6 +169,7 @@ class LiveScreen(Screen[None]):
     def _after_reading(self, snapshot: Snapshot) -> None:
         self.query_one(LiveAuditBar).follow(snapshot)
         self._notifier.update(snapshot, self._clock())
+        self.query_one(EarlierFixPanel).follow(snapshot)
         below = not snapshot.context.is_past_line
         if self._config.handoff.automatic and not below and self._below_line == snapshot.transcript:
             self.run_worker(lambda: self._hand_off_automatically(snapshot), thread=True)
@@ -198,6 +202,15 @@ class LiveScreen(Screen[None]):
             self.app.push_screen(PinScreen(self.snapshot, correction), lambda _: self._show(self.view))
         else:
             self.notify("There is no repeated correction to pin.", timeout=2)
+
+    def action_earlier_fix(self) -> None:
+        from skribbl.tui.review.screen import ReviewScreen
+
+        if fix := self.query_one(EarlierFixPanel).shown_fix:
+            listing, outcome = fix
+            self.app.push_screen(ReviewScreen(listing.transcript, self._config, outcome.fix[0].line, outcome.stream))
+        else:
+            self.notify("No earlier session is known to have fixed an open error.", timeout=2)
 
     def action_audit(self) -> None:
         if self.snapshot:

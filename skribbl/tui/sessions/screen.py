@@ -17,22 +17,27 @@ from textual.getters import app
 from textual.screen import Screen
 from textual.widgets import Input
 
-from skribbl.agents.base import Transcript
+from skribbl.agents.base import Listing, Transcript
 from skribbl.config import Config
+from skribbl.history.search.hits import Hit, Query
+from skribbl.history.search.index import SearchIndex
 from skribbl.history.sessions.browsing import SORT_KEYS, Selection
 from skribbl.history.sessions.session_list import SessionList, SessionRow
 from skribbl.session.snapshot import LEVEL_WORDS
 from skribbl.tui.app import SkribblApp
-from skribbl.tui.background import Stop, errors_as_notices, in_thread
+from skribbl.tui.background import Stop, copy, errors_as_notices, in_thread
 from skribbl.tui.drawing import muted
 from skribbl.tui.lists import Choice, PickerScreen, RowList
 from skribbl.tui.panels.bars import KeyBar, SearchBox
 from skribbl.tui.review.screen import ReviewScreen
+from skribbl.tui.sessions.hits import ListRow, hit_lines, with_hits
 from skribbl.tui.sessions.table import ROOM_FOR_COLUMNS, AboutPanel, Overview, OverviewPanel, as_columns, as_two_lines
 
 POLL_SECONDS = 2.0
 MAX_POLL_SECONDS = 10.0
 POLL_SHARE = 0.02  # of one core: a long history is looked through less often
+HITS_PER_SESSION, MAX_HITS = 5, 500
+SEARCH_HELP = "Search titles, messages, commands and output"
 KEYS = (
     ("enter", "review"),
     ("w", "watch"),
@@ -57,7 +62,8 @@ class SessionsScreen(Screen[Transcript]):
         Binding("down", "move(1)", show=False),
         Binding("w", "watch", "Watch", tooltip="Watch this session in the live pane"),
         Binding("n", "successor", "Successor", tooltip="Go to the session that carries on from this one (↻)"),
-        Binding("slash", "search", "Search", tooltip="Search titles, prompts and files"),
+        Binding("slash", "search", "Search", tooltip=SEARCH_HELP),
+        Binding("c", "copy_resume", "Copy", tooltip="Copy the command that resumes this session"),
         Binding("p", "choose_project", "Project", tooltip="Show this folder, one project, or all"),
         Binding("a", "choose_agent", "Agent", tooltip="Show one agent, or all"),
         Binding("v", "choose_verdict", "Verdict", tooltip="Show one verdict, or all"),
@@ -82,17 +88,21 @@ class SessionsScreen(Screen[Transcript]):
         self._sessions, self._pane_for = SessionList(config, agent, clock), pane_for
         self._selection = Selection()
         self._all: list[SessionRow] = []
-        self._shown: list[SessionRow] = []
+        self._shown: list[ListRow] = []
+        self._hits: list[Hit] = []
+        self._searched: tuple[str, list[Listing]] = ("", [])  # what the hits are for
+        self._searching = False
+        self._indexing: tuple[int, int] | None = None
         self._local: frozenset[Transcript] = frozenset()
         self._local_only = True
         self._progress: tuple[int, int] | None = (0, 0)  # None once the first reading is done
         self._drawn: object = None
         self._troubles: list[str] = []
         self._overview, self._about = OverviewPanel(), AboutPanel()
-        self._list, self._search_box = RowList(self._draw), SearchBox("Search titles, prompts and files")
+        self._list, self._search_box = RowList(self._draw), SearchBox(SEARCH_HELP)
 
     @property
-    def _chosen(self) -> SessionRow | None:
+    def _chosen(self) -> ListRow | None:
         return self._shown[self._list.cursor] if self._list.cursor < len(self._shown) else None
 
     def compose(self) -> ComposeResult:
@@ -111,7 +121,9 @@ class SessionsScreen(Screen[Transcript]):
 
     def on_row_list_opened(self) -> None:
         if self._chosen:
-            self.app.push_screen(ReviewScreen(self._chosen.transcript, self._config))
+            session, hit = self._chosen
+            place = (hit.line, hit.stream) if hit else ()
+            self.app.push_screen(ReviewScreen(session.transcript, self._config, *place))
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._select(query=event.value)
@@ -126,16 +138,23 @@ class SessionsScreen(Screen[Transcript]):
     def action_watch(self) -> None:
         if self._chosen and self._pane_for:
             with errors_as_notices(self, "Could not watch it"):
-                self.app.push_screen(self._pane_for(self._chosen.transcript))
+                self.app.push_screen(self._pane_for(self._chosen.session.transcript))
         elif self._chosen:
-            self.dismiss(self._chosen.transcript)
+            self.dismiss(self._chosen.session.transcript)
 
     def action_successor(self) -> None:
-        ids = [row.id for row in self._shown]
-        if self._chosen and self._chosen.successor in ids:
-            self._list.go_to(ids.index(self._chosen.successor))
+        ids = [row.session.id for row in self._shown]
+        if self._chosen and self._chosen.session.successor in ids:
+            self._list.go_to(ids.index(self._chosen.session.successor))
         else:
             self.notify("No session in this list carries on from this one.")
+
+    def action_copy_resume(self) -> None:
+        if self._chosen and self._chosen.resume_command:
+            copy(self.app, self._chosen.resume_command)
+            self.notify(self._chosen.resume_command, title="Copied", markup=False)
+        else:
+            self.notify("There is no command to resume this session.")
 
     def action_search(self) -> None:
         self._search_box.open()
@@ -222,28 +241,62 @@ class SessionsScreen(Screen[Transcript]):
 
     @work(exclusive=True, group="sort")
     async def _filter_and_sort(self) -> None:
-        self._show(await asyncio.to_thread(self._selection.apply, self._in_scope()))
+        if not self._searching and self._searched != self._to_search():
+            self._searching = True
+            self._search_text()
+        hits = self._hits if self._searched[0] == self._selection.query else []
+        self._show(await asyncio.to_thread(with_hits, self._in_scope(), self._selection, hits))
 
-    def _show(self, rows: list[SessionRow]) -> None:
-        """A cursor that the user has moved stays with its session when the order changes."""
-        chosen = self._chosen.transcript if self._chosen and self._list.cursor else None
+    def _to_search(self) -> tuple[str, list[Listing]]:
+        query = self._selection.query
+        rows = self._selection.filter(self._in_scope()) if query.strip() else []
+        return query, [Listing(row.transcript, row.id, row.modified) for row in rows]
+
+    @work(group="search")
+    async def _search_text(self) -> None:
+        """Typing does not cancel it, since it may be building the index. The next search follows when it ends."""
+        text, listings = wanted = self._to_search()
+        query, hits = Query(text, limit=MAX_HITS, per_session=HITS_PER_SESSION), []
+
+        def on_progress(done: int, total: int) -> None:
+            self._indexing = (done, total) if total > 1 else None  # one running session changes all the time
+
+        async def show_progress() -> None:
+            self._show(self._shown)
+
+        if listings:
+            with errors_as_notices(self, "Could not search"):
+                found = await in_thread(
+                    lambda stop: SearchIndex(listings, on_progress, stop).search(query), show_progress
+                )
+                hits = found.hits
+        self._hits, self._searched, self._searching, self._indexing = hits, wanted, False, None
+        self._filter_and_sort()
+
+    def _show(self, rows: list[ListRow]) -> None:
+        """A cursor that the user has moved stays with its row when the order changes."""
+        chosen = self._chosen.key if self._chosen and self._list.cursor else None
         self._shown, row_height = rows, 1 if self.size.width >= ROOM_FOR_COLUMNS else 2
         drawn = (rows, row_height, self._clock() // 60)  # ages change by the minute
         if drawn != self._drawn:
             self._drawn = drawn
             self._list.show(len(rows), row_height)
-        index = next((index for index, row in enumerate(rows) if row.transcript == chosen), 0)
+        index = next((index for index, row in enumerate(rows) if row.key == chosen), 0)
         if index == self._list.cursor:
             self.on_row_list_moved()
         else:
             self._list.go_to(index)
         folder = self._folder if self._local_only and self._local else None
-        overview = Overview(rows, len(self._all), folder, self._selection, self._progress, self._troubles)
-        self._overview.show(overview)
+        sessions = [row.session for row in rows if not row.hit]
+        progress = self._indexing or self._progress or ((0, 0) if self._searching else None)
+        self._overview.show(Overview(sessions, len(self._all), folder, self._selection, progress, self._troubles))
 
     def _draw(self, index: int, width: int) -> list[Content]:
+        session, hit = self._shown[index]
+        if hit:
+            return hit_lines(hit, width, self._list.row_height)
         draw_row = as_columns if self._list.row_height == 1 else as_two_lines
-        return draw_row(self._shown[index], self._clock(), width)
+        return draw_row(session, self._clock(), width)
 
 
 def _counted_choices(all_label: str, labels: dict[str, str], values: Sequence[str | None]) -> list[Choice[str]]:

@@ -26,6 +26,7 @@ from skribbl.tui.drawing import (
     wrap,
 )
 from skribbl.tui.panels.base import Panel
+from skribbl.tui.sessions.hits import ListRow, about_hit
 
 ROOM_FOR_COLUMNS = 110
 ROOM_FOR_FIGURES = 50
@@ -155,13 +156,15 @@ class OverviewPanel(Panel[Overview]):
         return [*lines, _headings(width)] if width + PADDING >= ROOM_FOR_COLUMNS else lines
 
 
-class AboutPanel(Panel[Sequence[SessionRow]]):
+class AboutPanel(Panel[Sequence[ListRow]]):
     """The session under the cursor, if any: its worst verdict with the reason, and what the row has no room for."""
 
-    def draw(self, shown: Sequence[SessionRow], width: int, height: int | None) -> list[Content]:
+    def draw(self, shown: Sequence[ListRow], width: int, height: int | None) -> list[Content]:
         if not shown:
             return []
-        row = shown[0]
+        row, hit = shown[0]
+        if hit:
+            return about_hit(hit, shown[0].resume_command, width, height or 2)
         facts = (
             row.successor and f"↻ n: continued in {row.successor[:SHORT_ID]}",
             row.predecessor and f"continues {row.predecessor[:SHORT_ID]}",
@@ -197,6 +200,8 @@ def _progress_bar(progress: tuple[int, int] | None, width: int) -> Content:
 
 
 def _why_empty(shown: Overview) -> str:
+    if shown.progress:
+        return "Looking…"
     if shown.total:
         return "No session matches. Press p, a or v to widen the filters."
-    return "Looking…" if shown.progress else "No sessions yet. `skribbl doctor` shows where skribbl looks."
+    return "No sessions yet. `skribbl doctor` shows where skribbl looks."
