@@ -74,6 +74,10 @@ class AuditConfig(Table, frozen=True):
     max_tokens: Annotated[int, Meta(ge=6000, le=MAX_NUMBER)] = 100_000  # of one prompt; a longer session goes in parts
 
 
+class McpConfig(Table, frozen=True):
+    all_projects: bool = False
+
+
 class PriceConfig(Table, frozen=True):
     """Dollars per million tokens. Cache rates that are left out equal the input rate."""
 
@@ -91,6 +95,7 @@ class Config(Table, frozen=True):
     guard: GuardConfig = GuardConfig()
     notify: NotifyConfig = NotifyConfig()
     audit: AuditConfig = AuditConfig()
+    mcp: McpConfig = McpConfig()
     signals: dict[str, SignalConfig] = {}
     prices: dict[str, PriceConfig] = {}
     roots: dict[str, tuple[str, ...]] = {}  # more folders to search, by agent

@@ -17,7 +17,8 @@ from skribbl.text import clean
 @click.command()
 @click.argument("agent", type=click.Choice(HOOKED_AGENTS))
 @click.option("--project", is_flag=True, help="Only for the project in this folder.")
-@click.option("--remove", is_flag=True, help="Take the guard out again.")
+@click.option("--mcp", is_flag=True, help="Register the MCP server, and not the guard.")
+@click.option("--remove", is_flag=True, help="Take it out again.")
 @click.option("--dry-run", is_flag=True, help="Show the change, and make none.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @click.option(
@@ -25,7 +26,9 @@ from skribbl.text import clean
     default=None,
     help="Replace your status line, or install none. By default it is installed if you have none.",
 )
-def setup(agent: str, project: bool, remove: bool, dry_run: bool, yes: bool, statusline: bool | None) -> None:
+def setup(
+    agent: str, project: bool, mcp: bool, remove: bool, dry_run: bool, yes: bool, statusline: bool | None
+) -> None:
     """Install the guard in an agent's settings.
 
     The guard stops error loops, writes NOTES.md in time, and restores your rules after a compaction. Every other
@@ -36,16 +39,23 @@ def setup(agent: str, project: bool, remove: bool, dry_run: bool, yes: bool, sta
       skribbl setup claude-code --dry-run
       skribbl setup codex --project
       skribbl setup claude-code --remove
+      skribbl setup claude-code --mcp
     """
     from skribbl.cli.output import confirmed
     from skribbl.guard.installing import apply_plan, could_be_committed, plan_removal, plan_setup
+    from skribbl.guard.registering import plan_server
 
     client, folder = client_of(agent), current_dir() if project else None
-    plan = plan_removal(client, folder) if remove else plan_setup(client, folder, status_line=statusline)
+    if mcp:
+        what, after_setup = "MCP server", "New sessions can use it."
+        plan = plan_server(agent, folder, remove=remove)
+    else:
+        what, after_setup = "guard", client.after_setup
+        plan = plan_removal(client, folder) if remove else plan_setup(client, folder, status_line=statusline)
     if plan.status_line_kept:
         click.echo("Your own status line stays; --statusline replaces it.", err=True)
     if plan.after == plan.before:
-        click.echo(f"Nothing to do: the guard is {'not' if remove else 'already'} in {plan.path}.", err=True)
+        click.echo(f"Nothing to do: the {what} is {'not' if remove else 'already'} in {plan.path}.", err=True)
         return
     click.echo(clean("\n  ".join([str(plan.path), *plan.changes])))
     if dry_run:
@@ -59,7 +69,7 @@ def setup(agent: str, project: bool, remove: bool, dry_run: bool, yes: bool, sta
     if plan.has.hooks_disabled and not remove:
         click.echo("The guard is installed, but will not run: this file switches all hooks off.", err=True)
         return
-    click.echo("The guard is removed." if remove else f"The guard is installed. {client.after_setup}", err=True)
+    click.echo(f"The {what} is removed." if remove else f"The {what} is installed. {after_setup}", err=True)
 
 
 @click.command()

@@ -32,6 +32,7 @@ COMMANDS = {  # each one's module, in the order of --help
     "explain": "explain",
     "doctor": "doctor",
     "setup": "guard",
+    "mcp": "mcp",
     "hook": "guard",
     "statusline": "guard",
     "trim": "guard",

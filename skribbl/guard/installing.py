@@ -1,4 +1,4 @@
-"""Putting the guard into an agent's settings, and taking it out. Nothing else edits an agent's configuration."""
+"""Putting the guard into an agent's settings, and taking it out. Only `apply_plan` edits an agent's settings."""
 
 import codecs
 import os
@@ -55,9 +55,9 @@ def plan_setup(client: Client, project: Path | None, *, status_line: bool | None
     taken = removal.had.other_status_line or (project is not None and _user_has_status_line(client))
     wanted = (STATUS_LINE in removal.had.commands or not taken) if status_line is None else status_line
     file_format = format_of(removal.path)
-    text = file_format.add(_text(removal.after), client, own_program(), status_line=wanted and client.has_status_line)
+    text = file_format.add(as_text(removal.after), client, own_program(), status_line=wanted and client.has_status_line)
     has = file_format.inspect(text)
-    after = removal.before if has == removal.had else _bytes(text, like=removal.before)
+    after = removal.before if has == removal.had else as_bytes(text, like=removal.before)
     kept = taken and not wanted and status_line is None
     return Plan(removal.path, removal.before, after, removal.after, removal.had, has, kept)
 
@@ -65,23 +65,23 @@ def plan_setup(client: Client, project: Path | None, *, status_line: bool | None
 def plan_removal(client: Client, project: Path | None) -> Plan:
     if (path := client.settings_path(project)) is None:
         raise SkribblError(f"{client.agent} has no hooks for one project; set it up without --project")
-    before = _read(path)
+    before = read_settings(path)
     had, after = _inspect(path, before), before
     if had.commands:
-        original = _original(path, _text(before))
-        text = format_of(path).remove(_text(before), _text(original))
-        after = original if text == _text(original) else _bytes(text, like=before)
+        original = _original(path, as_text(before))
+        text = format_of(path).remove(as_text(before), as_text(original))
+        after = original if text == as_text(original) else as_bytes(text, like=before)
     return Plan(path, before, after, after, had, _inspect(path, after))
 
 
 def apply_plan(plan: Plan) -> Path | None:
     """Returns the backup, if there was a file to back up."""
-    if _read(plan.path) != plan.before:
+    if read_settings(plan.path) != plan.before:
         raise SkribblError(f"{plan.path}: changed in the meantime, so it was left alone; run the command again")
     # The mode is checked too, because root may write anything.
     if plan.before is not None and not (os.access(plan.path, os.W_OK) and plan.path.stat().st_mode & 0o222):
         raise SkribblError(f"{plan.path}: the file is read-only, so it was left alone")
-    original = _original_path(plan.path.name, plan.path.resolve())
+    original = original_path(plan.path.name, plan.path.resolve())
     backup = make_private_dir(original.parent) / plan.path.name
     _write_or_delete(backup, plan.before, 0o600)
     if plan.has.commands:
@@ -96,7 +96,7 @@ def apply_plan(plan: Plan) -> Path | None:
 
 
 def installed_in(path: Path) -> Installed:
-    return _inspect(path, _read(path))
+    return _inspect(path, read_settings(path))
 
 
 def could_be_committed(path: Path) -> bool:
@@ -115,16 +115,16 @@ def _user_has_status_line(client: Client) -> bool:
 
 def _inspect(path: Path, data: bytes | None) -> Installed:
     try:
-        return format_of(path).inspect(_text(data))
+        return format_of(path).inspect(as_text(data))
     except (ValueError, RecursionError) as error:
         raise SkribblError(f"{path}: cannot be parsed, so it is left alone: {reason(error)}") from None
 
 
 def _original(path: Path, text: str) -> bytes | None:
     """The file as it was before set-up. None only if set-up created it, and the user has not moved it since."""
-    saved, file_format = _original_path(path.name, path.resolve()), format_of(path)
-    for backup in (saved, _original_path(path.name, path.absolute())):  # the second, if it has been replaced by a link
-        if (original := _read(backup)) is not None:
+    saved, file_format = original_path(path.name, path.resolve()), format_of(path)
+    for backup in (saved, original_path(path.name, path.absolute())):  # the second, if it has been replaced by a link
+        if (original := read_settings(backup)) is not None:
             _inspect(backup, original)
             return original
     if saved.parent.is_dir() and not path.is_symlink():
@@ -134,17 +134,17 @@ def _original(path: Path, text: str) -> bytes | None:
     for other in saved.parent.parent.glob(f"*/{saved.name}"):
         with suppress(OSError, ValueError):
             original = other.read_bytes()
-            if file_format.remove(text, _text(original)) == _text(original):
+            if file_format.remove(text, as_text(original)) == as_text(original):
                 fitting.add(original)
     return fitting.pop() if len(fitting) == 1 else file_format.empty
 
 
-def _original_path(name: str, place: Path) -> Path:
+def original_path(name: str, place: Path) -> Path:
     """Kept with skribbl's own state, where no repository picks up the keys that it may hold."""
     return state_dir() / "backups" / hex_digest(str(place)) / f"without-guard-{name}"
 
 
-def _read(path: Path) -> bytes | None:
+def read_settings(path: Path) -> bytes | None:
     with naming_errors(path), suppress(FileNotFoundError, NotADirectoryError):
         return path.read_bytes()
     return None
@@ -159,9 +159,9 @@ def _write_or_delete(path: Path, data: bytes | None, mode: int) -> None:
         path.chmod(mode)  # whatever the umask
 
 
-def _text(data: bytes | None) -> str:
+def as_text(data: bytes | None) -> str:
     return (data or b"").decode("utf-8-sig")
 
 
-def _bytes(text: str, like: bytes | None) -> bytes:
+def as_bytes(text: str, like: bytes | None) -> bytes:
     return text.encode("utf-8-sig" if like and like.startswith(codecs.BOM_UTF8) else "utf-8", "backslashreplace")

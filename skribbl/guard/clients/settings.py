@@ -40,7 +40,7 @@ class JsonFormat:
     empty = b"{}\n"
 
     def inspect(self, text: str) -> Installed:
-        settings = _load_json(text)
+        settings = load_json(text)
         commands = {
             event: own_command(handler)
             for event, groups in settings.get("hooks", {}).items()
@@ -54,7 +54,7 @@ class JsonFormat:
         return Installed(commands, bool(line) and not own_command(line), settings.get("disableAllHooks") is True)
 
     def add(self, text: str, client: Client, program: Sequence[str], *, status_line: bool) -> str:
-        settings = _load_json(text)
+        settings = load_json(text)
         command = hook_handler(client.agent, [*program, "hook", client.agent])
         handler = {"type": "command", **command, "timeout": TIMEOUT_SECONDS}
         for event, hook in client.hooks.items():
@@ -62,10 +62,10 @@ class JsonFormat:
             settings.setdefault("hooks", {}).setdefault(event, []).append({**matcher, "hooks": [handler]})
         if status_line:
             settings["statusLine"] = status_line_handler([*program, "statusline"], settings.get("statusLine"))
-        return _dump_json(settings, like=text)
+        return dump_json(settings, like=text)
 
     def remove(self, text: str, original: str) -> str:
-        settings, before = _load_json(text), _load_json(original)
+        settings, before = load_json(text), load_json(original)
         hooks = settings.get("hooks", {})
         for event, groups in list(hooks.items()):
             hooks[event] = [group for group in groups if not _remove_from_group(group)]
@@ -80,7 +80,7 @@ class JsonFormat:
                 settings["statusLine"] = before["statusLine"]
             else:
                 del settings["statusLine"]
-        return original if settings == before else _dump_json(settings, like=text)
+        return original if settings == before else dump_json(settings, like=text)
 
 
 class TomlFormat:
@@ -123,7 +123,7 @@ def _remove_from_group(group: Settings) -> bool:
     return not group["hooks"]
 
 
-def _load_json(text: str) -> Settings:
+def load_json(text: str) -> Settings:
     settings = json.loads(text, object_pairs_hook=_reject_duplicate_keys) if text.strip() else {}
     if not isinstance(settings, dict):
         raise ValueError("it does not hold a JSON object")
@@ -149,7 +149,7 @@ def _is_groups(groups: object) -> bool:
     )
 
 
-def _dump_json(settings: Settings, like: str) -> str:
+def dump_json(settings: Settings, like: str) -> str:
     indent = re.search(r"^[ \t]++(?=\")", like, re.MULTILINE)
     text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=like.isascii()) + "\n"
     return text.replace("\n", "\r\n") if "\r\n" in like else text

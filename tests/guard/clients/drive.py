@@ -16,7 +16,7 @@ def claude_code(program, prompts, url):
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     }
     streaming = ["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"]
-    permissions = ["--permission-mode", "manual", "--allowedTools", "Bash,Edit,Read,Agent"]
+    permissions = ["--permission-mode", "manual", "--allowedTools", "Bash,Edit,Read,Agent,mcp__skribbl"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([program, *streaming, *permissions], env=os.environ | variables, **pipes) as client:
         for prompt in prompts:

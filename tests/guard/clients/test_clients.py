@@ -17,6 +17,7 @@ import pytest
 
 from skribbl.guard.failures import logged_failures
 from tests.guard.hooks import configure
+from tests.story import Story
 
 AGENTS = ("claude-code", "codex", "kimi-code")
 CHECK = f"{sys.executable} -B -m unittest"
@@ -219,3 +220,24 @@ def test_a_healthy_session_is_left_alone(play, project, agent):
     assert len(seen.turns) == 6
     assert "skribbl:" not in seen.shown + seen.turns[-1]
     assert not (project / "NOTES.md").exists()
+
+
+def test_claude_code_asks_the_mcp_server_and_gets_an_old_dead_end(play, project):
+    Story(project, "old-session").user(TASK).fails().edit(new="round(price - discount)").fails().save()
+    subprocess.run([sys.executable, "-m", "skribbl", "setup", "claude-code", "--mcp", "--yes"], check=True)
+    questions = {
+        "tried": {"error": "assert 190 == 180"},
+        "state": {"session": "old"},
+        "search": {"text": "never edit"},
+        "lines": {"session": "old", "first": 4},
+    }
+    steps = [{"tool": f"mcp__skribbl__{tool}", "input": given} for tool, given in questions.items()]
+    seen = play("claude-code", ["Carry on"], steps)
+    answers = [
+        "Tried at L5: Changed `cart.py` (`+round(price - discount)`)",
+        "Still broken:",
+        "L1 prompt:",
+        "L4   + round",
+    ]
+    for answer, before, after in zip(answers, seen.turns[:-1], seen.turns[1:], strict=True):
+        assert (answer in before, answer in after) == (False, True)
