@@ -6,6 +6,7 @@ from msgspec import Struct, field
 
 from skribbl.agents.base import Part
 from skribbl.events import MAIN, Event, Inherited, Prompt, Rewind, ToolCall
+from skribbl.parse.prose.own_lines import tokens_kept_out
 from skribbl.session.stream import Stream
 from skribbl.sources.base import Record
 from skribbl.state.actions import Action
@@ -56,12 +57,13 @@ class CallSample(Struct, array_like=True, gc=False):
 
 
 class Collector(Struct):
-    """An observer. All but `work` is of the main agent alone."""
+    """An observer. All but `work` and `kept_out` is of the main agent alone."""
 
     work: Work = field(default_factory=Work)
     receipts: list[Receipt] = []
     prompts: list[str] = []
     calls: list[CallSample] = []
+    kept_out: int = 0  # tokens, by trimming
 
     def see(self, part: Part, record: Record, event: Event, entries: Sequence[Entry], stream: Stream) -> None:
         if isinstance(event, ToolCall):
@@ -81,11 +83,13 @@ class Collector(Struct):
 
     def restart(self) -> None:
         self.work, self.receipts, self.prompts, self.calls = Work(), [], [], []
+        self.kept_out = 0
 
     def _add_entries(self, entries: Sequence[Entry], stream: Stream) -> None:
         actions = [entry for entry in entries if isinstance(entry, Action)]
         if actions:
             self.work.add_actions(actions, stream.state.ledger)
+            self.kept_out += sum(tokens_kept_out(action.output) for action in actions if action.kind == "shell")
         if stream.name != MAIN:
             return
         self.receipts += (entry for entry in entries if isinstance(entry, Receipt))

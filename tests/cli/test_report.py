@@ -37,6 +37,15 @@ def test_the_work_is_counted():
     assert (report["replies"], report["prompts"], report["last_check"]["status"]) == (12, 1, "fail")
 
 
+def test_it_says_what_trimming_kept_out():
+    trimmed = "done\n[skribbl kept out ~1,500 tokens]\n[full log: /logs/a.log]"
+    story = looping().read(output=trimmed)
+    assert "Kept out" not in run("report", story.save()).stdout
+    path = story.run("./seed", trimmed).run("skribbl trim -- make", trimmed, 2).save()
+    assert data("report", path)["tokens_kept_out"] == 3000
+    assert table(run("report", path).stdout)["Kept out"] == ["~3k tokens, by trimming"]
+
+
 def test_a_finding_comes_with_its_evidence_cost_and_advice():
     path = looping().save()
     report, text = data("report", path), run("report", path).stdout

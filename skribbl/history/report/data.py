@@ -12,7 +12,7 @@ from skribbl.events import MAIN
 from skribbl.history.report.receipts import ReceiptData, receipts_ending_with
 from skribbl.redact import redact
 from skribbl.session import checkpoint
-from skribbl.session.collector import Work
+from skribbl.session.collector import Collector, Work
 from skribbl.session.snapshot import FindingView, Level, Snapshot, TokenCounts
 from skribbl.session.take_snapshot import take_snapshot
 from skribbl.signals.base import SEVERITIES, Severity
@@ -89,6 +89,7 @@ class Report(Struct):
     compactions: int
     subagents: int
     work: Work
+    tokens_kept_out: int
     loops: Loops
     last_check: CheckResult | None
     state: list[StateItem]
@@ -109,7 +110,7 @@ def read_report(transcript: Transcript, config: Config, now: float) -> Report:
     session = checkpoint.read(transcript, config)
     snapshot = take_snapshot(session, now)
     receipts = session.secrets.masked(receipts_ending_with(session.collector.receipts, snapshot.ledger.receipt))
-    report = _report(snapshot, session.collector.work, receipts)
+    report = _report(snapshot, session.collector, receipts)
     if not snapshot.context.measured:
         from skribbl.history.window.breakdown import measure_window
 
@@ -121,7 +122,7 @@ def utc_time(seconds: float | None) -> datetime | None:
     return datetime.fromtimestamp(int(seconds), UTC) if seconds else None
 
 
-def _report(snapshot: Snapshot, work: Work, receipts: list[ReceiptData]) -> Report:
+def _report(snapshot: Snapshot, collector: Collector, receipts: list[ReceiptData]) -> Report:
     spend = snapshot.spend
     findings = sorted(snapshot.findings, key=lambda view: (view.finding.source != MAIN, view.finding.raised.line))
     loops = sum(1 for view in findings if view.finding.signal in LOOP_SIGNALS and view.finding.rank > 0)
@@ -156,7 +157,8 @@ def _report(snapshot: Snapshot, work: Work, receipts: list[ReceiptData]) -> Repo
         skipped_lines=snapshot.skipped,
         first_skipped_lines=snapshot.skipped_lines,
         findings=[finding_data(view) for view in findings],
-        work=work,
+        work=collector.work,
+        tokens_kept_out=collector.kept_out,
         receipts=receipts,
     )
 

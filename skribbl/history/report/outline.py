@@ -55,6 +55,7 @@ def outline(reports: Sequence[Report], quotes: Quotes) -> Outline:
 def _comparison(reports: Sequence[Report]) -> Outline:
     names = [str(number) for number in range(1, len(reports) + 1)]
     table = [[label, *(figure(report) for report in reports)] for label, figure, _ in ROWS]
+    table = [row for row in table if any(row[1:])]
     sections = [
         Section(
             f"Session {name}: {clip(report.title or report.session_id, 70)}",
@@ -205,6 +206,11 @@ ROWS: tuple[tuple[str, Cell, Cell | None], ...] = (
     ("Peak fill", lambda r: short_tokens(r.context.peak) if r.context.peak else UNKNOWN, None),
     ("Compactions", lambda r: f"{r.compactions:,}", None),
     ("Tokens", lambda r: short_tokens(r.usage.total) if r.usage else UNKNOWN, _token_kinds),
+    (
+        "Kept out",
+        lambda r: f"~{short_tokens(r.tokens_kept_out)} tokens, by trimming" if r.tokens_kept_out else "",
+        None,
+    ),
     ("Cost", _cost, None),
     ("Prompts", lambda r: f"{r.prompts:,}", None),
     ("Iterations", lambda r: UNKNOWN if r.replies is None else count(r.replies, "model call"), None),
