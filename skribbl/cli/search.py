@@ -5,7 +5,7 @@ import click
 
 from skribbl.agents.locator import SessionLocator
 from skribbl.cli.options import agent_option, json_option, parse_day
-from skribbl.cli.output import print_json, print_notices, print_wrapped, progress_bar
+from skribbl.cli.output import print_json, print_notices, print_wrapped, progress_bar, screen_width
 from skribbl.events import MAIN
 from skribbl.history.search.hits import Hit, Query
 from skribbl.history.search.records import Kind
@@ -83,16 +83,24 @@ def _print_hits(hits: list[Hit]) -> None:
         heading = f"{datetime.fromtimestamp(latest.time):%Y-%m-%d %H:%M}  {listing.transcript.agent}  {latest.project}"
         click.secho(one_line(heading), bold=True)
         for at, hit in enumerate(own):
-            start, end = hit.match
-            snippet = hit.snippet[:start] + click.style(hit.snippet[start:end], "yellow", bold=True) + hit.snippet[end:]
-            subagent = "" if hit.stream == MAIN else f"(subagent {hit.stream}) "
-            click.echo(f"  {f'L{hit.line}':<6} {hit.kind:<7} {one_line(subagent)}{snippet}")
+            click.echo(_hit_line(hit))
             if hit.outcome and all(hit.outcome is not earlier.outcome for earlier in own[:at]):
                 for line in hit.outcome.account:
                     print_wrapped(line, INDENT)
         for command in filter(None, (latest.review_command, latest.resume_command)):
             click.secho(f"  $ {command}", dim=True)
         click.echo()
+
+
+def _hit_line(hit: Hit) -> str:
+    start, end = hit.match
+    subagent = "" if hit.stream == MAIN else one_line(f"(subagent {hit.stream}) ")
+    before = f"  {f'L{hit.line}':<6} {hit.kind:<7} {subagent}{hit.snippet[:start]}"
+    match, after = hit.snippet[start:end], hit.snippet[end:]
+    room = max(screen_width() - len(before + match), 1)
+    if len(after) > room:
+        after = after[: room - 1] + "…"
+    return before + click.style(match, "yellow", bold=True) + after
 
 
 def _hit_data(hit: Hit) -> dict[str, object]:

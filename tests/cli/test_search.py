@@ -119,6 +119,15 @@ def test_the_text_form_gives_the_outcome_and_both_commands(shop):
     ]
 
 
+def test_a_session_that_is_deleted_from_a_database_is_forgotten(shop, home):
+    WRITERS["opencode"](STORY, home, shop)
+    (hit,) = hits("also document the rounding")
+    with closing(sqlite3.connect(hit["transcript"].partition("#")[0])) as db:
+        db.executescript("DELETE FROM session")
+    assert hits("also document the rounding") == []
+    assert b"rounding" not in stored()
+
+
 def test_empty_text_is_wrong_usage():
     assert "TEXT is empty" in run("search", " ", code=2).stderr
 

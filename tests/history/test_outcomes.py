@@ -25,7 +25,7 @@ def first_outcome(story):
         (begun().fails().edit(), "open", "Still open: no run after L3 shows it fixed."),
         (begun().fails().edit().says("Fixed it."), "open", "Still open: no run after L3 shows it fixed."),
         (begun().fails().edit().fails(), "tried", "Tried without success: no run after L7 shows it fixed."),
-        (begun().fails().passes(), "fixed", "Gone with nothing changed: `pytest -q` passed at L5."),
+        (begun().fails().passes(), "fixed", "Gone with no edit seen: `pytest -q` passed at L5."),
         (
             begun().fails().edit().fails("test_tax: KeyError: 'rate'"),
             "changed",

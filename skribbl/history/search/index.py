@@ -10,8 +10,6 @@ from math import inf
 from pathlib import Path
 from typing import TypeVar
 
-import msgspec
-
 from skribbl.agents.base import Listing, Transcript
 from skribbl.agents.reader import MALFORMED
 from skribbl.agents.registry import agent_named
@@ -27,7 +25,7 @@ from skribbl.storage import cache_dir
 
 Answer = TypeVar("Answer")
 Sessions = dict[int, Listing]  # by their id in the store
-STORE_ERRORS = (sqlite3.Error, OSError, zlib.error, msgspec.DecodeError, UnicodeError, TypeError)
+STORE_ERRORS = (sqlite3.Error, OSError, zlib.error, MemoryError, *MALFORMED)  # damaged data can raise any of these
 
 
 def search_path() -> Path:
@@ -119,9 +117,10 @@ class SearchIndex:
 def _deleted(transcripts: set[Transcript]) -> Iterator[Transcript]:
     @cache
     def keys(agent: str, path: Path) -> set[str]:
-        return set(agent_named(agent).keys(path))
+        with suppress(OSError, SkribblError, *MALFORMED):  # an emptied database is an error too
+            return set(agent_named(agent).keys(path))
+        return set()
 
     for one in transcripts:
-        with suppress(OSError, SkribblError, *MALFORMED):  # a database that cannot be read now may still hold it
-            if not os.path.lexists(one.location) or (one.key and one.key not in keys(one.agent, one.path)):
-                yield one
+        if not os.path.lexists(one.location) or (one.key and one.key not in keys(one.agent, one.path)):
+            yield one

@@ -91,7 +91,8 @@ def _close(outcome: Outcome, problem: Problem, action: Action, ledger: Ledger) -
 
 def _is_workaround(action: Action, problem: Problem) -> bool:
     """A test that fails by name and then passes is flaky, however it was run. Any two commits differ."""
-    if action.waits or (problem.check and problem.failures[0].name) or problem.subject in ("git add", "git commit"):
+    of_test = problem.check and problem.check.kind in ("test", "any") and problem.failures[0].name
+    if of_test or action.waits or problem.subject in ("git add", "git commit"):
         return False
     failed, passed = (_FILTERS.sub("", LEADING_CD.sub("", command)) for command in (problem.command, action.rerun))
     return failed != passed or action.folder != problem.folder

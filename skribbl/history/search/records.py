@@ -52,7 +52,7 @@ class Outcome(Struct):
         elif self.commands:
             text = f"Fixed after running {_first_few(self.commands)}"
         else:
-            text = "Gone with nothing changed"
+            text = "Gone with no edit seen"
         text += f": {self.passed.text} passed at L{self.passed.line}."
         return f"{text} It came back at L{self.returned_at}." if self.returned_at else text
 

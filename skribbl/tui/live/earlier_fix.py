@@ -1,6 +1,6 @@
 """The pane's line that says that an earlier session fixed the open error."""
 
-from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from textual import work
@@ -10,7 +10,6 @@ from skribbl.config import Config
 from skribbl.errors import SkribblError
 from skribbl.history.search.fixes import EarlierFix, earlier_fixes, open_fingerprints
 from skribbl.session.snapshot import Snapshot
-from skribbl.text import short_duration
 from skribbl.tui.background import in_thread
 from skribbl.tui.drawing import safe
 from skribbl.tui.panels.base import Panel
@@ -19,9 +18,9 @@ from skribbl.tui.panels.base import Panel
 class EarlierFixPanel(Panel[list[EarlierFix]]):
     """It looks only when an error opens that it has not seen, so it costs nothing at rest."""
 
-    def __init__(self, config: Config, clock: Callable[[], float]) -> None:
+    def __init__(self, config: Config) -> None:
         super().__init__([])
-        self._config, self._clock = config, clock
+        self._config = config
         self._session_id, self._looking = "", False
         self._fixes: dict[str, EarlierFix | None] = {}  # by the fingerprints that were looked up
 
@@ -44,10 +43,9 @@ class EarlierFixPanel(Panel[list[EarlierFix]]):
     @work
     async def _look_up(self, snapshot: Snapshot, fingerprints: tuple[str, ...]) -> None:
         known = self._fixes  # which a switch of session may replace meanwhile
-        try:
+        found = {}
+        with suppress(SkribblError, OSError):  # the pane is whole without this line
             found = await in_thread(partial(earlier_fixes, snapshot, self._config))
-        except SkribblError:  # the pane is whole without this line
-            found = {}
         known |= {key: found.get(key) for key in fingerprints}
         self._looking = False
         self.follow(self._latest)
@@ -55,7 +53,5 @@ class EarlierFixPanel(Panel[list[EarlierFix]]):
     def draw(self, shown: list[EarlierFix], width: int, height: int | None) -> list[Content]:
         if not shown:
             return []
-        fix = shown[0]
-        age = short_duration(self._clock() - fix.listing.modified).partition(" ")[0]
-        steps = ", ".join(step.text.strip("` ") for step in fix.outcome.fix)
-        return [Content.styled("f ", "bold $good") + safe(f"This error was fixed {age} ago: {steps}", "$good")]
+        steps = ", ".join(step.text.strip("` ") for step in shown[0].outcome.fix)
+        return [Content.styled("f ", "bold $good") + safe(f"This error was fixed before: {steps}", "$good")]

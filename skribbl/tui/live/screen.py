@@ -113,7 +113,7 @@ class LiveScreen(Screen[None]):
             yield StatusPanel()
             yield verdict
             yield NoticesPanel(id="hints")
-            yield EarlierFixPanel(self._config, self._clock)
+            yield EarlierFixPanel(self._config)
             yield LiveAuditBar(self.app.audits, lambda _: self._thread.submit(Follower.refresh), self._config)
             yield Container(context, spend, id="gauges")
             yield Container(Container(findings, receipt, state, id="status"), feed, id="story")

@@ -1,6 +1,7 @@
 from skribbl.config import Config
 from skribbl.history.search.index import search_path
 from skribbl.tui.sessions.screen import SessionsScreen
+from tests.history.delegating import delegate
 from tests.tui.live.driving import begun, pane, shows, text, until
 from tests.tui.review.driving import HOSTILE, HOSTILE_SHOWN, SECRET, lands_on, press, running, walk_sizes
 
@@ -27,6 +28,15 @@ async def test_a_hit_shows_its_outcome_opens_review_at_its_line_and_gives_the_re
         await shows(pilot, "L10    command")
         await press(pilot, "down", "enter")
         await lands_on(pilot, "run   make docs")
+
+
+async def test_a_hit_in_a_subagent_opens_in_its_story():
+    delegate(begun(), "scout", "Look around", lambda scout: scout.run("echo zebra").says("Done.")).save()
+    async with running(SessionsScreen(Config(), None), (120, 20)) as pilot:
+        await press(pilot, "/", *"zebra", "enter")
+        await shows(pilot, "L2     command")
+        await press(pilot, "down", "enter")
+        await lands_on(pilot, "run   echo zebra")
 
 
 async def test_a_hit_stays_text_at_any_size():
