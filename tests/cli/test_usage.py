@@ -7,8 +7,9 @@ from importlib import import_module
 import pytest
 
 from skribbl.agents.registry import AGENT_NAMES
+from skribbl.session.session import Session
 from tests.agents.steps import Prompt, Run, Say
-from tests.cli.history import data, run
+from tests.cli.history import data, loop, run
 from tests.story import Story
 
 ONE_REPLY = {"input": 10, "cache_read": 20_000, "cache_write": 990, "output": 200}
@@ -129,3 +130,56 @@ def test_notices_go_to_stderr():
     result = run("usage", "--json")
     assert "bad.jsonl: 1 damaged line skipped" in result.stderr
     assert json.loads(result.stdout)["totals"]["replies"] == 1
+
+
+def on_days(*days):
+    for day in days:
+        story = Story(session_id=f"on-{day}")
+        story.time = datetime.fromisoformat(f"{day}T12:00Z").timestamp()
+        story.user("Go").says("Gone.").save()
+
+
+@pytest.mark.parametrize(
+    ("by", "rows"),
+    [("week", [("2025-12-22", 1), ("2025-12-29", 3)]), ("month", [("2025-12", 2), ("2026-01", 2)])],
+)
+def test_weeks_begin_on_monday_and_months_on_the_first(by, rows):
+    on_days("2026-01-04", "2025-12-28", "2025-12-29", "2026-01-01")
+    assert [(row[by], row["replies"]) for row in data("usage", "--by", by)["rows"]] == rows
+
+
+def test_since_and_until_both_include_their_day():
+    on_days("2026-03-01", "2026-03-02", "2026-03-03", "2026-03-04")
+    found = data("usage", "--since", "2026-03-02", "--until", "2026-03-03")
+    assert ([row["day"] for row in found["rows"]], found["until"]) == (["2026-03-02", "2026-03-03"], "2026-03-03")
+    assert "no usage until 2026-02-01" in run("usage", "--until", "2026-02-01").stderr
+    assert "is before" in run("usage", "--since", "1d", "--until", "7d", code=2).stderr
+
+
+def test_a_repositorys_worktrees_and_subfolders_are_one_project(tmp_path):
+    shop, fix = tmp_path.resolve() / "shop", tmp_path / "fix"
+    (shop / ".git/worktrees/fix").mkdir(parents=True)
+    fix.mkdir()
+    (fix / ".git").write_text(f"gitdir: {shop}/.git/worktrees/fix\n")
+    for index, folder in enumerate((shop, shop / "src", fix, shop / ".claude/worktrees/deleted")):
+        reply(session_id=f"s{index}", project=str(folder)).save()
+    assert [(row["project"], row["replies"]) for row in data("usage", "--by", "project")["rows"]] == [(str(shop), 4)]
+
+
+@pytest.mark.parametrize("by", ["day", "project", "model"])
+def test_the_cost_of_loops_is_the_reports_and_a_copy_adds_nothing(by):
+    story = loop(Story().user("Fix it").read(), 8).says("Stuck.")
+    expected = data("report", story.save())["loops"]["cost_usd"]
+    copy_of(story).save()
+    reply(session_id="healthy").save()
+    found = data("usage", "--loops", "--by", by)
+    assert 0 < expected == found["totals"]["loops_usd"] == found["rows"][0]["loops_usd"] < found["totals"]["cost_usd"]
+    assert "In loops" in run("usage", "--loops").stdout
+
+
+def test_plain_usage_runs_no_signals(monkeypatch):
+    loop(Story().user("Fix it"), 8).save()
+    monkeypatch.delattr(Session, "apply")
+    totals = data("usage")["totals"]
+    assert totals["cost_usd"] > 0
+    assert "loops_usd" not in totals

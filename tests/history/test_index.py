@@ -15,7 +15,7 @@ from skribbl.config import Config, PriceConfig
 from skribbl.history.index import entries, index, store
 from skribbl.history.index.store import index_path
 from skribbl.history.sessions.session_list import SessionList
-from skribbl.history.usage.totals import total_usage
+from skribbl.history.usage.totals import Query, total_usage
 from skribbl.sources import lines
 from tests.story import Story
 
@@ -30,12 +30,12 @@ def history(size=3):
 
 
 def replies(config=None):
-    return total_usage(config or Config(), "day").overall.replies
+    return total_usage(config or Config(), Query()).overall.tally.replies
 
 
 def sessions_read(config=None):
     totals = []
-    total_usage(config or Config(), "day", on_progress=lambda done, total: totals.append(total))
+    total_usage(config or Config(), Query(), on_progress=lambda done, total: totals.append(total))
     return max(totals, default=0)
 
 
@@ -134,9 +134,9 @@ DAMAGES = {
 @pytest.mark.parametrize("damage", DAMAGES)
 def test_a_damaged_index_is_rebuilt(damage):
     history()
-    before = total_usage(Config(), "project")
+    before = total_usage(Config(), Query("project"))
     DAMAGES[damage]()
-    assert total_usage(Config(), "project") == before
+    assert total_usage(Config(), Query("project")) == before
     assert sessions_read() == 0
 
 
@@ -153,7 +153,7 @@ def test_new_prices_outdate_it():
     history(1)
     replies()
     config = Config(prices={"claude-opus-5-6": PriceConfig(input=0, output=1)})
-    assert total_usage(config, "day").overall.cost == 400 * 1000
+    assert total_usage(config, Query()).overall.tally.cost == 400 * 1000
 
 
 def test_it_works_without_a_cache(home):
@@ -197,9 +197,9 @@ def test_damaged_transcripts_are_named_and_hide_nothing():
     (folder / "noise.jsonl").write_bytes(b"\x00\xff garbage\n" * 3)
     (folder / "packed.jsonl").write_bytes(b"\x1f\x8b broken")
     for _ in ("cold", "warm"):
-        totals = total_usage(Config(), "day")
+        totals = total_usage(Config(), Query())
         noise, packed = sorted(totals.troubles)
-        assert totals.overall.replies == 6
+        assert totals.overall.tally.replies == 6
         assert noise == f"{folder / 'noise.jsonl'}: 3 damaged lines skipped"
         assert packed.startswith(f"{folder / 'packed.jsonl'}: cannot be unpacked")
 
@@ -208,8 +208,8 @@ def test_a_fault_in_the_analysis_hides_nothing_either(monkeypatch):
     history()
     read = lines._records
     monkeypatch.setattr(lines, "_records", lambda file, at: 1 / 0 if "session-1" in file.name else read(file, at))
-    totals = total_usage(Config(), "day")
-    assert totals.overall.replies == 4
+    totals = total_usage(Config(), Query())
+    assert totals.overall.tally.replies == 4
     assert [trouble.rpartition(os.sep)[2] for trouble in totals.troubles] == ["session-1.jsonl: division by zero"]
 
 

@@ -41,6 +41,12 @@ class Bill(Struct, frozen=True):
         return msgspec.msgpack.decode(self.packed, type=dict[int, Charge])
 
 
+def keep_largest(replies: dict[int, Charge], usage: Usage, prices: Prices) -> None:
+    key, reply = digest(usage.id), Charge.of(usage, prices)
+    if key not in replies or reply.rank > replies[key].rank:
+        replies[key] = reply
+
+
 class _ReadSoFar(Struct):
     bookmarks: dict[str, Bookmark] = {}
     project: str = ""
@@ -53,10 +59,7 @@ def read_charges(transcript: Transcript, config: Config, saved: bytes) -> Folded
     troubles: list[str] = []
     try:
         for usage in _usages(transcript, state, troubles):
-            reply = Charge.of(usage, prices)
-            key = digest(usage.id)
-            if key not in state.replies or reply.rank > state.replies[key].rank:
-                state.replies[key] = reply
+            keep_largest(state.replies, usage, prices)
     except RewrittenError:
         return read_charges(transcript, config, b"")
     skipped = sum(bookmark.skipped for bookmark in state.bookmarks.values())

@@ -11,46 +11,62 @@ from skribbl.agents.locator import SessionLocator
 from skribbl.config import Config
 from skribbl.history.index.index import Index, Progress, Stop
 from skribbl.history.usage.charges import CHARGES, PERIOD_MINUTES, Bill
+from skribbl.projects import folder_key, project_of
 from skribbl.redact import redact
 from skribbl.state.spend import Charge, Tally
 
+PERIODS = ("day", "week", "month")
 
-class Group(NamedTuple):
-    """What replies can be totalled by. Each is empty if it is not known."""
 
-    day: str
-    project: str
-    model: str
-    agent: str
+class Query(NamedTuple):
+    by: str = "day"  # one of PERIODS, "project", "model" or "agent"
+    since: date | None = None
+    until: date | None = None
+    agent: str | None = None
+    loops: bool = False  # also total the replies within loops, for which every session has to be analysed
+
+    def includes(self, day: date | None) -> bool:
+        if day is None:
+            return not (self.since or self.until)
+        return (self.since or date.min) <= day <= (self.until or date.max)
+
+
+class Row(NamedTuple):
+    tally: Tally
+    in_loops: Tally | None  # None unless it was asked for
 
 
 class Totals(NamedTuple):
-    rows: dict[str, Tally]  # days in their order; anything else, the most expensive first
-    overall: Tally
+    rows: dict[str, Row]  # periods in their order; anything else, the most expensive first. "" is unknown
+    overall: Row
     unpriced_models: list[str]
     troubles: list[str]
 
 
-def total_usage(
-    config: Config, by: str, since: date | None = None, agent: str | None = None, on_progress: Progress | None = None
-) -> Totals:
-    """`by` is a field of Group."""
-    locator, index = SessionLocator(config, agent), Index(CHARGES, Bill, config)
+def total_usage(config: Config, query: Query, on_progress: Progress | None = None) -> Totals:
+    locator, index = SessionLocator(config, query.agent), Index(CHARGES, Bill, config)
     listings = locator.everywhere()
     index.update(listings, on_progress)
-    bills = _bills(index, listings)
-    groups = {group: tally for group, tally in _grouped(bills).items() if not since or group.day >= since.isoformat()}
-    redact_once = cache(redact)
-    rows: dict[str, list[Tally]] = defaultdict(list)
-    for group, tally in groups.items():
-        rows[redact_once(getattr(group, by))].append(tally)
-    totalled = sorted(((name, Tally.total(tallies)) for name, tallies in rows.items()), key=lambda row: row[0])
-    return Totals(
-        dict(totalled if by == "day" else sorted(totalled, key=lambda row: -row[1].cost)),
-        Tally.total(groups.values()),
-        sorted(map(redact, {group.model or "unknown model" for group, tally in groups.items() if tally.unpriced})),
-        [*locator.trouble_lines(), *index.troubles(listings)],
-    )
+    bills, names = _bills(index, listings), _RowNames(query.by)
+    tallies = _tallies(bills, query, names)
+    rows = {name: Row(tally, None) for name, tally in tallies.items()}
+    overall = Row(Tally.total(tallies.values()), None)
+    if query.loops:
+        from skribbl.history.usage.loops import LOOPS  # which loads the signals
+
+        loop_index = Index(LOOPS, Bill, config)
+        loop_index.update(listings, on_progress)
+        in_loops = _tallies(_bills(loop_index, listings), query, names)
+        rows = {name: Row(tally, in_loops.get(name, Tally())) for name, tally in tallies.items()}
+        overall = Row(overall.tally, Tally.total(in_loops.values()))
+    unpriced = {
+        model or "unknown model"
+        for bill in bills.values()
+        for period, model, tally in bill.tallies
+        if tally.unpriced and query.includes(_day_of(period))
+    }
+    troubles = [*locator.trouble_lines(), *index.troubles(listings)]
+    return Totals(rows, overall, sorted(map(_redacted, unpriced)), troubles)
 
 
 class DaySpend(NamedTuple):
@@ -115,10 +131,49 @@ def _without_copies(bills: dict[Transcript, Bill]) -> dict[Transcript, Bill]:
     return bills | {transcript: Bill.of(bills[transcript].project, kept) for transcript, kept in unpacked.items()}
 
 
-def _grouped(bills: dict[Transcript, Bill]) -> dict[Group, Tally]:
-    groups: dict[Group, list[Tally]] = defaultdict(list)
+class _RowNames:
+    """Names the row that some replies belong to."""
+
+    def __init__(self, by: str) -> None:
+        self._by = by
+        self._project_of = cache(project_of)
+        self._spellings: dict[str, str] = {}  # agents differ in how they write one folder
+
+    def of(self, day: date | None, folder: str, model: str, agent: str) -> str:
+        match self._by:
+            case "agent":
+                return agent
+            case "model":
+                return _redacted(model)
+            case "project":
+                project = self._project_of(folder)
+                return _redacted(self._spellings.setdefault(folder_key(project), project))
+            case "day" if day:
+                return day.isoformat()
+            case "week" if day:
+                return (day - timedelta(days=day.weekday())).isoformat()
+            case "month" if day:
+                return f"{day:%Y-%m}"
+        return ""
+
+
+def _tallies(bills: dict[Transcript, Bill], query: Query, names: _RowNames) -> dict[str, Tally]:
+    tallies: dict[str, list[Tally]] = defaultdict(list)
     for transcript, bill in bills.items():
         for period, model, tally in bill.tallies:
-            day = date.fromtimestamp(period * PERIOD_MINUTES * 60).isoformat() if period else ""
-            groups[Group(day, bill.project, model, transcript.agent)].append(tally)
-    return {group: Tally.total(tallies) for group, tallies in groups.items()}
+            day = _day_of(period)
+            if query.includes(day):
+                tallies[names.of(day, bill.project, model, transcript.agent)].append(tally)
+    rows = [(name, Tally.total(tallies[name])) for name in sorted(tallies)]
+    if query.by not in PERIODS:
+        rows.sort(key=lambda row: -row[1].cost)
+    return dict(rows)
+
+
+def _day_of(period: int) -> date | None:
+    return date.fromtimestamp(period * PERIOD_MINUTES * 60) if period else None
+
+
+@cache
+def _redacted(name: str) -> str:
+    return redact(name)
