@@ -160,17 +160,18 @@ def test_every_json_field_is_documented(command):
 
 
 def test_each_turn_has_a_receipt_unless_it_was_undone():
-    story = Story().user("Fix it").passes().edit().run("git reset --hard").says("I went back to the last commit.")
+    story = Story().user("Fix it").passes().edit().run("git reset --hard")
+    story.edit("tax.py").says("I went back to the last commit.")
     undone = story.user("Try again").line
-    story.edit("tax.py").says("Tried.").rewind_to(undone).user("Explain it").says("It rounds down.", final=False)
+    story.edit().says("Tried.").rewind_to(undone).user("Explain it").says("It rounds down.", final=False)
     path = story.wait(60).save()
     first, second = data("report", path)["receipts"]
     assert first == {
         "first_line": 1,
-        "last_line": 8,
+        "last_line": 10,
         "closing": "I went back to the last commit.",
         "interrupted": False,
-        "files": [{"path": "cart.py", "deleted": False}],
+        "files": [{"path": "tax.py", "deleted": False}],
         "checks": [{"command": "pytest", "status": "pass", "summary": "12 passed", "line": 3, "edited_since": True}],
         "facts": [{"kind": "discarded", "line": 7, "subject": "git reset --hard", "text": "ran `git reset --hard`"}],
         "subagents": 0,
