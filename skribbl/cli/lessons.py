@@ -1,7 +1,6 @@
 from typing import TYPE_CHECKING
 
 import click
-import msgspec
 
 from skribbl.agents.base import Listing
 from skribbl.agents.locator import SessionLocator
@@ -49,7 +48,7 @@ def lessons(sessions: tuple[str, ...], agent: str | None, bare: bool, as_json: b
     if as_json:
         from skribbl.history.report.data import redacted_data
 
-        print_json({"sessions": len(listings), "lessons": redacted_data(msgspec.to_builtins(found))})
+        print_json({"sessions": len(listings), "lessons": redacted_data(found)})
         return
     for lesson in found:
         click.echo(f"- {one_line(lesson.text)}")

@@ -115,7 +115,7 @@ def read_report(transcript: Transcript, config: Config, now: float) -> Report:
         from skribbl.history.window.breakdown import measure_window
 
         report.context.estimated_tokens = measure_window(transcript, config).total or None
-    return msgspec.convert(redacted_data(msgspec.to_builtins(report)), Report)
+    return msgspec.convert(redacted_data(report), Report)
 
 
 def utc_time(seconds: float | None) -> datetime | None:
@@ -210,6 +210,9 @@ def rounded(dollars: float | None) -> float | None:
 
 
 def redacted_data(data: Any) -> Any:
+    """As dicts and lists, with all text redacted."""
+    if isinstance(data, Struct):
+        data = msgspec.to_builtins(data)
     if isinstance(data, dict):
         return {name: redacted_data(value) for name, value in data.items()}
     if isinstance(data, list | tuple):

@@ -26,10 +26,8 @@ def with_audit_findings(before: list[TimelineStep], findings: list[Finding]) -> 
     for finding in findings:
         if finding.by == "audit" and steps:
             index = max(bisect_right(steps, finding.raised.line, key=lambda step: step.address.line), 1)
-            steps.insert(index, _finding_step(finding, steps[index - 1]))
+            last = steps[index - 1]
+            activity = Activity(last.address.line, last.activity.time, "finding", "", finding.message, finding.signal)
+            added = TimelineStep(last.address, activity, last.active, last.fill, last.cost, finding.severity, finding)
+            steps.insert(index, added)
     return steps
-
-
-def _finding_step(finding: Finding, before: TimelineStep) -> TimelineStep:
-    activity = Activity(before.address.line, before.activity.time, "finding", "", finding.message, finding.signal)
-    return TimelineStep(before.address, activity, before.active, before.fill, before.cost, finding.severity, finding)

@@ -52,7 +52,7 @@ class Replay:
     def to(self, target: Position, part: str, save_at: Position) -> tuple[Session, list[tuple[Event, list[Entry]]]]:
         """The session at the target, and the events of the last record that `part` gave.
 
-        If `run_up` is far from every saved state, the state there is saved on the way.
+        If `save_at` is far from every saved state, the state there is saved on the way.
         """
         before = target | {part: target[part] - 1}
         with self._lock, rereading(self._transcript):

@@ -59,7 +59,6 @@ class Track:
     def __init__(self, stream: str) -> None:
         self.stream = stream
         self.steps: list[TimelineStep] = []
-        self._fills: list[int] = []
         self._marked: dict[Mark, list[int]] = defaultdict(list)
 
     @property
@@ -69,7 +68,6 @@ class Track:
         return self.steps[prompts[0]].activity.text if self.steps else ""
 
     def add(self, step: TimelineStep) -> None:
-        self._fills.append(step.fill)
         self.steps.append(step)
         if step.mark:
             self._marked[step.mark].append(len(self.steps) - 1)
@@ -79,7 +77,7 @@ class Track:
         new = Track(self.stream)
         for step in steps:
             new.add(step)
-        self._fills, self.steps, self._marked = new._fills, new.steps, new._marked
+        self.steps, self._marked = new.steps, new._marked
 
     def marked(self, *marks: Mark) -> list[int]:
         return sorted(index for mark in marks for index in self._marked.get(mark, ()))
@@ -117,7 +115,7 @@ class Track:
                 first,
                 end,
                 steps[min(first, length - 1)].activity.time,
-                max(self._fills[first:end], default=self._fills[end - 1]),
+                max((step.fill for step in steps[first:end]), default=steps[end - 1].fill),
                 cost_of(steps[end - 1]),
                 frozenset(mark for mark, at in marked if bisect_left(at, first) < bisect_left(at, end)),
             )

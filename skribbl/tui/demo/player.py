@@ -56,10 +56,8 @@ class Player:
         elif event.kind in ("says", "ends"):
             self._reply({"type": "text", "text": event.text}, "end_turn" if event.kind == "ends" else "tool_use")
         elif event.kind == "begins":
-            self._reply(
-                {"type": "tool_use", "id": "toolu_pending", "name": "Bash", "input": {"command": event.text}},
-                "tool_use",
-            )
+            call = {"type": "tool_use", "id": "toolu_pending", "name": "Bash", "input": {"command": event.text}}
+            self._reply(call, "tool_use")
         elif event.kind == "error":
             self._write("assistant", message={"role": "assistant", "content": event.text}, isApiErrorMessage=True)
         else:

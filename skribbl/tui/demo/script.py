@@ -2,7 +2,7 @@
 
 from itertools import count
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from skribbl.state.context import CHARS_PER_TOKEN
 
@@ -19,9 +19,8 @@ LOG = "DEBUG    shop.pricing:pricing.py:58 priced line {number} of the basket\n"
 
 
 class DemoEvent(NamedTuple):
-    kind: (
-        str  # "you", "says", "ends", "compact", "begins" (a command with no result yet), "error", or the name of a tool
-    )
+    # "ends" is a turn's last reply, and "begins" a command that has no result yet.
+    kind: Literal["you", "says", "ends", "compact", "begins", "error", "Bash", "Read", "Edit"]
     text: str  # what is said, a command or a file
     detail: str = ""  # a tool's output, or what an edit replaces
     new: str = ""

@@ -23,14 +23,8 @@ from skribbl.tui.panels.context import BLOCKS, COMPACTION, block, fill_color
 GUTTER = 8
 TICK_EVERY = 14  # columns
 EMPTY: Cell = (" ", "")
-MARK_STYLES: dict[Mark, Cell] = {
-    "prompt": ("◆", "$person"),
-    "pass": ("✓", "$good"),
-    "fail": ("✗", "$alarm"),
-    "note": SEVERITY_STYLES["note"],
-    "warning": SEVERITY_STYLES["warning"],
-    "alarm": SEVERITY_STYLES["alarm"],
-}
+MARK_STYLES: dict[Mark, Cell] = {"prompt": ("◆", "$person"), "pass": ("✓", "$good"), "fail": ("✗", "$alarm")}
+MARK_STYLES.update(SEVERITY_STYLES.items())
 
 # Rows of marks, by the least height that has room for them. A column shows the first of a lane's marks that it has.
 Lane = tuple[str, tuple[Mark, ...]]

@@ -160,10 +160,9 @@ class ReviewScreen(Screen[None]):
                 self._push(HandoffScreen(snapshot, self._config))
 
     def action_audit(self) -> None:
-        (track, index), final = self._story.in_main, self._timeline.final
-        if final and track.steps:
-            line = track.steps[index].address.line if index < len(track.steps) - 1 else final.line
-            self.app.audits.toggle(self._timeline.transcript, self._config, line)
+        position, final = self._story.in_main, self._timeline.final
+        if final and position.track.steps:
+            self.app.audits.toggle(self._timeline.transcript, self._config, position.line or final.line)
         elif self._reading:
             self.notify("The session is still being read.", timeout=2)
 
@@ -172,9 +171,7 @@ class ReviewScreen(Screen[None]):
             if line is not None:
                 self._story.enter(MAIN, self._timeline.tracks[MAIN].index_at(line))
 
-        track, index = self._story.in_main
-        line = track.steps[index].address.line if index < len(track.steps) - 1 else None
-        self.app.push_screen(WindowScreen(self._timeline.transcript, self._config, line), go_to)
+        self.app.push_screen(WindowScreen(self._timeline.transcript, self._config, self._story.in_main.line), go_to)
 
     def action_back(self) -> None:
         if self._search_box.display or self._searching or self._story.matches:

@@ -47,6 +47,11 @@ class Position(NamedTuple):
     cursor: int
 
     @property
+    def line(self) -> int | None:
+        """None at the last step, which stands for the whole session."""
+        return self.track.steps[self.cursor].address.line if self.cursor < len(self.track.steps) - 1 else None
+
+    @property
     def step(self) -> TimelineStep | None:
         return self.track.steps[self.cursor] if self.cursor < len(self.track.steps) else None
 
