@@ -54,7 +54,9 @@ def lessons(sessions: tuple[str, ...], agent: str | None, bare: bool, as_json: b
         click.echo(f"- {one_line(lesson.text)}")
         if not bare:
             _print_evidence(lesson)
-    if not found:
+    if not listings:
+        print_notices([f"no sessions found for {current_dir()}"])
+    elif not found:
         print_notices([f"no lessons in {count(len(listings), 'session')} that the instruction files do not have"])
 
 
@@ -66,10 +68,8 @@ def _print_evidence(lesson: "Lesson") -> None:
         summary += f", {money(lesson.cost_usd)}"
     print_wrapped(summary, "    ", dim=True)
     for one in lesson.evidence[-EVIDENCE_SHOWN:]:
-        place = [
-            one.session_id,
-            "" if one.source == MAIN else f"subagent {one.source}",
-            f"L{one.line}" if one.line else "",
-        ]
-        print_wrapped(f"{' '.join(filter(None, place))}: {clip(redact(one.text), 100)}", "    ", dim=True)
+        place = one.session_id if one.source == MAIN else f"{one.session_id} subagent {one.source}"
+        if one.line:
+            place += f" L{one.line}"
+        print_wrapped(f"{place}: {clip(redact(one.text), 100)}", "    ", dim=True)
     click.echo()

@@ -180,12 +180,19 @@ def test_a_command_that_works_another_way_each_time(failed, error, worked, endin
         lambda story: story.run("git push", "fatal: Could not resolve host: a", 1).run("git push -u origin", "Done"),
         lambda story: story.run("tool sync --all", "error: quota is used up", 1).run("tool sync", "Synced."),
         lambda story: story.run("git diff a.py", "fatal: ambiguous argument 'a.py'", 128).run("git diff -- a.py"),
+        lambda story: story.run("git push", "error: failed to push some refs", 1).run("git push --force", "Done"),
     ],
-    ids=["an edit helped", "other tests", "the network", "it did less", "it only went quiet"],
+    ids=["an edit helped", "other tests", "the network", "it did less", "it only went quiet", "it was forced"],
 )
 def test_what_is_no_workaround(work):
     twice(work)
     assert lines() == []
+
+
+def test_a_failure_that_was_retried_costs_once():
+    twice(lambda story: story.run("python a.py", MISSING, 1).run("python a.py", MISSING, 1).run("uv run python a.py"))
+    [lesson] = lessons()
+    assert (len(lesson["evidence"]), lesson["tokens"]) == (2, 4800)
 
 
 @pytest.mark.parametrize("name", ["CLAUDE.md", "AGENTS.md", ".claude/rules/a/b.md", "../.claude/CLAUDE.md", "more.md"])

@@ -12,12 +12,16 @@ from msgspec import Struct
 from skribbl.handoff.wording import code
 from skribbl.history.lessons.instructions import Instructions
 from skribbl.history.lessons.lesson import FEWEST_SESSIONS, Lesson, Occurrence, count_sessions
+from skribbl.parse.shell.arguments import names
 from skribbl.parse.shell.pipelines import parse_pipelines
 from skribbl.state.actions import Action
 
 MOST_TRIES = 6  # commands after a failure, among which the one that works is looked for
 LONG_ARGUMENT = 40
 LEFT_OUT = "…"
+# These get past an error by overriding a safeguard, which no agent should be taught.
+OVERRIDES = names("""--force --force-with-lease -f --no-verify --admin --hard --insecure --break-system-packages
+    --no-gpg-sign HUSKY=0 sudo rm""")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*")
 
 
@@ -99,7 +103,9 @@ class WorkaroundFinder:
         self._commands += 1
         self._failed = [attempt for attempt in self._failed if self._commands - attempt.number <= MOST_TRIES]
         if _may_have_workaround(action) and (steps := _steps(action)):
-            self._failed.append(_Attempt(action, _blamed(steps, action.failures[0].detail), [], self._commands))
+            failure = action.failures[0]
+            if all(attempt.action.failures[0].key != failure.key for attempt in self._failed):  # or it would cost twice
+                self._failed.append(_Attempt(action, _blamed(steps, failure.detail), [], self._commands))
         elif self._failed and _worked(action):
             steps = _steps(action)
             self._failed = [attempt for attempt in self._failed if not self._resolve(attempt, steps, action)]
@@ -123,8 +129,8 @@ class WorkaroundFinder:
 
 
 def _may_have_workaround(action: Action) -> bool:
-    """A failing test is about the code, and a lock or a timeout passes by itself."""
-    if not action.failures or action.failures[0].weak:
+    """A denial is meant, a failing test is about the code, and a lock or a timeout passes by itself."""
+    if not action.ran or not action.failures or action.failures[0].weak:
         return False
     outcome = action.outcome
     return not (outcome and (outcome.failed or outcome.transient or outcome.timed_out))
@@ -164,7 +170,8 @@ def command_lessons(workarounds: Iterable[Workaround], instructions: Instruction
     """One for each way past an error that was found in several sessions."""
     by_error = defaultdict(list)
     for workaround in workarounds:
-        if workaround.is_explained:
+        new_words = set(workaround.worked.words) - set(workaround.failed.words)
+        if workaround.is_explained and new_words.isdisjoint(OVERRIDES):
             by_error[workaround.failed.subject[0], workaround.error_key].append(workaround)
     by_remedy: dict[tuple[Step, Step], list[Workaround]] = defaultdict(list)  # one remedy may answer several errors
     for group in by_error.values():
@@ -198,9 +205,8 @@ def _typical(workarounds: list[Workaround]) -> Workaround:
 def _sentence(workaround: Workaround) -> str:
     failed, worked = (code(" ".join(step.words), 100) for step in (workaround.failed, workaround.worked))
     if workaround.worked.folder != workaround.failed.folder:
-        worked += (
-            " in the project's folder" if workaround.worked.folder == "." else f" in {code(workaround.worked.folder)}"
-        )
+        folder = workaround.worked.folder
+        worked += " in the project's folder" if folder == "." else f" in {code(folder)}"
     error = code(workaround.error, 100)
     if workaround.prepares:
         return f"If {failed} fails with {error}, run {worked} and try again."
