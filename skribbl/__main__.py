@@ -1,8 +1,11 @@
 """The entry point."""
 
+import gc
 import sys
 
 from skribbl.errors import INTERRUPTED
+
+YOUNG_OBJECTS = 20_000  # between two searches for reference cycles, of which importing and reading make few
 
 
 def main() -> None:
@@ -12,12 +15,15 @@ def main() -> None:
 
         run(sys.argv[1:])
         return
+    gc.set_threshold(YOUNG_OBJECTS)
     try:
         from skribbl.cli.main import run_command
 
         run_command()
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        gc.freeze()  # or Python would search all its objects for garbage as it exits
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 import io
 import os
 import sys
-from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -54,6 +53,8 @@ class Commands(click.Group):
         if ctx.resilient_parsing or (args and args[0] in (*COMMANDS, *OWN_OPTIONS)):
             return super().parse_args(ctx, args)
         if args and not os.path.lexists(args[0]):
+            from difflib import get_close_matches
+
             similar = get_close_matches(args[0], COMMANDS, n=1, cutoff=0.8)
             if similar:
                 raise click.UsageError(f"No such command {one_line(args[0])!r}. Did you mean {similar[0]}?", ctx)

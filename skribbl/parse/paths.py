@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+MAX_PATH = 1000
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/|[~$%]")
 _TEMPORARY = re.compile(r"^/(?:tmp|private|var/folders|var/tmp)/|/Temp/")
 _SCRATCH = re.compile(rf"{_TEMPORARY.pattern}|^(?:/dev/|[$%])|(?:^|/)\.\w+/(?:plans|projects|tmp|memory)/")
@@ -32,16 +33,24 @@ class Place(Struct, frozen=True):
         return Place(self.project or folder, folder)
 
     def inside(self, folder: str) -> "Place":
-        return Place(self.project, self._absolute(folder)) if folder else self
+        return Place(self.project, _absolute(folder, self.current)) if folder else self
 
     def relative(self, path: str) -> str:
         """With forward slashes, from the project's folder if it lies within."""
-        whole, root = self._absolute(path), _slashed(self.project).rstrip("/")
-        return "." if whole == root else whole.removeprefix(f"{root}/") if root else whole
+        return _relative(path[:MAX_PATH], self.current, self.project)
 
-    def _absolute(self, path: str) -> str:
-        path = _slashed(path[:1000])
-        return posixpath.normpath(path if _ABSOLUTE.match(path) else posixpath.join(_slashed(self.current), path))
+
+@lru_cache(maxsize=256)  # a session works on the same few files
+def _relative(path: str, current: str, project: str) -> str:
+    whole, root = _absolute(path, current), _slashed(project).rstrip("/")
+    if whole == root:
+        return "."
+    return whole.removeprefix(f"{root}/") if root else whole
+
+
+def _absolute(path: str, current: str) -> str:
+    path = _slashed(path[:MAX_PATH])
+    return posixpath.normpath(path if _ABSOLUTE.match(path) else posixpath.join(_slashed(current), path))
 
 
 def _slashed(path: str) -> str:

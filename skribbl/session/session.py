@@ -104,6 +104,8 @@ class Session:
                 return True
             except (OSError, SkribblError) as error:
                 finished, self.troubles[reader.part.name] = True, trouble_with(reader.part.source.path, error)
+            for stream in self.streams.values():
+                stream.update_feed()
             changed = changed or reader.cursor.offset != position
             if not finished:
                 return True

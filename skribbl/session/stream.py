@@ -1,5 +1,6 @@
 """One agent's side of a session, the main one or a subagent's, folded by itself."""
 
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -12,12 +13,12 @@ from skribbl.secrets.known import KnownSecrets
 from skribbl.signals.base import Finding, Signal, Watch
 from skribbl.signals.registry import SIGNALS
 from skribbl.state.actions import Action
-from skribbl.state.clock import Clock
+from skribbl.state.clock import Clock, Moment
 from skribbl.state.context import Context
 from skribbl.state.feed import Activity, activity_of
 from skribbl.state.ledger import Entry, Ledger
 from skribbl.state.receipt import Receipt
-from skribbl.state.steps import action_step, event_step
+from skribbl.state.steps import Step, action_step, event_step
 
 FEED_LENGTH = 60
 SAVED_TURNS = 3  # nearly every rewind goes back one or two prompts
@@ -56,6 +57,7 @@ class Stream:
     def __init__(self, name: str, config: Config, state: StreamState | None = None) -> None:
         self.name = name
         self.config = config
+        self._unlisted: deque[tuple[Action | Step, float | None]] = deque(maxlen=FEED_LENGTH)
         self.load(state or StreamState())
 
     def load(self, state: StreamState) -> None:
@@ -74,8 +76,15 @@ class Stream:
                 self._handlers.setdefault(entry_kind, []).append((handle, watch))
 
     def saved(self) -> StreamState:
-        signals = {signal.name: msgspec.Raw(msgspec.msgpack.encode(signal)) for signal in self.signals}
-        return structs.replace(self.state, signals=signals)
+        self.update_feed()
+        return self._with_signals()
+
+    def update_feed(self) -> None:
+        """Rows are made only now, since in a long reading most steps leave the feed before anyone sees it."""
+        for item, time in self._unlisted:
+            self.state.feed.append(activity_of(action_step(item) if isinstance(item, Action) else item, time))
+        self._unlisted.clear()
+        del self.state.feed[:-FEED_LENGTH]
 
     def apply(self, event: Event) -> list[Entry]:
         state = self.state
@@ -95,14 +104,16 @@ class Stream:
             return []
         self._record(event)
         entries = state.ledger.apply(event, now)
-        state.feed += [activity_of(action_step(entry), now.time) for entry in entries if isinstance(entry, Action)]
-        del state.feed[:-FEED_LENGTH]
-        self._run_signals(entries)
-        return [*ended, *entries]
+        for entry in entries:
+            if isinstance(entry, Action):
+                self._unlisted.append((entry, now.time))
+        self._run_signals(entries, now)
+        return ended + entries
 
     def end_turn(self) -> list[Entry]:
-        entries = self.state.ledger.apply(TurnEnd(), self.state.clock.now)
-        self._run_signals(entries)
+        now = self.state.clock.now
+        entries = self.state.ledger.apply(TurnEnd(), now)
+        self._run_signals(entries, now)
         return entries
 
     def mask(self, secrets: KnownSecrets) -> None:
@@ -117,15 +128,20 @@ class Stream:
         state = msgspec.msgpack.decode(msgspec.msgpack.encode(self.saved()), type=StreamState)
         return Stream(self.name, self.config, state)
 
-    def _run_signals(self, entries: list[Entry]) -> None:
+    def _with_signals(self) -> StreamState:
+        signals = {signal.name: msgspec.Raw(msgspec.msgpack.encode(signal)) for signal in self.signals}
+        return structs.replace(self.state, signals=signals)
+
+    def _run_signals(self, entries: list[Entry], now: Moment) -> None:
         for entry in entries:
+            # A receipt's findings belong to the closing reply, whichever later line shows that it was the last.
+            at = entry.at if isinstance(entry, Receipt) else now
             for handle, watch in self._handlers.get(type(entry), ()):
-                # A receipt's findings belong to the closing reply, whichever later line shows that it was the last.
-                watch.now = entry.at if isinstance(entry, Receipt) else self.state.clock.now
+                watch.now = at
                 handle(entry, watch)
 
     def _save_turn(self, line: int) -> None:
-        encoded = msgspec.msgpack.encode(structs.replace(self.saved(), feed=[], saved_turns=[]))
+        encoded = msgspec.msgpack.encode(structs.replace(self._with_signals(), feed=[], saved_turns=[]))
         turn = SavedTurn(self.state.last_line, line, encoded)
         self.state.saved_turns = [*self.state.saved_turns, turn][-SAVED_TURNS:]
 
@@ -140,6 +156,6 @@ class Stream:
             state.prompts = state.context.compactions = 0
         step = event_step(event)
         if step and step.kind not in ("thinking", "summary", "instructions", "injected"):
-            state.feed.append(activity_of(step, event.time))
+            self._unlisted.append((step, event.time))
         if isinstance(event, Prompt) and event.via not in ("refusal", "answer"):
             state.prompts += 1

@@ -131,10 +131,8 @@ class Repeat(Signal):
             if action.kind == "search" or action.mutates:
                 self.searches.end(watch)
             return
-        from rapidfuzz import fuzz
-
         query = clip(_pattern_of(action), 200)
-        if fuzz.partial_ratio(query, self.searches.what) < ALIKE:
+        if not _is_alike(query, self.searches.what):
             self.searches.end(watch)
         elif len(self.calls) > 1 and self.calls[-2].batch == action.call.batch != "":
             return
@@ -157,6 +155,14 @@ class Repeat(Signal):
             message = f"Polled {times} times in {short_duration(seconds)} and the output has not moved"
             advice = "Check whether the job is stuck."
             watch.flag(self.poll.key, "warning" if endless else "note", message, self.poll.evidence, advice)
+
+
+def _is_alike(query: str, earlier: str) -> bool:
+    if not earlier:
+        return not query
+    from rapidfuzz import fuzz  # slow to import, and most sessions never get here
+
+    return fuzz.partial_ratio(query, earlier) >= ALIKE
 
 
 def _pattern_of(search: Action) -> str:

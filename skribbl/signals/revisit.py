@@ -65,7 +65,8 @@ class Revisit(Signal):
                 self._follow_creation(change, action, watch)
                 self._follow_edit(change, action, watch)
         paths = [read.path for read in action.reads] + [change.path for change in action.changes]
-        self.seen = list(dict.fromkeys(self.seen + paths))[-MAX_PATHS:]
+        if paths:
+            self.seen = list(dict.fromkeys(self.seen + paths))[-MAX_PATHS:]
         self._follow_reads(action, watch)
         if action.failures and not action.is_trivial:
             self.last_setback = action.at.line

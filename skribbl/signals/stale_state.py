@@ -115,7 +115,8 @@ class StaleState(Signal):
         made = [digest(f"{change.path} {change.old} {change.new}") for change in action.call.changes]
         if action.changes:
             self.edits = [*self.edits, *made][-MAX_REMEMBERED:]
-        self.read = list(dict.fromkeys([*self.read, *(read.path for read in action.reads)]))[:MAX_REMEMBERED]
+        if action.reads:
+            self.read = list(dict.fromkeys([*self.read, *(read.path for read in action.reads)]))[:MAX_REMEMBERED]
         if action.changes or (action.command and action.command.checks):
             self._end_idling(watch)
             self.wrong = None

@@ -48,6 +48,7 @@ class Action(Struct):
     reads: tuple[FileRead, ...] = ()
     restored: tuple[str, ...] = ()  # files and folders that git put back as they were last committed
     path: str = ""  # of a read or an edit
+    label: str = ""  # what was done, on one line
     key: int = 0  # equal for calls that ask the same
     repeated: bool = False  # the same call gave the same result a little earlier, with nothing changed since
 
@@ -135,14 +136,6 @@ class Action(Struct):
                     return clip(line, 300)
         return clip(self.call.target.strip().replace("\\\n", " ").replace("\n", "; "), 300)
 
-    @property
-    def label(self) -> str:
-        """What was done, on one line."""
-        if self.kind == "shell":
-            return clip(self.call.target, 160)
-        name = self.kind if self.kind in ("read", "edit") else self.call.name.removeprefix("mcp__")
-        return clip(f"{name} {self.path or self.call.target}", 160)
-
 
 class Job(Struct):
     call: ToolCall
@@ -197,6 +190,7 @@ def _make_action(call: ToolCall, result: ToolResult, at: Moment, place: Place) -
     landed = status in ("ok", "unrecorded")
     changes = [*(call.changes if landed else ()), *result.changes]
     if call.kind == "shell":
+        action.label = clip(call.target, 160)
         changes = _read_command(action, result, place) if action.ran else []
         action.command = action.command or parse_command(call.target)
         # A counter does not make one idle call differ from the next.
@@ -204,6 +198,8 @@ def _make_action(call: ToolCall, result: ToolResult, at: Moment, place: Place) -
         action.key = digest(f"{action.folder} {work}")
     else:
         action.path = place.relative(call.target) if call.kind in ("read", "edit") and call.target else ""
+        name = call.kind if call.kind in ("read", "edit") else call.name.removeprefix("mcp__")
+        action.label = clip(f"{name} {action.path or call.target}", 160)
         if call.kind == "read" and landed:
             action.reads = (FileRead(action.path, *(call.span or (None, None))),)
         hunks = "".join(change.old + change.new for change in call.changes)

@@ -44,9 +44,9 @@ class Clock(Struct):
             self.active += min(event.time - (self.latest or event.time), MAX_ACTIVE_GAP)
             self.started, self.latest = self.started or event.time, event.time
         was_working = self.working
-        if isinstance(event, Prompt | ToolResult):
+        if isinstance(event, (Prompt, ToolResult)):
             self.last_answer = self.latest or 0
-        if isinstance(event, Prompt | Reply | ToolCall | ToolResult):
+        if isinstance(event, (Prompt, Reply, ToolCall, ToolResult)):
             self.working = not (isinstance(event, ToolCall) and event.kind in ("ask", "plan"))
             self.spoke_last, self.trouble = isinstance(event, Reply) and not event.thinking, ""
         elif isinstance(event, TurnEnd):

@@ -118,4 +118,4 @@ def context_text(event: Event) -> str:
         return event.output
     if isinstance(event, ToolCall):
         return event.target + event.arguments + "".join(change.old + change.new for change in event.changes)
-    return event.text if isinstance(event, Prompt | Reply | Summary | Injected) else ""
+    return event.text if isinstance(event, (Prompt, Reply, Summary, Injected)) else ""

@@ -112,8 +112,9 @@ class Conversation(Struct):
         request.calls += 1
         request.edits += len(action.changes)
         request.finished = 0
-        changed = (change.path for change in action.changes if not is_scratch(change.path))
-        request.files = list(dict.fromkeys([*request.files, *changed]))[:MAX_FILES]
+        if action.changes:
+            changed = (change.path for change in action.changes if not is_scratch(change.path))
+            request.files = list(dict.fromkeys([*request.files, *changed]))[:MAX_FILES]
         request.acted |= action.mutates or (action.kind == "shell" and not action.is_trivial)
         request.planned |= action.kind == "plan" and action.status == "ok"
         if action.command and action.verdict == "pass":

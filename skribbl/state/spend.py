@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterable
+from operator import add, sub
 
 from msgspec import Struct, field, structs
 
@@ -103,8 +104,7 @@ class Spend(Struct):
 
     def _count(self, charge: Charge, sign: int) -> None:
         so_far = structs.astuple(self.by_model[charge.model])
-        totals = (total + sign * figure for total, figure in zip(so_far, charge.figures, strict=True))
-        self.by_model[charge.model] = Tally(*totals)
+        self.by_model[charge.model] = Tally(*map(add if sign > 0 else sub, so_far, charge.figures))
         if charge.minute and charge.cost:
             self.by_minute[charge.minute] = self.by_minute.get(charge.minute, 0) + sign * charge.cost
             if not self.by_minute[charge.minute]:

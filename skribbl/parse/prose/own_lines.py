@@ -21,18 +21,17 @@ def _pattern(template: str) -> str:
     return r"\s+".join(map(re.escape, template.split())).replace(r"\{path\}", r"(.{1,500}?)")
 
 
-_START_LINE = re.compile(_pattern(START_LINE))
+_START_LINE = _pattern(START_LINE)
 _KEPT_OUT = re.compile(r"^\[skribbl kept out ~(\d[\d,]{0,9}) tokens\]$", re.MULTILINE)
-_OTHERS = re.compile(
-    rf"{_pattern(REASONS_PROMPT)}|^.*{_pattern(COMPACT_CLOSING)}|^{OWN_MARK} .*"
-    r"|<!-- skribbl:begin (?s:.*?)(?:<!-- skribbl:end -->|\Z)",
-    re.MULTILINE,
+_OTHERS = (
+    rf"(?m){_pattern(REASONS_PROMPT)}|^.*{_pattern(COMPACT_CLOSING)}|^{OWN_MARK} .*"
+    r"|<!-- skribbl:begin (?s:.*?)(?:<!-- skribbl:end -->|\Z)"
 )
 
 
 def note_named_by(prompt: str) -> str:
     """The path in a start line, if the prompt holds one."""
-    found = _START_LINE.search(prompt)
+    found = re.search(_START_LINE, prompt) if "constraints," in prompt else None
     return found[1] if found else ""
 
 
@@ -43,4 +42,8 @@ def tokens_kept_out(output: str) -> int:
 
 
 def without_own_lines(prompt: str) -> str:
-    return _OTHERS.sub("", _START_LINE.sub("", prompt)).strip()
+    if note_named_by(prompt):
+        prompt = re.sub(_START_LINE, "", prompt)
+    if "skribbl:" in prompt or "Drop" in prompt:  # the pattern is slow, and few prompts need it
+        prompt = re.sub(_OTHERS, "", prompt)
+    return prompt.strip()

@@ -102,7 +102,9 @@ class ParsedReply:
         lines = [line.strip() for line in _LINK.sub(r"\1", without_code(text)).split("\n")]
         lines = [line.strip("| ").replace(" | ", ": ") if line.startswith("|") else line for line in lines]
         said = [one for one in sentences(lines) if one.strip("-_*:| ")]
-        said = [one if one.endswith(tuple(".!?:;。！？")) else f"{one}." for one in said]
+        said = [one if one[-1] in ".!?:;。！？" else f"{one}." for one in said]
+        if len(whole := " ".join(said)) + 1 < width:
+            return whole
         head: list[str] = []
         tail: list[str] = []
         room = width
@@ -160,8 +162,10 @@ class ParsedReply:
         """A sentence that it says over and over. Lists, tables and dividers repeat by nature, and do not count."""
         if len(self.prose) < REFRAIN_TIMES * SHORTEST_REFRAIN:
             return ""
-        parts = Counter(map(str.strip, self.prose.replace("。", "\n").replace(". ", ".\n").split("\n")))
-        for part, times in parts.items():
+        parts = self.prose.replace("。", "\n").replace(". ", ".\n").split("\n")
+        if len(parts) < REFRAIN_TIMES:
+            return ""
+        for part, times in Counter(map(str.strip, parts)).items():
             often = times >= REFRAIN_TIMES and times * len(part) >= REFRAIN_SHARE * len(self.prose)
             if often and len(part) >= SHORTEST_REFRAIN and part[0].isalpha():
                 return clip(part, 200)

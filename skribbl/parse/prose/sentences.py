@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from skribbl.parse.prose.vocabulary import word_set
+from skribbl.parse.prose.vocabulary import is_east_asian, word_set
 
 MAX_PROSE = 12_000
 MAX_SENTENCE = 600
@@ -22,7 +22,8 @@ _PASTED = re.compile(
 _FENCE = re.compile(r"^ {0,8}```[^`\n]*$", re.MULTILINE)
 _LIST_ITEM = re.compile(r" {0,6}(?:[-*]|\d{1,2}[.)]|#{1,4}) ")
 _LINK = re.compile(r"(?<= )(?:https?://|[@~/])\S+")
-_PLAIN_WORDS = re.compile(r"(?<!\S)(?:[^\W\d_]{1,20},? ){4}|[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{3}")
+_PLAIN_WORDS = re.compile(r"(?<!\S)(?:[^\W\d_]{1,20},? ){4}")
+_EAST_ASIAN_WORDS = "[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{3}"
 _WRAPPED = re.compile(r"(?<=[^\n]{59}[\w,`])\n {0,4}(?=[a-z`(])")
 _LEADER = re.compile("[·─━]{8}")  # as in a shell's prompt or a table
 _SYMBOLS = re.compile(r"[{}\[\]<>=|\\;_/\d]")
@@ -30,9 +31,10 @@ _SECTION = re.compile(r"^#{1,4} \S|^<[a-z_-]{3,40}>", re.MULTILINE)
 _SUBSECTION = re.compile(r"^#{2,4} \S|^<[a-z_-]{3,40}>", re.MULTILINE)  # a single # also begins a comment in code
 _URL = re.compile(r"https?://\S+")
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_EAST_ASIAN_RUN = re.compile("[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af]{2,}")
+_EAST_ASIAN_RUN = "[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af]{2,}"
 
 
+@lru_cache(maxsize=2)  # a prompt is read for its intent, its rules and its bans
 def split_pasted(text: str) -> tuple[list[str], list[str]]:
     """The lines that a person wrote, and those that are code, logs or quotation."""
     half = MAX_PROSE // 2
@@ -49,7 +51,7 @@ def split_pasted(text: str) -> tuple[list[str], list[str]]:
         if document:
             own = [line for line in lines if not _looks_pasted(line)]
         elif (
-            len(mixed) > 2 and index <= mixed[-1] and (index > mixed[0] or not _PLAIN_WORDS.search(lines[0]))
+            len(mixed) > 2 and index <= mixed[-1] and (index > mixed[0] or not _has_plain_words(lines[0]))
         ):  # logs have blank lines and plain words too
             own = []
         else:
@@ -66,10 +68,14 @@ def _looks_pasted(line: str) -> bool:
         return False
     if _PASTED.match(line) or _LEADER.search(line):
         return True
-    if _PLAIN_WORDS.search(line, 0, 80):
+    if _has_plain_words(line[:80]):
         return False
     outside_code = _LINK.sub("", "".join(line.split("`")[::2]))
     return len(line) > 12 and len(_SYMBOLS.findall(outside_code)) > 0.16 * len(line)
+
+
+def _has_plain_words(line: str) -> bool:
+    return bool(_PLAIN_WORDS.search(line) or (is_east_asian(line) and re.search(_EAST_ASIAN_WORDS, line)))
 
 
 def without_code(text: str) -> str:
@@ -89,14 +95,18 @@ def is_document(text: str) -> bool:
 
 def sentences(lines: list[str]) -> list[str]:
     """Each line's sentences, without list markers and emphasis."""
-    found = []
-    for marked in lines:
-        line = marked.replace("**", "")
-        start = marker.end() if (marker := _MARKER.match(line)) else 0
-        for end in (*(stop.end() for stop in _SENTENCE_END.finditer(line, start)), len(line)):
-            if sentence := line[start:end].strip():
-                found.append(sentence[:MAX_SENTENCE])
-            start = end
+    return [sentence for line in lines if line for sentence in _sentences_of(line)]
+
+
+@lru_cache(maxsize=128)  # a prompt or a reply is read for several things in turn
+def _sentences_of(marked: str) -> list[str]:
+    line = marked.replace("**", "")
+    marker = _MARKER.match(line)
+    start, found = marker.end() if marker else 0, []
+    for end in [stop.end() for stop in _SENTENCE_END.finditer(line, start)] + [len(line)]:
+        if sentence := line[start:end].strip():
+            found.append(sentence[:MAX_SENTENCE])
+        start = end
     return found
 
 
@@ -108,11 +118,14 @@ def is_question(sentence: str) -> bool:
 def terms(text: str) -> frozenset[str]:
     """The words that carry a text's subject, cut to their stems. Scripts without spaces give pairs of characters."""
     lowered, common = _URL.sub(" ", text[:MAX_PROSE].lower()), word_set("common")
-    pairs = {run[at : at + 2] for run in _EAST_ASIAN_RUN.findall(lowered) for at in range(len(run) - 1)}
-    words = _WORD.findall(_EAST_ASIAN_RUN.sub(" ", lowered))
-    return frozenset(pairs | {_stem(word) for word in set(words) - common})
+    pairs = set()
+    if is_east_asian(lowered):
+        pairs = {run[at : at + 2] for run in re.findall(_EAST_ASIAN_RUN, lowered) for at in range(len(run) - 1)}
+        lowered = re.sub(_EAST_ASIAN_RUN, " ", lowered)
+    return frozenset(pairs.union(map(_stem, set(_WORD.findall(lowered)) - common)))
 
 
+@lru_cache(maxsize=2048)
 def _stem(word: str) -> str:
     for ending in ("ing", "ed", "es", "s", "e"):
         if word.endswith(ending) and len(word) - len(ending) >= 3:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 SPACED = ("en", "es", "de")
 UNSPACED = ("zh", "ja", "ko")
-_EAST_ASIAN = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -20,7 +20,7 @@ class Phrase:
 
     def __init__(self, text: str) -> None:
         self.text = text.lower().replace("’", "'")
-        self.east_asian = not text.isascii() and bool(_EAST_ASIAN.search(text))
+        self.east_asian = is_east_asian(text)
 
     def has(self, name: str) -> bool:
         return _pattern(name, self.east_asian).search(self.text) is not None
@@ -48,6 +48,14 @@ class Phrase:
         for name in names:
             text = _pattern(name, self.east_asian).sub(" ", text)
         return Phrase(text)
+
+
+def is_east_asian(text: str) -> bool:
+    """As a pattern, these ranges would take long to compile."""
+    return not text.isascii() and any(
+        "\u3040" <= character <= "\u30ff" or "\u3400" <= character <= "\u9fff" or "\uac00" <= character <= "\ud7af"
+        for character in set(_NOT_ASCII.findall(text))
+    )
 
 
 @cache
