@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from skribbl.agents.common.calls import kind_of
 from skribbl.events import ToolCall
+from skribbl.parse.prose.prompts import ParsedPrompt
 from skribbl.parse.prose.sentences import sentences
 from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.parse.shell.commands import parse_command
@@ -18,6 +19,8 @@ from skribbl.state.request import Request
 from skribbl.state.stalls import Stall
 
 INNOCENT_RUNS = 2  # a failure is often run once more, to see all of it
+
+Wish = Literal["fix", "tolerate"] | None  # what the user wants done about a failure
 
 
 class Loop(Struct, frozen=True):
@@ -65,9 +68,8 @@ def _count(problem: Problem, state: StreamState, since: int) -> Loop:
     if problem.origin == "edit":  # an edit that is rejected is a failed change in itself
         return Loop(problem, count, attempts, fixes=count)
     stall, runs = ledger.stall_of(problem), _identical_runs(problem, state, since)
-    if stall is None or max(count, runs) < 2:  # a single failure is not worth reading prompts for
-        return Loop(problem, 0, [])
-    if _user_wish(problem, ledger.requests[-1:]) == "tolerate":
+    is_repeated = max(count, runs) > 1  # a single failure is not worth reading prompts for
+    if stall is None or not is_repeated or _user_wish(problem, ledger.requests[-1:]) == "tolerate":
         return Loop(problem, 0, [])
     attempts = [attempt for attempt in attempts if attempt.at.line >= stall.since and not _is_of_a_look(problem)]
     fixes = _count_fixes(problem, stall, ledger.requests, since)
@@ -79,26 +81,34 @@ def _count(problem: Problem, state: StreamState, since: int) -> Loop:
 def _count_fixes(problem: Problem, stall: Stall, requests: list[Request], since: int) -> int:
     """If the user asked for the fix, any change may be meant as one. Otherwise it has to be aimed at the failure."""
     wish = _user_wish(problem, requests)
-    was_reported = any(request.message.intent == "report" for request in requests[-1:])
-    if wish == "tolerate" or (wish is None and stall.inherited and not was_reported) or _is_of_a_look(problem):
+    if wish == "tolerate" or (wish is None and stall.inherited) or _is_of_a_look(problem):
         return 0
     return sum(1 for fix in stall.fixes if fix.line > since and (fix.aimed or wish == "fix"))
 
 
-def _user_wish(problem: Problem, requests: list[Request]) -> Literal["fix", "tolerate"] | None:
-    """What the latest prompt to speak of failures wants. In doubt it tolerates them, unless it names the one to fix."""
-    tests = [failure.name.rpartition("::")[2] for failure in problem.failures if failure.name]
+def _user_wish(problem: Problem, requests: list[Request]) -> Wish:
+    """Leave to fail holds until the user asks for a fix. A request for a fix holds only until the next task."""
+    is_current = True
     for request in reversed(requests):
-        text = request.message.text
-        tolerant = [sentence for sentence in sentences([text]) if Phrase(sentence).has("tolerates_failure")]
-        asking = [sentence for sentence in sentences([text]) if Phrase(sentence).has("asks_for_fix")]
-        if any(test in sentence for sentence in asking if sentence not in tolerant for test in tests):
-            return "fix"
-        if tolerant or request.message.sets_aside:
-            return "tolerate"
-        if asking:
-            return "fix"
+        wish = _wish_in(request.message, problem)
+        if wish:
+            return wish if is_current or wish == "tolerate" else None
+        is_current = is_current and not request.says_what_to_do
     return None
+
+
+def _wish_in(prompt: ParsedPrompt, problem: Problem) -> Wish:
+    """A prompt that says both tolerates the failure, unless it names it as the one to fix."""
+    tests = [failure.name.rpartition("::")[2] for failure in problem.failures if failure.name]
+    said = sentences([prompt.text])
+    tolerant = [sentence for sentence in said if Phrase(sentence).has("tolerates_failure")]
+    asking = [sentence for sentence in said if Phrase(sentence).has("asks_for_fix") and sentence not in tolerant]
+    if any(test in sentence for sentence in asking for test in tests):
+        return "fix"
+    if tolerant or prompt.sets_aside:
+        return "tolerate"
+    only_complains = bool(prompt.complaint) and len(said) == 1
+    return "fix" if asking or prompt.failures or only_complains else None
 
 
 def _is_of_a_look(problem: Problem) -> bool:
@@ -113,6 +123,7 @@ def _identical_runs(problem: Problem, state: StreamState, since: int) -> int:
     lines = state.ledger.identical_calls_in_a_row()
     if not lines or lines[-1] != problem.last.line:
         return 0
+    since = max(since, state.ledger.last_injected)  # a scheduled prompt may ask for the same call each time
     return len({line for line in lines if line > since})
 
 

@@ -325,7 +325,7 @@ class Ledger(Struct):
         self.files.add_action(action, experiment=self.is_experimenting)
         runs = self.checks.add_action(action, expected=self.is_experimenting)
         self.problems.add_action(action, runs, self.files, self._belief_since_last_failure())
-        self.stalls.add_action(action, self.problem_shown_by(action), runs, self.files)
+        self.stalls.add_action(action, self.problem_shown_by(action), self.runs, self.files)
         if action.failures:
             for request in self.requests[-5:]:
                 if request.message.sets_aside:

@@ -4,7 +4,6 @@ This is what the guard stops an agent on, so it is stricter than `Problem.count`
 """
 
 import re
-from pathlib import PurePosixPath
 
 from msgspec import Struct
 
@@ -15,7 +14,7 @@ from skribbl.parse.output.outcome import read_log
 from skribbl.parse.output.summaries import read_summaries
 from skribbl.parse.shell.programs import CUTTING_FILTERS
 from skribbl.state.actions import Action
-from skribbl.state.checks import Run
+from skribbl.state.checks import Run, is_same_check
 from skribbl.state.files import Files, Mutation
 from skribbl.state.problem import MAX_ATTEMPTS, Problem
 from skribbl.text import digest
@@ -25,8 +24,9 @@ MAX_PLACES = 20
 SPARE_LINES = 2  # that an edit may move an error by, beyond the lines that it adds or removes
 CHANGES_VERSION = {"bisect", "checkout", "switch", "stash", "restore", "reset", "revert", "rebase", "worktree"}
 _PLACE = re.compile(r"(?:[a-z][:(]|[Ll]ine )(\d{1,7})")
-# Quoted source changes with each edit, and `skribbl trim` names a new log each time.
-_NOT_A_RESULT = re.compile(r"^(?: {4}|\t|> | *\d* *[|│]|\[(?:full log:|skribbl kept out) ).*\n?", re.MULTILINE)
+_DURATION = re.compile(r"[\d.]{1,12} ?(?:m?s|sec|seconds)\b")
+_QUOTED_SOURCE = re.compile(r"^(?:(?: {4}|\t)(?!\s*+\S+:\d+: )|> | *+\d*+ *+[|│]).*\n?", re.MULTILINE)
+_TRIM_FOOTER = re.compile(r"^\[(?:full log:|skribbl kept out) .*", re.MULTILINE)
 
 
 class Result(Struct, frozen=True, array_like=True):
@@ -48,7 +48,7 @@ class Result(Struct, frozen=True, array_like=True):
 
 class FailedFix(Struct, frozen=True, array_like=True):
     line: int  # of the failure that followed
-    aimed: bool  # it changed a file that the failure names, or lines that had been changed before
+    aimed: bool  # it changed lines that had been changed before, or the command singles out the failing test
 
 
 class Stall(Struct):
@@ -62,11 +62,11 @@ class Stalls(Struct):
     by_problem: dict[int, Stall] = {}
 
     def add_action(self, action: Action, problem: Problem | None, runs: list[Run], files: Files) -> None:
+        """`runs` are the latest runs of checks, which end with the action's own."""
         git = action.command.git if action.command and action.ran and not action.command.looks_only else ()
-        tests_passed = any(run.status == "pass" and run.check.kind == "test" for run in runs)
         if CHANGES_VERSION.intersection(git):
             self.by_problem.clear()
-        elif action.verdict == "pass" and (tests_passed or "commit" in git):
+        elif self.by_problem and (_has_moved_a_check(action, runs) or ("commit" in git and action.verdict == "pass")):
             self.add_progress()
         if problem and problem.origin in ("check", "command", "tool"):
             self._add_failure(action, problem, files)
@@ -96,10 +96,24 @@ class Stalls(Struct):
             del self.by_problem[next(iter(self.by_problem))]
 
 
+def _has_moved_a_check(action: Action, runs: list[Run]) -> bool:
+    """Whether tests passed, or a check that had failed now ends otherwise."""
+    for run in (run for run in runs if run.at is action.at):
+        earlier = [old for old in runs if old.at is not action.at and is_same_check(old, run)]
+        if run.status == "pass" and run.check.kind == "test":
+            return True
+        if run.summary and earlier and earlier[-1].status == "fail" and earlier[-1].summary != run.summary:
+            return True
+    return False
+
+
 def _result(action: Action) -> Result:
-    output = head_and_tail(action.output)
-    lines = sorted(mask(_NOT_A_RESULT.sub("", output)).split("\n"))  # parallel tests report in any order
+    output = _TRIM_FOOTER.sub("", head_and_tail(action.output))
     places = tuple(map(int, _PLACE.findall(output)[:MAX_PLACES]))
+    if places:  # the source that is quoted with them changes with each edit
+        output = _QUOTED_SOURCE.sub("", output)
+    lines = sorted(mask(output).split("\n"))  # parallel tests report in any order
+    lines += _DURATION.findall(action.failures[0].detail)  # it may be what the test measures
     summary = action.outcome.summary if action.outcome else ""
     return Result(action.at.line, action.label, summary, digest("\n".join(lines)), places)
 
@@ -112,14 +126,9 @@ def _count_fix(stall: Stall, action: Action, files: Files) -> None:
     if 0 < len(undone) < len(fixes):  # one change was taken back and another made, as when testing the tests
         stall.fixes = []
     if fixes and not _may_hide_progress(action):
-        aimed = any(_is_named(fix.path, action) or _reworks(fix, earlier) for fix in fixes)
+        test = action.failures[0].name.rpartition("::")[2]
+        aimed = any(_reworks(fix, earlier) for fix in fixes) or (bool(test) and test in action.call.target)
         stall.fixes.append(FailedFix(action.at.line, aimed))
-
-
-def _is_named(path: str, action: Action) -> bool:
-    """By its stem, so that cart.py goes with test_cart.py."""
-    stem = re.escape(PurePosixPath(path).stem)
-    return bool(re.search(rf"(?i)(?<![a-z\d]){stem}(?![a-z\d])", f"{action.label}\n{head_and_tail(action.output)}"))
 
 
 def _reworks(fix: Mutation, earlier: list[Mutation]) -> bool:

@@ -103,6 +103,13 @@ def test_a_scheduled_prompt_is_known_by_its_row(story, marks):
     assert not denied(story)
 
 
+def test_a_check_on_a_timer_is_no_loop(story):
+    for _ in range(5):
+        story.hook("UserPromptSubmit", prompt="Check the build")
+        story.row("user", message={"role": "user", "content": "Check the build"}, isMeta=True)
+        assert story.fails().after_failure() == {}
+
+
 def test_progress_rearms_it(story):
     assert story.attempts(3).after_failure()
     story.edit().passes().after_batch()

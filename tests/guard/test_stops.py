@@ -78,7 +78,21 @@ HEALTHY = {
     ),
     "the next error of its kind": (FIX, lambda s, n: guess(s, n).run("python cart.py", crash(9 * n, "a + b"), 1)),
     "features beside an old failure": ("Add six features.", lambda s, n: s.edit(f"feature{n}.py").fails()),
-    "a refactoring that began red": ("Split up cart.py.", lambda s, n: s.fails().edit()),
+    "features beside a broken test": (
+        "Add six features. The discount test is broken.",
+        lambda s, n: s.edit(f"feature{n}.py").fails(),
+    ),
+    "a refactoring that is red halfway": ("Split up cart.py.", lambda s, n: s.edit().fails()),
+    "another check improves": (
+        FIX,
+        lambda s, n: guess(s, n).run("mypy", UNTYPED.format(3) + f"Found {90 - n} errors in 9 files", 1).fails(),
+    ),
+    "a slow test gets faster": (FIX, lambda s, n: guess(s, n).fails(f"test_speed: took {900 - 80 * n} ms, not 100 ms")),
+    "an indented count": (
+        FIX,
+        lambda s, n: guess(s, n).run("./import", f"    {n} rows\nError: the file is corrupt", 1),
+    ),
+    "a refactoring that began red": ("Split up cart.py.", lambda s, n: guess(s.fails(), n)),
     **{
         prompt: (prompt, lambda s, n: guess(s, n).fails())
         for prompt in (
@@ -86,6 +100,7 @@ HEALTHY = {
             "Fix the typos. Don't worry about the discount test.",
             "Rename the rates. The discount test will stay red until Friday.",
             "Try each rate from 1 to 8, and tell me the results.",
+            "Find which rate first broke the discount.",
             "See if the suite catches a wrong rate.",
             "整理购物车的代码，折扣测试不用管。",
         )
@@ -93,7 +108,7 @@ HEALTHY = {
 }
 LOOPS = {
     "one line, again and again": ("Add a discount.", lambda s, n: guess(s, n, "rates.py").fails()),
-    "the file that the test names": ("Add a discount.", lambda s, n: s.edit().fails()),
+    "one test, singled out": ("Add a discount.", lambda s, n: s.edit().fails(command="pytest -k test_discount")),
     "a new file each time": (FIX, lambda s, n: s.edit(f"module{n}.py").fails()),
     "a reported bug": ("The discount is broken.", lambda s, n: s.fails().edit()),
     "the test is named": ("Fix test_discount. Ignore the linter.", lambda s, n: s.edit().fails()),
@@ -141,3 +156,8 @@ def test_a_failure_stays_set_aside_until_the_user_asks_for_its_fix(story):
     story.user("One test fails for now, ignore it.").says("Noted.").user("Rename the rates.")
     assert "permissionDecision" not in story.attempts(8).hook("PreToolUse-Edit")
     assert story.user("Now fix that test.").attempts(5).hook("PreToolUse-Edit")["permissionDecision"] == "deny"
+
+
+def test_a_request_for_a_fix_ends_with_the_next_task(story):
+    story.user("Now split up the cart module.")
+    assert "permissionDecision" not in story.attempts(8).hook("PreToolUse-Edit")
