@@ -63,6 +63,8 @@ def test_a_paste_is_kept_apart_from_the_words_around_it():
         ("Let's use SQLite instead of Postgres.", "choice"),
         ("必须使用 pnpm", "order"),
         ("テストは変更しないでください", "order"),
+        ("必ず日本語で答えてください", "order"),
+        ("테스트는 수정하지 마세요", "order"),
         ("항상 한국어로 답해줘", "order"),
         ("Nunca toques la base de datos.", "order"),
         ("Niemals die Tests ändern.", "order"),
@@ -78,6 +80,24 @@ def test_rules_are_kept_verbatim(text, kind):
 )
 def test_what_is_no_rule(text):
     assert rules(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "正常に起動しました",
+        "ボタンが見えないです",
+        "後で追加することができます",
+        "항상 같은 화면이 나와요",
+        "페이지 마지막에 버튼을 추가해",
+        "我不得不重启电脑",
+        "Immer wenn ich speichere, erscheint ein Dialog.",
+        "Don't forget to switch to a new branch.",
+        "Make separate commits.",
+    ],
+)
+def test_words_that_only_look_like_a_standing_order(text):
+    assert all(kind == "choice" for _, kind in rules(text))
 
 
 def test_a_rule_that_was_wrapped_to_a_width_is_whole():

@@ -32,8 +32,10 @@ def find_rules(text: str, prompt: ParsedPrompt) -> list[Rule]:
     if prompt.is_document:
         return _document_rules(unwrap(without_code(text[:MAX_TEXT])))
     written, _ = split_pasted(unwrap(text[:MAX_TEXT]))
-    rules = [rule for rule in map(_rule_in, sentences(written)) if rule and rule.text != prompt.complaint]
-    if prompt.intent in ("report", "question") or len(" ".join(written).encode()) > LONG_PROMPT:
+    said = sentences(written)
+    rules = [rule for rule in map(_rule_in, said) if rule and rule.text != prompt.complaint]
+    is_the_request = len(said) == 1 and rules == [Rule(said[0], "habit")]  # "make separate commits"
+    if is_the_request or prompt.intent in ("report", "question") or len(" ".join(written).encode()) > LONG_PROMPT:
         # There, "don't" and "must" mostly describe the fault or the feature, or stand in something quoted.
         rules = [rule if rule.for_good else Rule(rule.text, "choice") for rule in rules]
     return list(dict.fromkeys(rules))[:RULES_PER_PROMPT]
