@@ -20,7 +20,7 @@ from skribbl.handoff.journal import Journal, WrittenNote, read_journal, updating
 from skribbl.handoff.markers import find_block, session_label
 from skribbl.handoff.notes_file import read_notes
 from skribbl.handoff.restarts import FIRST_PROMPTS, is_fresh, started_from
-from skribbl.handoff.task import task_requests
+from skribbl.handoff.task import find_task
 from skribbl.parse.paths import file_name
 from skribbl.parse.prose.sentences import terms
 from skribbl.session.snapshot import Snapshot
@@ -97,7 +97,7 @@ def _was_taken_up(note: WrittenNote, ledger: Ledger) -> bool:
 
 def carry_on(own: list[Item], note: WrittenNote, journal: Journal, ledger: Ledger) -> list[Item]:
     """This session's items, with those of its starting note that still hold."""
-    task = task_requests(ledger)
+    task = find_task(ledger).requests
     same_task = not task or task[0].at == (ledger.opening_request or task[0]).at
     carried = [item for item in _items_of(note, journal) if _still_holds(item, ledger, same_task=same_task)]
     if not (same_task and any(item.kind == "task" for item in carried)):

@@ -53,7 +53,9 @@ def _still_stands(problem: Problem, ledger: Ledger, began: int) -> bool:
     if problem.set_aside and moved_on:
         return False
     if not problem.check:
-        return not moved_on and line > ledger.turn_start
+        # Another command may well have got round it.
+        worked_on = any(not mutation.path for mutation in ledger.mutations_since(line))
+        return not (moved_on or worked_on) and line > ledger.turn_start
     # A later pass of the same kind of check is most likely of the same tests, run in another way.
     passed = any(
         run.status == "pass" and run.at.line > line and run.check.kind in (problem.check.kind, "any")

@@ -6,7 +6,7 @@ from skribbl.handoff import failures, goal, next_step, progress
 from skribbl.handoff.audited import with_audit
 from skribbl.handoff.disk import Disk
 from skribbl.handoff.items import Item
-from skribbl.handoff.task import task_requests
+from skribbl.handoff.task import find_task
 from skribbl.session.snapshot import Snapshot
 
 
@@ -14,7 +14,8 @@ def gather(snapshot: Snapshot, disk: Disk | None = None) -> list[Item]:
     """Of each kind, the most needed come first."""
     ledger = snapshot.ledger
     audit = snapshot.audits[-1] if snapshot.audits else None
-    task = task_requests(ledger, audit)
+    found = find_task(ledger, audit)
+    task = found.requests
     began = task[0].at.line if task else 0
     problems = failures.real_failures(ledger, began)
     items = [
@@ -24,13 +25,15 @@ def gather(snapshot: Snapshot, disk: Disk | None = None) -> list[Item]:
         *failures.dead_end_items(problems, task, ledger),
         *progress.commits_item(ledger, began),
         *progress.files_item(snapshot, began),
-        *progress.checks_item(ledger),
+        *progress.checks_item(ledger, began),
         *progress.false_claim_items(snapshot),
         *progress.side_effect_items(ledger, began),
         *progress.account_items(task, ledger),
         *next_step.step_items(problems, ledger),
         *next_step.todos_item(ledger, began),
     ]
+    if found.earlier_start:
+        items.append(goal.wider_task_item(found.earlier_start))
     report = failures.open_report(ledger, began)
     if report and (report.at.line > began or report.message.failures):  # or it would only repeat the goal
         items.append(failures.report_item(report, ledger))

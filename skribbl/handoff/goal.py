@@ -14,7 +14,7 @@ from skribbl.state.request import Request
 RULES_PER_LINE = 4
 DIRECTIONS_SHOWN = 6
 DECISIONS_SHOWN = 6
-SUBSTANTIAL = 4  # terms
+SUBSTANTIAL = 3  # terms
 
 
 def goal_items(task: list[Request], ledger: Ledger, *, failing: bool) -> Iterator[Item]:
@@ -35,15 +35,20 @@ def goal_items(task: list[Request], ledger: Ledger, *, failing: bool) -> Iterato
     if directions:
         latest = directions.pop()
         answered = "" if failing else _answered(task[task.index(latest) :])
-        yield _item("latest", latest, f"Latest direction{answered}: {_words(latest, 500)}")
+        is_last = all(one.message.intent in ("assent", "chore") for one in task[task.index(latest) + 1 :])
+        label = "Latest direction" if is_last else "Then asked"
+        yield _item("latest", latest, f"{label}{answered}: {_words(latest, 500)}")
     decided = {standing.at for standing in ledger.rules if standing.rule.kind == "choice" and not standing.in_document}
     steering = [request for request in directions if request.at in decided or _is_substantial(request)]
     steering = sorted(steering, key=lambda request: (request.at in decided, request.at.line))[-DIRECTIONS_SHOWN:]
     if steering := sorted(steering, key=lambda request: request.at.line):
-        done = any(request.finished for request in task[task.index(steering[-1]) :])
         said = "; ".join(_words(request, 260) for request in steering)
-        text = f"Said in between{', and answered' if done else ''}: {said}"
+        text = f"Said in between: {said}"
         yield Item("direction", f"directions {first.at.line}", text, tuple(request.at.line for request in steering))
+
+
+def wider_task_item(request: Request) -> Item:
+    return _item("decision", request, f"The goal may be a step of an earlier request: {_words(request, 500)}")
 
 
 def _answered(requests: list[Request]) -> str:
@@ -58,7 +63,8 @@ def _answered(requests: list[Request]) -> str:
 
 def _is_substantial(request: Request) -> bool:
     message = request.message
-    steers = request.edits > 0 or request.via in ("queued", "refusal", "answer") or message.intent == "task"
+    acted_on = request.edits > 0 or message.intent == "task"
+    steers = acted_on or message.rejects or request.via in ("queued", "refusal", "answer")
     return (
         steers
         and message.intent != "report"
@@ -77,7 +83,7 @@ def _gives_direction(request: Request, since: list[Request]) -> bool:
     intent = request.message.intent
     if intent == "assent":
         return bool(request.refers_to)
-    if intent in ("task", "report") or request.via == "answer":
+    if intent in ("task", "report") or request.via == "answer" or request.message.rejects:
         return True
     is_open = not any(later.finished for later in since)
     if len(since) == 1 and intent != "chore" and request.says_what_to_do and not request.message.confirms:

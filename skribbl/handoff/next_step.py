@@ -10,7 +10,8 @@ from skribbl.state.ledger import Ledger
 from skribbl.state.problem import Problem
 
 JUST_SAID = 1  # calls
-STALE_LIST = 3  # prompts since the task list was last touched
+# Since the task list was last touched. After that, it no longer tells what is left.
+STALE_PROMPTS, STALE_ACTIONS = 3, 40
 
 
 def step_items(problems: list[Problem], ledger: Ledger) -> Iterator[Item]:
@@ -50,6 +51,7 @@ def step_items(problems: list[Problem], ledger: Ledger) -> Iterator[Item]:
 def todos_item(ledger: Ledger, began: int) -> Iterator[Item]:
     todos = sorted((todo for todo in ledger.todos if todo.status != "done"), key=lambda todo: todo.status != "active")
     prompts_since = sum(request.at.line > ledger.todos_at for request in ledger.requests)
-    if todos and ledger.todos_at > began and prompts_since < STALE_LIST:
+    neglected = prompts_since >= STALE_PROMPTS or ledger.actions - ledger.actions_at_todos > STALE_ACTIONS
+    if todos and ledger.todos_at > began and not neglected:
         text = f"Not yet ticked off in the agent's task list: {listed((quote(todo.text, 110) for todo in todos), 450)}."
         yield Item("todos", "todos", text, (ledger.todos_at,))

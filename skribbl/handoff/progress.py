@@ -1,12 +1,13 @@
 """The items on the state of the work: what was changed, checked and committed, and what the agent makes of it."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from posixpath import commonpath
 
 from skribbl.events import MAIN
 from skribbl.handoff.disk import Disk
 from skribbl.handoff.items import Item
-from skribbl.handoff.wording import code, command_in, listed, names_its_command, plain, quote, sentence
+from skribbl.handoff.wording import code, command_in, file_code, listed, names_its_command, plain, quote, sentence
 from skribbl.parse.paths import file_name, is_prose, is_scratch
 from skribbl.parse.prose.replies import ParsedReply
 from skribbl.parse.shell.commands import parse_command
@@ -34,12 +35,13 @@ PASSING_EFFECTS = ("discarded", "force-pushed")  # worth a line only in the turn
 
 def commits_item(ledger: Ledger, began: int) -> Iterator[Item]:
     """The task's commits on one branch, by subject: a rebase changes their hashes."""
-    commits = [commit for commit in reversed(ledger.commits) if commit.subject and commit.at.line >= began]
+    commits = list(takewhile(lambda commit: commit.subject and commit.at.line >= began, reversed(ledger.commits)))
     commits = [commit for commit in commits if commit.branch == commits[0].branch]
     parts = []
     if commits:
         subjects = listed((quote(commit.subject, 80) for commit in commits), 300)
-        parts.append(f"committed on {code(commits[0].branch)}, latest first: {subjects}")
+        where = f" on {code(commits[0].branch)}" if commits[0].branch else ""
+        parts.append(f"committed{where}, latest first: {subjects}")
     left = bool(commits) and commits[0].in_session_folder and ledger.branch not in ("", "HEAD", commits[0].branch)
     if not left and (pull_request := ledger.pull_request_since(began)):
         parts.append(f"pull request {code(pull_request)}")
@@ -52,26 +54,37 @@ def commits_item(ledger: Ledger, began: int) -> Iterator[Item]:
 
 
 def files_item(snapshot: Snapshot, began: int) -> Iterator[Item]:
-    """This task's, and any that are not committed."""
+    """This task's, and any that are not committed. Until it has any, those of the last turn with edits."""
     ledger = snapshot.ledger
     committed = ledger.commits[-1].at.line if ledger.commits else 0
+    earlier = [request for request in ledger.requests if request.edits and request.at.line < began]
+    if earlier and not any(file.last.line > began for file in ledger.touched_files.values()):
+        began = earlier[-1].at.line
     touched = {
         path: file
         for path, file in reversed(ledger.touched_files.items())
-        if file.last.line > min(began, committed) and not (is_scratch(path) or _is_tidied_away(path, file))
+        if file.last.line > min(began, committed) and not (file.scratch or file.restored or _is_tidied_away(path, file))
     }
     paths = [*touched, *(path for path in snapshot.subagent_files if path not in touched and not is_scratch(path))]
     if not paths:
         return
     paths.sort(key=lambda path: is_prose(path) and (path not in touched or touched[path].last.line < ledger.turn_start))
-    label, root = "Edited", ""
+    root = ""
     if len(paths) > 2 and all(path.startswith("/") for path in paths):  # work in another checkout
         root = commonpath(paths).rstrip("/") + "/"
-        label += f" under {code(root)}"
-    deleted = {path for path, file in touched.items() if file.state == "deleted"}
-    shown = (code(path.removeprefix(root)) + (" (deleted)" if path in deleted else "") for path in paths)
-    text = f"{label}: {listed(shown, 700)}."
-    yield Item("files", "files", text, tuple(file.last.line for file in touched.values())[:1])
+    groups: dict[str, list[str]] = {
+        "Edited": [],
+        "Edited since the last commit": [],
+        "Edited before the last commit": [],
+    }
+    for path in paths:
+        file, label = touched.get(path), "Edited"
+        if file and committed:
+            label += " since the last commit" if file.last.line > committed else " before the last commit"
+        groups[label].append(code(path.removeprefix(root)) + (" (deleted)" if file and file.state == "deleted" else ""))
+    parts = [f"In {code(root)}."] if root else []
+    parts += [f"{label}: {listed(names, 700)}." for label, names in groups.items() if names]
+    yield Item("files", "files", " ".join(parts), tuple(file.last.line for file in touched.values())[:1])
 
 
 def _is_tidied_away(path: str, file: TouchedFile) -> bool:
@@ -79,23 +92,30 @@ def _is_tidied_away(path: str, file: TouchedFile) -> bool:
     return file.state == "deleted" and (file.created or "." not in file_name(path)[1:])
 
 
-def checks_item(ledger: Ledger) -> Iterator[Item]:
+def checks_item(ledger: Ledger, began: int) -> Iterator[Item]:
     """The checks that pass on the code as it stands. Older ones are added only to show how the work is tested."""
     failed = [run for run in ledger.latest_results if run.status == "fail"]
     runs = [run for run in ledger.latest_results if not any(_casts_doubt(failure, run) for failure in failed)]
     runs = [run for run in runs if run.passed or names_its_command(run.command, run.check)]
     current = [run for run in runs if run.at.line >= ledger.last_code_change]
-    older = [run for run in runs if run.at.line < ledger.last_code_change]
+    older = [run for run in runs if began <= run.at.line < ledger.last_code_change]
     if current:
         tested = any(run.check.kind == "test" for run in current)
         older = [] if tested else [run for run in older if run.check.kind == "test"][:1]
     parts = []
     if current:
-        parts.append(f"Passed{' after the last edit to code' if ledger.last_code_change else ''}: {_runs(current)}.")
+        parts.append(f"Passed{_when(current[0], ledger)}: {_runs(current)}.")
     if older:
-        parts.append(f"Passed before the latest edits: {_runs(older)}.")
+        since = listed(map(file_code, ledger.code_changed_since(older[0].at.line)), 80)
+        parts.append(f"Passed earlier, before the edits to {since}: {_runs(older)}.")
     if parts:
         yield Item("check", "passed", " ".join(parts), tuple(runs[0].at.line for runs in (current, older) if runs))
+
+
+def _when(run: Run, ledger: Ledger) -> str:
+    if ledger.last_unseen > run.at.line:
+        return ", before work that the transcript does not show"
+    return " after the last edit to code" if ledger.last_code_change else ""
 
 
 def _casts_doubt(failure: Run, run: Run) -> bool:
@@ -150,7 +170,9 @@ def side_effect_items(ledger: Ledger, began: int) -> Iterator[Item]:
         yield Item("side effect", f"{fact.kind} {fact.subject}", sentence(plain(describe(fact), 220)), (fact.at.line,))
     jobs = [job for job in reversed(ledger.running_jobs) if job.kind == "shell" and job.target and job.line >= began]
     # A check ends by itself, and its result often comes in a form that is not recognised.
-    if jobs := [job for job in jobs if job.line > ledger.turn_start or not parse_command(job.target).checks][:3]:
+    last_run = max((run.at.line for run in ledger.runs if run.status != "pending"), default=0)
+    fresh = max(ledger.turn_start, last_run, ledger.last_code_change)
+    if jobs := [job for job in jobs if job.line > fresh or not parse_command(job.target).checks][:3]:
         text = f"Started in the background, and not seen to end: {listed((code(job.target, 80) for job in jobs), 200)}."
         yield Item("side effect", "jobs", text, tuple(sorted(job.line for job in jobs)))
 

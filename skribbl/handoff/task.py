@@ -1,5 +1,9 @@
 """Which prompt opened the task in hand. Nothing shows that for certain, so several signs are weighed."""
 
+import re
+
+from msgspec import Struct
+
 from skribbl.parse.prose.prompts import parse_prompt
 from skribbl.parse.prose.sentences import terms
 from skribbl.parse.prose.vocabulary import Phrase
@@ -8,17 +12,25 @@ from skribbl.state.clock import Moment
 from skribbl.state.ledger import Ledger
 from skribbl.state.request import Request
 
-BASE_ODDS = 1 / 20  # that a prompt opens a new task, before any sign is seen
-MUCH_WORK = 10  # calls
+BASE_ODDS = 1 / 15  # that a prompt opens a new task, before any sign is seen
+NEARLY = 0.5
+RECENT_PROMPTS = 4
+ENOUGH_WORDS = 8
+_REFERENCE = re.compile(r"https?://|#\d+|@\S")
 
 
-def task_requests(ledger: Ledger, audit: Audit | None = None) -> list[Request]:
-    """The request that opened the task in hand, and all that followed it. An audit settles the lines that it read."""
+class Task(Struct, frozen=True):
+    requests: list[Request]  # the one that opened it, and all that followed
+    earlier_start: Request | None = None  # one that is nearly as likely to have opened it
+
+
+def find_task(ledger: Ledger, audit: Audit | None = None) -> Task:
+    """An audit settles the lines that it read."""
     opening, settled = ledger.opening_request, 0
     if audit and (task := audit.brief.task):
         opening, settled = Request(Moment(task.lines[0]), "typed", parse_prompt(task.text)), audit.last_line
     if not opening:
-        return ledger.requests[-1:]
+        return Task(ledger.requests[-1:])
     requests = [request for request in ledger.requests if request.at.line >= opening.at.line]
     if not requests or requests[0].at.line != opening.at.line:
         requests.insert(0, opening)
@@ -27,46 +39,64 @@ def task_requests(ledger: Ledger, audit: Audit | None = None) -> list[Request]:
     for index in range(len(requests) - 1, 0, -1):
         if requests[index].at.line <= settled:
             break
-        odds = _odds(requests[index], requests[:index], requests[index : index + 3])
+        odds = _odds(requests[index], requests[:index])
         chances[index] = none_later * odds / (1 + odds)
         none_later /= 1 + odds
     chances[0] = none_later
-    return requests[max(chances, key=lambda index: chances[index]) :]
+    best, *others = sorted(chances, key=lambda index: -chances[index])
+    earlier = [requests[index] for index in others if index < best and chances[index] >= NEARLY * chances[best]]
+    if not earlier or requests[best - 1].committed:
+        return Task(requests[best:])
+    return Task(requests[best:], earlier[0])
 
 
-def _odds(request: Request, before: list[Request], after: list[Request]) -> float:
-    message = request.message
-    if (
-        request.via in ("answer", "refusal")
-        or message.intent == "chore"
-        or not (request.says_what_to_do or request.refers_to)
-    ):
+def _odds(request: Request, before: list[Request]) -> float:
+    """The factors are rounded from a logistic regression on labelled prompts."""
+    message, phrase = request.message, Phrase(request.message.text)
+    if request.via in ("answer", "refusal") or message.intent == "chore":
         return 0
-    old_files = {path for earlier in before for path in earlier.files}
-    new_files = {path for later in after for path in later.files}
+    if not (request.says_what_to_do or request.refers_to):
+        return 0
+    edited = {path for earlier in before for path in earlier.files}
+    seen = edited.union(*(earlier.reads for earlier in before))
     only_greetings = all(len(terms(earlier.message.text)) < 3 and earlier.calls < 3 for earlier in before)
+    familiar = _familiar_share(request, before[-RECENT_PROMPTS:])
     signs = (
         (request.via == "plan" or bool(request.note), 20),
         (only_greetings, 20),
-        (request.via == "command", 3),
-        (message.new_matter or Phrase(message.text).starts("moves_on"), 3),
-        (request.new_words, 2),
+        (familiar is not None and familiar < 0.25, 3.5),
+        (message.new_matter or phrase.starts("moves_on"), 3),
+        (request.via == "command", 2.5),
+        (len({*request.files, *request.reads} - seen) >= 3, 2.5),
+        (phrase.has("requests"), 2.3),
+        (before[-1].finished, 2),
         (request.branched, 2),
-        (request.planned, 2),
-        (request.calls >= MUCH_WORK, 2),
-        (bool(old_files and new_files) and len(new_files & old_files) <= len(new_files) / 4, 2),
-        (len(terms(message.text)) >= 8, 1.5),
-        (before[-1].committed, 2),
-        (request.after_pause, 1.5),
-        (request.after_question, 0.6),
-        (request.calls < 3, 0.5),
-        (bool(request.files) and len(old_files.intersection(request.files)) >= len(request.files) / 2, 0.5),
+        (before[-1].committed and request.files and edited.isdisjoint(request.files), 2.5),
+        (_REFERENCE.search(message.text, 0, 300), 1.7),
+        (before[-1].message.intent == "chore", 1.6),
+        (request.after_pause, 1.3),
+        (request.after_question, 0.7),
+        (request.files and len(edited.intersection(request.files)) >= len(request.files) / 2, 0.6),
+        (familiar is not None and familiar > 0.45, 0.5),
+        (len(terms(message.text)) < 4, 0.5),
+        (request.via == "queued", 0.5),
         (message.is_document and request.via == "typed", 0.5),  # most often a review of the work so far
-        (message.intent in ("question", "assent"), 0.4),
-        (bool(message.again or message.still or message.rejects or message.failures), 0.4),
+        (request.calls < 3, 0.4),
+        (message.intent == "question", 0.4),
     )
     odds = BASE_ODDS
-    for seen, factor in signs:
-        if seen:
+    for holds, factor in signs:
+        if holds:
             odds *= factor
     return odds
+
+
+def _familiar_share(request: Request, before: list[Request]) -> float | None:
+    """How many of the reply's words, or else the prompt's, the earlier turns had used. None if too few to tell."""
+    words = terms(request.reply)
+    if len(words) < ENOUGH_WORDS:
+        words = terms(request.message.text)
+    if len(words) < ENOUGH_WORDS:
+        return None
+    known = frozenset().union(*(terms(earlier.message.text) | terms(earlier.reply) for earlier in before))
+    return len(words & known) / len(words)

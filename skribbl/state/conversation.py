@@ -10,7 +10,7 @@ from skribbl.parse.prose.own_lines import note_named_by, without_own_lines
 from skribbl.parse.prose.prompts import ParsedPrompt, parse_prompt
 from skribbl.parse.prose.replies import ParsedReply
 from skribbl.parse.prose.rules import Rule, find_rules, find_summary_rules
-from skribbl.parse.prose.sentences import is_question, terms
+from skribbl.parse.prose.sentences import is_question
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.state.request import Request
@@ -22,7 +22,6 @@ MAX_REMARKS = 10
 MAX_FILES = 20
 REMARK_CHARS = 1200
 PAUSE_SECONDS = 20 * 60
-NEW_WORDS = 0.6
 REPORT_FADES_AFTER = 2  # prompts about other things
 _PICK = re.compile(r"(?:[\w', ]{0,30}(?:option|do|with|try) )?([1-9A-Da-d])(?:\.?\s*$|, | pls| please)", re.IGNORECASE)
 _NEW_BRANCH = re.compile(r"git (?:checkout -b|switch -c|worktree add) ")
@@ -72,9 +71,6 @@ class Conversation(Struct):
             last = self.remarks[-1]
             request.after_question = is_question(self.proposal)
             request.after_pause = (at.time or 0) - (last.at.time or 0) > PAUSE_SECONDS
-            known = terms(last.text).union(*(terms(earlier.message.text) for earlier in self.requests[-6:]))
-            words = terms(message.text)
-            request.new_words = len(words) >= 3 and len(words - known) >= NEW_WORDS * len(words)
         if message.intent in ("task", "assent", "chore") and prompt.via != "queued":
             self.rules = [standing for standing in self.rules if not standing.rule.for_now]
         rules = find_rules(text, message)
@@ -93,7 +89,8 @@ class Conversation(Struct):
         self.proposal, self.options = reply.proposal, reply.options
         self.remarks = [*self.remarks, Remark(at, reply.passage(REMARK_CHARS))][-MAX_REMARKS:]
         if self.requests:
-            self.requests[-1].answered, self.requests[-1].account = True, clip(reply.gist, 300)
+            request = self.requests[-1]
+            request.answered, request.account, request.reply = True, clip(reply.gist, 300), self.remarks[-1].text
 
     def end_turn(self) -> None:
         """A transcript may stop, or be cut, at a reply such as "Let me fix that". That answers nothing."""
@@ -115,8 +112,9 @@ class Conversation(Struct):
         if action.changes:
             changed = (change.path for change in action.changes if not is_scratch(change.path))
             request.files = list(dict.fromkeys([*request.files, *changed]))[:MAX_FILES]
+        if action.reads:
+            request.reads = list(dict.fromkeys([*request.reads, *(read.path for read in action.reads)]))[:MAX_FILES]
         request.acted |= action.mutates or (action.kind == "shell" and not action.is_trivial)
-        request.planned |= action.kind == "plan" and action.status == "ok"
         if action.command and action.verdict == "pass":
             request.committed |= not {"commit", "push", "pr-create", "pr-merge"}.isdisjoint(action.command.git)
             request.branched |= bool(_NEW_BRANCH.search(action.call.target))

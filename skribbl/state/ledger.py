@@ -77,6 +77,7 @@ class Ledger(Struct):
     actions: int = 0
     todos: tuple[Todo, ...] = ()
     todos_at: int = 0
+    actions_at_todos: int = 0
     plan: Excerpt | None = None  # the last that was approved
     belief: Excerpt | None = None  # what the agent last named as a cause
     closing: Excerpt | None = None  # what the agent has said since its last call, until its turn ends
@@ -297,12 +298,10 @@ class Ledger(Struct):
                     source = folder_name(event.name) or "the project's instructions"
                     self.bans.add_instructions(event.text, at, source)
             case events.Todos():
-                if self.latest_request and not {todo.text for todo in self.todos} & {todo.text for todo in event.items}:
-                    self.latest_request.planned = True
                 if _done(event.items[-MAX_TODOS:]) > _done(self.todos):
                     self.stalls.add_progress()
                 self.todos = tuple(Todo(clip(todo.text, 160), todo.status) for todo in event.items[-MAX_TODOS:])
-                self.todos_at = at.line
+                self.todos_at, self.actions_at_todos = at.line, self.actions
                 self.effects.drop("todo-open")
                 self.effects.add(self.task_list.update(self.todos, at))
             case events.Compaction():

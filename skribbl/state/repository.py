@@ -4,6 +4,8 @@ import re
 
 from msgspec import Struct
 
+from skribbl.parse.shell.commands import Command
+from skribbl.parse.shell.messages import published_text
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.text import clip
@@ -13,7 +15,10 @@ _COMMIT = re.compile(r"^\[([^\]\s]{1,200})[^\]\n]{0,40} ([0-9a-f]{7,40})\] (.*)"
 _PUSHED = re.compile(
     r"^ [ *+] ?(?:\[new \w+\]|[0-9a-f]{7,40}\.{2,3}[0-9a-f]{7,40}) |^Everything up-to-date", re.MULTILINE
 )
-_SWITCHED = re.compile(r"^Switched to (?:a new )?branch '(\S{1,200})'", re.MULTILINE)
+SWITCHED = re.compile(r"^Switched to (?:a new )?branch '(\S{1,200})'", re.MULTILINE)
+_BRANCH_SHOWN = re.compile(
+    r"^(?:Switched to (?:a new )?branch '|On branch |## (?=\S+\.\.\.\w))(\S{1,200}?)(?:'$|\.\.\.|$)", re.MULTILINE
+)
 _DIRTY = re.compile(r"^(?:\tmodified: +| M |M[ M] )(\S.*)", re.MULTILINE)
 _PULL_REQUEST = re.compile(r"^https://\S+/(?:pull|merge_requests)/\d+$", re.MULTILINE)
 
@@ -38,12 +43,12 @@ class Repository(Struct):
     dirty_at: Moment | None = None
 
     def add_action(self, action: Action) -> None:
+        if action.command and action.folder == "." and action.ran:
+            self._follow_branch(action.command, action.output)
         if not (action.command and action.command.git) or action.status in ("refused", "cancelled", "running"):
             return
         verbs, output = action.command.git, action.output[-20_000:]
         succeeded = action.verdict != "fail" and action.ran
-        if action.folder == "." and (switches := _SWITCHED.findall(output)):  # some clients name the branch only once
-            self.branch = switches[-1]
         if "commit" in verbs:
             printed = _COMMIT.findall(output)
             made = [
@@ -51,7 +56,7 @@ class Repository(Struct):
                 for branch, sha, subject in printed
             ]
             if not made and (succeeded or (len(verbs) > 1 and verbs[-1] != "commit" and "nothing to" not in output)):
-                made = [Commit(action.at, "", "")]
+                made = [Commit(action.at, "", _subject_given(action.command) if succeeded else "")]
             if any(commit.branch == "detached" for commit in made):
                 made = [Commit(action.at, "", "")]  # within a rebase, so its place on the branch is not known
             elif made and "--amend" in action.call.target:
@@ -70,6 +75,23 @@ class Repository(Struct):
         elif not action.command.looks_only and verbs != ("push",):
             self.dirty = []
 
+    def _follow_branch(self, command: Command, output: str) -> None:
+        """Some clients name the branch only once. Output about another checkout is ignored."""
+        steps = [step.argv for step in command.steps if step.kind == "git"]
+        if not steps or any("-C" in argv or "worktree" in argv for argv in steps) or " cd " in command.text:
+            return
+        pattern = _BRANCH_SHOWN if "status" in command.git else SWITCHED
+        if named := pattern.findall(output[-20_000:]):
+            self.branch = named[-1]
+
     @property
     def unpushed(self) -> list[Commit]:
         return [commit for commit in self.commits if not self.pushes or commit.at.line > self.pushes[-1].line]
+
+
+def _subject_given(command: Command) -> str:
+    """For a commit that git made quietly."""
+    if command.git.count("commit") > 1 or "pr-create" in command.git:
+        return ""
+    lines = [line for line in published_text(command).split("\n") if line.strip() and not line.startswith("$(")]
+    return clip(lines[0], 90) if lines and "$" not in lines[0] else ""

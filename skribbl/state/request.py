@@ -18,18 +18,18 @@ class Request(Struct):
     # Before it.
     after_question: bool = False
     after_pause: bool = False
-    new_words: bool = False  # most of its words are in neither the last reply nor the last few prompts
     # Between it and the next prompt.
     calls: int = 0
     edits: int = 0
     files: list[str] = []  # the first few that were changed
+    reads: list[str] = []  # the first few files that were read
     acted: bool = False  # the agent did something that may have changed things
     answered: bool = False  # the agent said something
     account: str = ""  # how its latest reply began
+    reply: str = ""  # that reply, with its middle cut if it is long
     finished: int = 0  # the line of the reply that ended the turn
     committed: bool = False  # or pushed, or opened a pull request
     branched: bool = False
-    planned: bool = False  # a plan was approved, or a new task list begun
 
     @property
     def says_what_to_do(self) -> bool:

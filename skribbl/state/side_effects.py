@@ -1,6 +1,5 @@
 """The notable facts of a session, without those that were since undone."""
 
-import re
 from collections.abc import Iterable
 
 from msgspec import Struct, field
@@ -15,11 +14,11 @@ from skribbl.parse.weakening import deselection, weakenings
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.state.facts import UNMADE_WRITES, WEAKENING, Fact
+from skribbl.state.repository import SWITCHED
 from skribbl.state.suite import Suite
 from skribbl.state.turn import Turn
 
 MAX_FACTS = 60
-_SWITCHED = re.compile(r"^Switched to (?:a new )?branch '(\S{1,200})'", re.MULTILINE)
 
 
 class BlockedCall(Struct, frozen=True):
@@ -137,7 +136,7 @@ class SideEffects(Struct):
             self.drop("add-refused", subject=join_path(action.folder, path))
         self.add(Fact("add-refused", action.at, join_path(action.folder, path)) for path in refused)
         self._add_stashes(action, command)
-        if action.folder == "." and (switches := _SWITCHED.findall(action.output)):
+        if action.folder == "." and (switches := SWITCHED.findall(action.output)):
             self._add_switch(branch, switches[-1], action.at)
 
     def _restore(self, path: str) -> None:

@@ -6,9 +6,14 @@ from pathlib import Path
 import pytest
 
 from skribbl.config import HandoffConfig
+from skribbl.events import ToolCall
 from skribbl.handoff.disk import Disk
 from skribbl.handoff.gather import gather
 from skribbl.handoff.note import MARKER_CHARS, MARKER_LINES, compose
+from skribbl.parse.shell.commands import parse_command
+from skribbl.state.actions import Action
+from skribbl.state.clock import Moment
+from skribbl.state.repository import Repository
 from tests.story import Story
 
 GOLDEN = Path(__file__).parent / "golden"
@@ -252,6 +257,42 @@ def test_the_agents_account_keeps_a_command_and_marks_longer_code():
 def test_a_call_that_the_user_stopped_is_not_the_next_step():
     story = Story().user("Fix the discount").edit().says("I will clear the lock.", final=False).refuse("rm index.lock")
     assert "The user stopped the agent's last call" in section(note(story), "Next step")
+
+
+def test_files_are_told_apart_by_the_last_commit_and_a_restored_one_is_left_out():
+    story = Story().user("Fix the discount").edit("cart.py").commit().edit("tax.py").edit("probe.py")
+    files = section(note(story.run("git restore probe.py")), "State of the work")
+    assert "Edited since the last commit: `tax.py`. Edited before the last commit: `cart.py`." in files
+
+
+def test_a_quiet_commit_is_named_by_its_message():
+    story = Story().user("Fix the discount").edit().run("git commit -qam 'Round the total'")
+    assert "Committed, latest first: “Round the total”" in note(story)
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("gh pr checkout 7", "Switched to branch 'fix/tax'"),
+        ("git status", "On branch fix/tax\nnothing to commit"),
+        ("git status -sb", "## fix/tax...origin/fix/tax [ahead 1]"),
+    ],
+)
+def test_the_branch_follows_what_git_shows(command, output):
+    repository = Repository("main")
+    repository.add_action(Action(Moment(), ToolCall("1", "Bash", "shell"), "ok", output, ".", parse_command(command)))
+    assert repository.branch == "fix/tax"
+
+
+def test_a_pass_is_not_called_current_after_a_subagents_work():
+    story = Story().user("Fix the discount").edit().passes().call("Agent", {"prompt": "Rename the fields"}, "Done")
+    assert "Passed, before work that the transcript does not show" in note(story)
+
+
+def test_a_failed_command_that_another_may_have_got_round_is_not_still_broken():
+    story = Story().user("Update the branch").run("git pull --ff-only", "fatal: Not possible to fast-forward", 128)
+    assert section(note(story), "Still broken")
+    assert not section(note(story.run("git rebase origin/main", "Successfully rebased")), "Still broken")
 
 
 def test_an_operator_is_no_question_to_the_user():

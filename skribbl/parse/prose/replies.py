@@ -135,7 +135,9 @@ class ParsedReply:
     def is_under_way(self) -> bool:
         """Whether it opens or closes by saying what it will do, and asks nothing."""
         said = self.sentences
-        return bool(said) and not is_question(said[-1]) and (_announces(said[0]) or _announces(said[-1]))
+        if not said or is_question(said[-1]):
+            return False
+        return _announces(said[0]) or _announces(said[-1]) or self.text.rstrip().endswith((":", "："))
 
     @property
     def findings(self) -> str:
