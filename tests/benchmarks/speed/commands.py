@@ -4,11 +4,12 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 from tests.benchmarks.speed.data import MB
 
-SKRIBBL = [sys.executable, "-m", "skribbl"]
+SKRIBBL = [str(Path(sys.executable).with_name("skribbl"))]
 
 
 class Took(NamedTuple):
@@ -33,13 +34,18 @@ def measure(command, environment, given=b""):
     return Took(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, output)
 
 
-def cold_and_warm(bench, command, **variables):
+def cold_and_warm(bench, command, runs=None, **variables):
     """Cold is with no cache of any kind."""
     rounds = []
-    for _ in range(bench.options.runs):
+    for _ in range(runs or bench.options.runs):
         environment = bench.fresh_home() | variables
         rounds.append([measure(command, environment) for _ in range(2)])
     return map(min, zip(*rounds, strict=True))
+
+
+def compared(took, other, name):
+    ratios = f", {took.wall / other.wall:.2f} x {name} ({took.cpu / other.cpu:.2f} x its CPU)" if other else ""
+    return f"{took}{ratios}"
 
 
 def history(bench):
@@ -47,22 +53,30 @@ def history(bench):
     if bench.options.ccusage:
         rival = min(cold_and_warm(bench, [bench.options.ccusage, "claude", "daily", "--offline", "--json"], **root))
         yield "ccusage", rival
-    for arguments in (["usage"], ["sessions", "--all"]):
-        both = cold_and_warm(bench, [*SKRIBBL, *arguments, "--json"], **root)
+    for words, runs in (("usage", None), ("sessions --all --limit 20", None), ("sessions --all", 1)):
+        both = cold_and_warm(bench, [*SKRIBBL, *words.split(), "--json"], runs, **root)
         for state, took in zip(("cold", "warm"), both, strict=True):
-            ratios = f", {took.wall / rival.wall:.2f} x ccusage ({took.cpu / rival.cpu:.2f} x its CPU)" if rival else ""
-            yield f"{' '.join(arguments)}, {state}", f"{took}{ratios}"
+            yield f"{words}, {state}", compared(took, rival, "ccusage")
+    if bench.options.release:
+        took = measure([bench.options.release, "sessions", "--all", "--json"], bench.fresh_home() | root)
+        yield "the release's sessions --all, cold", compared(took, rival, "ccusage")
 
 
 def session(bench):
     usual = str(bench.start_of_long(4 * MB))
     for arguments in (["report", usual], ["handoff", usual, "--stdout"]):
-        cold, warm = cold_and_warm(bench, [*SKRIBBL, *arguments])
-        yield f"{arguments[0]}, 4 MB, cold", cold
-        yield f"{arguments[0]}, 4 MB, prices cached", warm
+        colds, warms, releases = [], [], []
+        for _ in range(2 * bench.options.runs):  # in turns, so that a busy spell slows both alike
+            environment = bench.fresh_home()
+            colds.append(measure([*SKRIBBL, *arguments], environment))
+            warms.append(measure([*SKRIBBL, *arguments], environment))
+            if bench.options.release:
+                releases.append(measure([bench.options.release, *arguments], bench.fresh_home()))
+        yield f"{arguments[0]}, 4 MB, cold", compared(min(colds), min(releases, default=None), "the release")
+        yield f"{arguments[0]}, 4 MB, from a checkpoint", min(warms)
     short, long = (
-        min(cold_and_warm(bench, [*SKRIBBL, "report", str(path)]))
+        measure([*SKRIBBL, "report", str(path)], bench.fresh_home())
         for path in (bench.start_of_long(20 * MB), bench.long)
     )
-    yield "report, 20 MB", short
-    yield "report, 200 MB", f"{long}, {long.wall / short.wall:.1f} x the time"
+    yield "report, 20 MB, cold", short
+    yield "report, 200 MB, cold", f"{long}, {long.wall / short.wall:.1f} x the time"

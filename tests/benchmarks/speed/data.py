@@ -15,9 +15,9 @@ class Bench:
     def __init__(self, scratch, options):
         self.scratch, self.options = scratch, options
 
-    def fresh_home(self):
+    def fresh_home(self, name="home"):
         """The environment of a user who has never run skribbl."""
-        home = self.scratch / "home"
+        home = self.scratch / name
         shutil.rmtree(home, ignore_errors=True)
         home.mkdir()
         return {"HOME": str(home), "LANG": "C.UTF-8", "TERM": "xterm-256color"}

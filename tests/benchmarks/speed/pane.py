@@ -10,6 +10,7 @@ import subprocess
 import termios
 import time
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from skribbl.agents.claude_code.agent import project_name
@@ -18,8 +19,9 @@ from tests.benchmarks.speed.data import MB
 from tests.story import Story
 
 FILL = rb" of ~?\d+[kM]"
-APPENDS = 60
-SETTLE_SECONDS, IDLE_SECONDS = 45, 40
+APPENDS = 40
+SETTLE_SECONDS, IDLE_SECONDS = 20, 30
+HOUR_ROWS, ROWS_PER_SECOND = 1500, 25  # a busy agent writes a row every two or three seconds
 
 
 class Terminal:
@@ -30,7 +32,7 @@ class Terminal:
         """Seconds until the pane drew it."""
         start, seen = time.perf_counter(), b""
         while time.perf_counter() - start < limit:
-            if select.select([self.descriptor], [], [], 0.05)[0]:
+            if select.select([self.descriptor], [], [], 0.02)[0]:
                 seen = seen[-3000:] + os.read(self.descriptor, 1 << 16)
                 if pattern and re.search(pattern, seen):
                     return time.perf_counter() - start
@@ -79,7 +81,7 @@ def pane(bench):
     path = bench.start_of_long(2 * MB, projects / project_name(str(folder)) / "usual.jsonl")
     for project in (bench.history / ".claude/projects").iterdir():
         (projects / project.name).symlink_to(project)
-    subprocess.run([*SKRIBBL, "report", str(path)], env=environment, check=True, capture_output=True)
+    start = path.stat().st_size
     with running([], environment, folder) as terminal:
         terminal.wait_for(FILL)
         terminal.wait_for(None, 3)
@@ -91,7 +93,20 @@ def pane(bench):
             delays.append(terminal.wait_for(b"MARK%dX" % number) * 1000)
             terminal.wait_for(None, 0.15)
         yield "appended line to screen", f"95th percentile {statistics.quantiles(delays, n=20)[-1]:.0f} ms"
-        yield "idle", idle_cost(terminal)
+        sizes = [f"{size:.1f}" for size in feed_an_hour(terminal, bench.long, path, start)]
+        yield "an hour's feed, sped up", f"{', '.join(sizes)} MiB at the start and after each quarter"
+        yield "idle pane, after that", idle_cost(terminal)
+
+
+def feed_an_hour(terminal, long, path, start):
+    yield terminal.mebibytes()
+    with long.open("rb") as source, path.open("ab", buffering=0) as file:
+        source.seek(start)
+        for number, line in enumerate(islice(source, HOUR_ROWS), 1):
+            file.write(line)
+            terminal.wait_for(None, 1 / ROWS_PER_SECOND)
+            if number % (HOUR_ROWS // 4) == 0:
+                yield terminal.mebibytes()
 
 
 def top(bench):
