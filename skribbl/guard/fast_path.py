@@ -1,8 +1,8 @@
 """Lets a hook around a tool call end at once, without loading the engine, when nothing could need saying.
 
-When the engine finds no failure open and no text held, it saves a baseline: where the transcript ends, and how far
-the fill is from its line. Later hooks skim their payload and what the transcript has gained, and load the engine
-only if that might take the session to a warning. An import costs more than all this, so there are almost none.
+The engine saves a baseline: where the transcript ends, and how far the failures and the fill are from a warning.
+Later hooks skim their payload and what the transcript has gained, and load the engine only if that might cover the
+distance. An import costs more than all this, so there are almost none.
 """
 
 import json
@@ -31,6 +31,8 @@ def has_nothing_to_say(arguments: list[str], data: bytes) -> bool:
         with open(baseline_path(arguments, payload), "rb") as file:
             baseline = json.load(file)
         if baseline["setting"] != setting(payload, baseline["watched"]):
+            return False
+        if payload["hook_event_name"] != "PreToolUse" and baseline["needs_results"]:
             return False
         if payload["hook_event_name"] == "PostToolUse" and len(data) > baseline["trim_above"]:
             return False

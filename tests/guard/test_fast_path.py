@@ -25,6 +25,7 @@ from tests.story import failing
 STEPS = {
     "passes": Hooked.passes,
     "edit": Hooked.edit,
+    "look around": lambda story: story.read("a.py").read("b.py").read("c.py"),
     "read": lambda story: story.read(output="raise ValueError\n" * 300),
     "long output": lambda story: story.run("make", "compiling\n" * 9000),
     "attempt": lambda story: story.attempts(1),
@@ -93,6 +94,16 @@ def test_the_hooks_around_a_healthy_command_import_no_library(calm):
         assert "fast_path" in done.stderr
         assert "msgspec" not in done.stderr
         assert "platformdirs" not in done.stderr
+
+
+def test_a_failure_that_was_left_behind_no_longer_loads_the_engine(calm):
+    def skips():
+        call, text = calm.read().last_step()
+        calm.after_batch()
+        return is_skipped(calm), is_skipped(calm, "PostToolBatch", tool_calls=[call | {"tool_response": text}])
+
+    calm.attempts(1).after_failure()
+    assert [skips() for _ in range(7)] == [(True, False)] * 5 + [(True, True)] * 2
 
 
 def test_what_may_move_the_warning_line_loads_the_engine(calm):
