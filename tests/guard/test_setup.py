@@ -249,6 +249,18 @@ def test_removal_after_the_file_was_moved_into_dotfiles(tmp_path, own, set_up_ag
     assert (path.is_symlink(), json.loads(target.read_text())) == (True, own or {})
 
 
+def test_a_moved_project_does_not_get_the_status_line_of_another(tmp_path, monkeypatch):
+    for name in ("other", "old"):
+        (tmp_path / name / ".claude").mkdir(parents=True)
+    (tmp_path / "other/.claude/settings.local.json").write_text(json.dumps({"statusLine": STATUS}))
+    for name in ("other", "old"):
+        monkeypatch.chdir(tmp_path / name)
+        setup("claude-code", "--project", "--statusline", "--yes")
+    monkeypatch.chdir((tmp_path / "old").rename(tmp_path / "new"))
+    setup("claude-code", "--project", "--remove", "--yes")
+    assert json.loads(Path(".claude/settings.local.json").read_text()) == {}
+
+
 def test_a_read_only_file_is_refused():
     path = settings("codex", b"{}")
     path.chmod(0o444)

@@ -17,7 +17,14 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Array
 
 from skribbl.guard.clients.base import Client
-from skribbl.guard.clients.commands import hook_handler, own_command, replaced_by, shell_line, status_line_handler
+from skribbl.guard.clients.commands import (
+    IF_GONE,
+    hook_handler,
+    own_command,
+    replaced_by,
+    shell_line,
+    status_line_handler,
+)
 
 STATUS_LINE = "status line"
 TIMEOUT_SECONDS = 15
@@ -76,7 +83,8 @@ class JsonFormat:
         if own_command(settings.get("statusLine")):
             if replaced := replaced_by(settings["statusLine"]):
                 settings["statusLine"] = replaced
-            elif "statusLine" in before:  # the first release kept it only in the backup
+            elif "statusLine" in before and IF_GONE not in settings["statusLine"]["command"]:
+                # The first release, whose commands lack that ending, kept it only in the backup.
                 settings["statusLine"] = before["statusLine"]
             else:
                 del settings["statusLine"]
