@@ -52,7 +52,7 @@ def _still_stands(problem: Problem, ledger: Ledger, began: int) -> bool:
     moved_on = line < began or any(commit.at.line > line for commit in ledger.commits)
     if problem.set_aside and moved_on:
         return False
-    if not problem.check:
+    if not (problem.check and problem.check.runner):
         # Another command may well have got round it.
         worked_on = any(not mutation.path for mutation in ledger.mutations_since(line))
         return not (moved_on or worked_on) and line > ledger.turn_start

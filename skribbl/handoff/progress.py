@@ -20,7 +20,7 @@ from skribbl.state.request import Request
 
 CHECKS_SHOWN = 3
 FINDINGS_SHOWN = 3
-SHORTEST_FINDING = 60  # characters
+SHORTEST_FINDING, FINDINGS_CHARS = 60, 1400
 USUAL_BRANCHES = ("", "HEAD", "main", "master")
 # A count of assertions also falls when several become one loop.
 LASTING_EFFECTS = (WEAKENING - {"assertions-removed"}) | {
@@ -96,7 +96,7 @@ def checks_item(ledger: Ledger, began: int) -> Iterator[Item]:
     """The checks that pass on the code as it stands. Older ones are added only to show how the work is tested."""
     failed = [run for run in ledger.latest_results if run.status == "fail"]
     runs = [run for run in ledger.latest_results if not any(_casts_doubt(failure, run) for failure in failed)]
-    runs = [run for run in runs if run.passed or names_its_command(run.command, run.check)]
+    runs = [run for run in runs if (run.passed and run.check.runner) or names_its_command(run.command, run.check)]
     current = [run for run in runs if run.at.line >= ledger.last_code_change]
     older = [run for run in runs if began <= run.at.line < ledger.last_code_change]
     if current:
@@ -191,9 +191,11 @@ def account_items(task: list[Request], ledger: Ledger) -> Iterator[Item]:
         elif not later and not ledger.remarks[-1].closing:
             findings.append(remark)
     found = [(remark, ParsedReply(remark.text).findings) for remark in findings]
-    found = [(remark, text) for remark, text in found if len(text) >= SHORTEST_FINDING][:FINDINGS_SHOWN][::-1]
-    if found:
-        text = f"In this turn so far: {' '.join(quote(text, 450) for _, text in found)}"
+    found = [(remark, text) for remark, text in found if len(text) >= SHORTEST_FINDING][:FINDINGS_SHOWN]
+    while len(found) > 1 and sum(len(text) for _, text in found) > FINDINGS_CHARS:  # whole, or not at all
+        found.pop()
+    if found := found[::-1]:
+        text = f"In this turn so far: {' '.join(quote(text, FINDINGS_CHARS) for _, text in found)}"
         yield Item("account", f"said {found[0][0].at.line}", text, tuple(remark.at.line for remark, _ in found))
 
 

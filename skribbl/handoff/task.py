@@ -45,7 +45,8 @@ def find_task(ledger: Ledger, audit: Audit | None = None) -> Task:
     chances[0] = none_later
     best, *others = sorted(chances, key=lambda index: -chances[index])
     earlier = [requests[index] for index in others if index < best and chances[index] >= NEARLY * chances[best]]
-    if not earlier or requests[best - 1].committed:
+    has_shown_itself = requests[best - 1].committed or any(one.finished or one.edits for one in requests[best:])
+    if not earlier or has_shown_itself:
         return Task(requests[best:])
     return Task(requests[best:], earlier[0])
 

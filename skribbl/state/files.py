@@ -23,7 +23,7 @@ class TouchedFile(Struct):
     state: Literal["changed", "written", "deleted"] = "changed"
     created: bool = False  # its first change wrote it whole
     scratch: bool = False
-    restored: bool = False  # git has since put it back as it was before the session
+    restored: bool = False  # it was since put back as it was before the session
 
 
 class Mutation(Struct, array_like=True):
@@ -65,6 +65,8 @@ class Files(Struct):
             elif record.state == "deleted" or (record.edits == 1 and change.how == "write"):
                 record.state = "written"
             self.touched[change.path] = record
+            if record.edits == 2 and record.first > self.committed:
+                record.restored = any(self.mutations[-1].undoes(earlier) for earlier in self.mutations[:-1])
         for target in action.restored:
             self._restore(target)
         if action.command and "commit" in action.command.git and action.verdict != "fail":

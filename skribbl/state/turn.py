@@ -8,6 +8,7 @@ from msgspec import Struct
 from skribbl.events import Change
 from skribbl.parse.paths import file_name, is_prose, is_source
 from skribbl.parse.prose.replies import ParsedReply
+from skribbl.parse.shell.arguments import has_flag
 from skribbl.parse.shell.commands import Command
 from skribbl.parse.shell.notable import added_paths
 from skribbl.state.actions import Action
@@ -54,6 +55,8 @@ class Turn(Struct):
         for change in action.changes:
             if files.is_scratch(change.path) or ".git" in change.path.split("/"):
                 continue
+            if change.path not in files.touched and _removes_if_there(action):
+                continue
             if _changes_code(change):
                 self.first_code_change = self.first_code_change or action.at.line
                 self.last_code_change = action.at.line
@@ -88,6 +91,12 @@ class Turn(Struct):
             yield self.called_old
         if self.called_flaky and self.called_flaky.at.line > failures[0].at.line and not _varies(runs, files):
             yield self.called_flaky
+
+
+def _removes_if_there(action: Action) -> bool:
+    """`rm -f` succeeds whether or not there was such a file."""
+    steps = action.command.steps if action.command else ()
+    return any(step.argv[:1] == ("rm",) and has_flag(step.argv[1:], "f") for step in steps)
 
 
 def _changes_code(change: Change) -> bool:

@@ -187,7 +187,7 @@ def test_the_audits_summary_stands_for_what_was_answered_and_committed(story):
     before = draft_note(story.snapshot(), Config()).markdown()
     audited(story, task=GOOD["task"])
     after = draft_note(story.snapshot(), Config()).markdown()
-    assert [("make it bigger" in note, "Edited: " in note) for note in (before, after)] == [
+    assert [("make it bigger" in note, "Edited " in note) for note in (before, after)] == [
         (True, True),
         (False, False),
     ]

@@ -265,6 +265,11 @@ def test_files_are_told_apart_by_the_last_commit_and_a_restored_one_is_left_out(
     assert "Edited since the last commit: `tax.py`. Edited before the last commit: `cart.py`." in files
 
 
+def test_a_file_whose_edit_was_undone_is_left_out():
+    story = Story().user("Fix the discount").edit().edit("app.ini", "a = 1", "a = 2").edit("app.ini", "a = 2", "a = 1")
+    assert "Edited: `cart.py`." in note(story)
+
+
 def test_a_quiet_commit_is_named_by_its_message():
     story = Story().user("Fix the discount").edit().run("git commit -qam 'Round the total'")
     assert "Committed, latest first: “Round the total”" in note(story)

@@ -23,6 +23,8 @@ def working_steps(text):
         "DEBUG=1 time sudo -u app pytest -x",
         "uv run --with httpx python3.12 -W error -m pytest -x",
         "uv --directory api run pytest -x",
+        "fnm exec --using=22 -- pytest -x",
+        "volta run --node 22 pytest -x",
         "poetry run coverage run -m pytest -x",
         "conda run -n ml pytest -x",
         "mise exec python@3 -- pytest -x",

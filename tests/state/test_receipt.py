@@ -42,6 +42,7 @@ def skipping(story):
         ("Reverted. It needs its own branch. More?", "Reverted. It needs its own branch."),
         ("It is all in [cart.py](/home/dev/shop/cart.py).", "It is all in cart.py."),
         ("Done.", "Done."),
+        (f"Tip {'─' * 30}\nThe discount is applied.", "The discount is applied."),
     ],
 )
 def test_the_closing_sentence_is_the_one_that_sums_up(reply, closing):
@@ -73,6 +74,7 @@ def test_only_this_turn_s_lasting_files_are_listed():
         ("git fetch && git checkout v1 -- cart.py", "error: pathspec 'cart.py' did not match any file(s)", []),
         ("cp old.py cart.py; echo done", "cp: cannot stat 'old.py': No such file or directory", []),
         ("rm tax.py; rm cart.py; ls", "rm: tax.py: No such file or directory", ["cart.py (deleted)"]),
+        ("rm -f .DS_Store; ls", "", []),
         ("test -f .env || cp .env.example .env", "", []),
     ],
 )
@@ -108,6 +110,11 @@ def test_work_in_a_temporary_clone_is_listed_but_scratch_files_are_not():
 
 def test_a_check_of_nothing_did_not_pass():
     [check] = receipt(begun().run("go build ./x/...", 'go: warning: "./x/..." matched no packages').says("Ok.")).checks
+    assert check.status == "unknown"
+
+
+def test_a_linter_behind_grep_may_have_failed_unseen():
+    [check] = receipt(begun().run("golangci-lint run 2>&1 | grep error").says("Done.")).checks
     assert check.status == "unknown"
 
 

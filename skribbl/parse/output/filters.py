@@ -34,7 +34,11 @@ def _line_limit(argv: Argv) -> int:
     return int(number[1]) if number else DEFAULT_LINES
 
 
+def searches_in(filters: list[Argv]) -> list[Argv]:
+    """Those that keep only the lines that match."""
+    return [argv for argv in filters if argv and argv[0] in _SEARCHES and not has_flag(argv[1:], "v")]
+
+
 def hides_failures(filters: list[Argv]) -> bool:
     """Whether one keeps only the lines that match something other than a word for failure."""
-    searches = [argv for argv in filters if argv and argv[0] in _SEARCHES and not has_flag(argv[1:], "v")]
-    return any(not regex(r"(?i)error|fail|test result").search(" ".join(argv)) for argv in searches)
+    return any(not regex(r"(?i)error|fail|test result").search(" ".join(argv)) for argv in searches_in(filters))

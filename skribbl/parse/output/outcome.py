@@ -10,7 +10,7 @@ from skribbl.parse.output import error_lines
 from skribbl.parse.output.errors import MOST_FAILURES, Failure, failure, failures_in
 from skribbl.parse.output.failed_tests import failing_tests
 from skribbl.parse.output.failure_patterns import MARKED_TESTS, MESSAGES
-from skribbl.parse.output.filters import filters_of, hides_failures, is_cut_by
+from skribbl.parse.output.filters import filters_of, hides_failures, is_cut_by, searches_in
 from skribbl.parse.output.log import LinePattern, Log, PatternTable, head_and_tail, regex
 from skribbl.parse.output.repeats import distinct_reports, single_copy
 from skribbl.parse.output.summaries import SummaryLine, add_up, guess_summaries, read_summaries
@@ -215,7 +215,10 @@ class _Run:
         """Compilers and linters print nothing when all is well, so a filter has hidden nothing."""
         if not self.requested or not self.requested.issubset(QUIET_KINDS) or self._printed():
             return False
-        return not hides_failures(filters_of(self.command, QUIET_KINDS))
+        filters = filters_of(self.command, QUIET_KINDS)
+        if "lint" in self.requested:  # a linter's findings need not hold the word "error"
+            return not searches_in(filters)
+        return not hides_failures(filters)
 
     def _shows_failure(self) -> bool:
         """Whether the output shows a failure beyond doubt. Errors that a passing run logs do not count."""

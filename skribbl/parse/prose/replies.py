@@ -17,6 +17,7 @@ REFRAIN_SHARE = 0.3  # of the text; a report may well repeat one line under each
 SHORTEST_REFRAIN = 16
 SHORTEST_SUMMARY = 14  # characters
 LONGEST_INLINE_CODE = 160
+_RULED_LINE = re.compile(r"[─━═=_-]{4,}")
 _LINK = re.compile(r"\[([^]\n]{1,200})]\([^)\s]{1,300}\)")
 _CODE_BLOCK = re.compile(r"```[^\n`]*\n(.*?)```", re.DOTALL)
 _OPTION = re.compile(r"^[#* ]{0,6}(?:Option )?([1-9A-D])[.):]\** (.{4,300})", re.MULTILINE)
@@ -52,7 +53,8 @@ class ParsedReply:
         for before, sentence in pairwise(["", *self.sentences[:4]]):
             phrase = Phrase(sentence)
             shortest = SHORTEST_SUMMARY // 2 if phrase.east_asian else SHORTEST_SUMMARY
-            if len(sentence) >= shortest and not (phrase.starts("introduces") or phrase.starts("announces")):
+            is_long_enough = len(_RULED_LINE.sub("", sentence)) >= shortest
+            if is_long_enough and not (phrase.starts("introduces") or phrase.starts("announces")):
                 both = f"{before} {sentence}"  # "Reverted. It needs its own branch."
                 return _LINK.sub(r"\1", both if before and both in self.prose else sentence)
         return self.sentences[0] if self.sentences else ""

@@ -38,6 +38,8 @@ _WRAPPERS = {
     **dict.fromkeys(("docker compose exec", "docker compose run"), _CONTAINER),
     **dict.fromkeys(("docker-compose exec", "docker-compose run"), _CONTAINER),
     "yarn dlx": _NPX,
+    "asdf exec": Wrapper(),
+    "volta run": Wrapper(names("--node --npm --pnpm --yarn")),
     "env": Wrapper(names("-u --unset -C")),
     "nice": Wrapper(names("-n")),
     "dotenv": Wrapper(names("-e -f")),
@@ -49,6 +51,8 @@ _WRAPPERS = {
 # These take the command after a separator.
 _SEPARATORS = {
     "mise": ("exec", "x", "--"),
+    "fnm": ("exec", "--"),
+    "devbox": ("run", "--"),
     "op": ("run", "--"),
     "doppler": ("run", "--"),
     "dotenvx": ("run", "--"),
