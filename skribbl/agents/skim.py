@@ -27,6 +27,7 @@ FAILURE_SHAPES = (
     r"pass[a-z]*:? +(\d+) ?(?:/|of|out of) ?(?!\1\b)\d",
 )
 NO_FAILURE = r"\b(?:0|no) (?:error|fail|issue)|(?:error|fail)[a-z]*[:=] *0\b"
+PLACE_KEYS = ("cwd", "gitBranch", "slug")  # in every record, and may well have a word such as "error"
 USAGE_KEYS = ("usage", "last_token_usage")
 EXIT_CODE_KEYS = ("exit_code", "exitCode")
 ERROR_FLAGS = ("is_error", "isError")
@@ -52,7 +53,7 @@ class Skim:
         for key, value in fields.items():
             if key == "model" and isinstance(value, str):
                 self.models.add(value)
-            elif isinstance(value, str):
+            elif isinstance(value, str) and key not in PLACE_KEYS:
                 self._texts.append(value)
             elif key in USAGE_KEYS and isinstance(value, dict):
                 total = value.get("total_tokens") or sum(count for count in value.values() if isinstance(count, int))
