@@ -191,7 +191,9 @@ def parse_time(value: object) -> float | None:
             moment = datetime.fromisoformat(value)
         except ValueError:
             return None
-        value = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    elif isinstance(value, int | float) and LAST_TIME < value < LAST_TIME * 1000:
-        value /= 1000
-    return float(value) if isinstance(value, int | float) and 86400 < value < LAST_TIME else None
+        seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    elif isinstance(value, int | float) and 0 < value < LAST_TIME * 1000:
+        seconds = value / 1000 if value > LAST_TIME else float(value)
+    else:
+        return None
+    return seconds if 86400 < seconds < LAST_TIME else None

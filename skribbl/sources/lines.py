@@ -11,6 +11,7 @@ from skribbl.text import digest
 
 MAX_LINE = 32 << 20  # the longest line seen in real sessions has 1.2 MB
 MARK_LENGTH = 512
+NEWLINE = ord("\n")
 BLANKS_ONE_BY_ONE = 16
 
 
@@ -67,15 +68,21 @@ def _mark(file: BufferedReader, offset: int) -> int:
 def _records(file: BufferedReader, cursor: Cursor) -> Iterator[Record]:
     blanks = 0
     while data := file.readline(BLOCK if cursor.skipping else MAX_LINE):
-        if cursor.stamp:
-            check_expansion(cursor.offset + len(data), cursor.stamp.size)
-        ended = data.endswith(b"\n")
+        start, end = cursor.offset, cursor.offset + len(data)
+        if cursor.stamp and end > cursor.stamp.size:
+            check_expansion(end, cursor.stamp.size)
+        ended = data[-1] == NEWLINE
+        if ended and not (cursor.skipping or data.isspace()):  # nearly every line
+            cursor.offset, blanks = end, 0
+            cursor.line += 1
+            yield Record(cursor.line, start, data)
+            continue
         too_long = not ended and len(data) == MAX_LINE
         if not (ended or too_long or cursor.skipping or _is_whole(data)):
             return
-        record = Record(cursor.line + 1, cursor.offset, b"" if too_long else data)
+        record = Record(cursor.line + 1, start, b"" if too_long else data)
         wanted = not cursor.skipping and (too_long or not data.isspace())
-        cursor.offset += len(data)
+        cursor.offset = end
         if ended:
             cursor.line += 1
         cursor.skipping = (cursor.skipping or too_long) and not ended

@@ -67,11 +67,11 @@ class ClaudeCodeParser(Parser):
 
     def parse_spend(self, record: Record) -> Iterable[Event]:
         row = rows.decode_row(record.data)
-        events: Iterable[Event] = self.meter.add_row(row)
-        folder_known = bool(self.place and self.place[1])
-        if not folder_known and (self.subagent or not row.is_sidechain):
-            events = [*self._place(row, ""), *events]
-        return _with_time(list(events), row) if events else ()
+        usages = self.meter.add_row(row)
+        if self.place and self.place[1]:  # the folder is known
+            return _with_time(list(usages), row) if usages else ()
+        about = self._place(row, "") if self.subagent or not row.is_sidechain else ()
+        return _with_time([*about, *usages], row)
 
     def _events(self, row: ClaudeRow, line: int, stream: str) -> Iterable[Event]:
         turns = Turns() if stream else self.turns

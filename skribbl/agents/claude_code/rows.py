@@ -68,11 +68,9 @@ class ApiMessage(Struct, gc=False):
     @property
     def blocks(self) -> list[ContentBlock]:
         parts = [self.content] if isinstance(self.content, str) else self.content or ()
+        if len(parts) == 1 and isinstance(parts[0], ContentBlock):  # nearly every row
+            return [parts[0]]
         return [ContentBlock("text", part) if isinstance(part, str) else part for part in parts]
-
-    @property
-    def has_results(self) -> bool:
-        return any(block.type == "tool_result" for block in self.blocks)
 
 
 class Origin(Struct, gc=False):

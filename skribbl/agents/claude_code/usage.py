@@ -28,7 +28,8 @@ class ClaudeMeter(Struct):
             return self._reply(row, message)
         if row.type == "user" and message:
             self.replies.inputs += 1
-            if not (row.is_meta or message.has_results):
+            is_result = row.tool_use_result is not None or any(block.tool_use_id for block in message.blocks)
+            if not (is_result or row.is_meta):
                 self.turn = row.uuid or ""
         elif row.type == "attachment":
             return self._side_call(row)
