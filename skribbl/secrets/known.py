@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 import msgspec
-from ahocorasick_rs import BytesAhoCorasick, Implementation
 from msgspec import Struct
 
 from skribbl.secrets.scan import MASK_START, Span, as_ascii, find_secrets, merged
 from skribbl.secrets.values import is_distinctive, is_random
 from skribbl.text import digest
+from skribbl.word_search import WordSearch, word_search
 
 T = TypeVar("T")
 
@@ -31,7 +31,7 @@ class KnownSecrets:
     def __init__(self, fingerprints: Iterable[Fingerprint] = ()) -> None:
         self.fingerprints: list[Fingerprint] = []
         self._digests: dict[bytes, dict[int, set[int]]] = {}  # by prefix and length
-        self._search: BytesAhoCorasick | None = None
+        self._search: WordSearch | None = None
         for fingerprint in fingerprints:
             self._add(fingerprint)
 
@@ -78,9 +78,9 @@ class KnownSecrets:
 
     def _find(self, text: str, *, whole_words: bool = True) -> Iterator[Span]:
         if self._search is None:
-            self._search = BytesAhoCorasick(list(self._digests), implementation=Implementation.DFA)
+            self._search = word_search(list(self._digests))
         data = as_ascii(text)
-        for _, start, prefix_end in self._search.find_matches_as_indexes(data, overlapping=True):
+        for _, start, prefix_end in self._search(data):
             for length, digests in self._digests[data[start:prefix_end]].items():
                 span = Span(start, start + length)
                 if digest(text[start : span.end]) in digests and not (whole_words and _is_by_chance(text, span)):

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
-
 from skribbl.secrets.rules import CONTEXT_RULES, KEY_RULES, Rule
 from skribbl.secrets.values import is_random
+from skribbl.word_search import WordSearch, word_search
 
 MASK_START = "[redacted"
 JUDGED_LENGTH = 200  # rules read this much of a value, and the rest of a longer one is masked with it
@@ -26,7 +25,7 @@ def find_secrets(text: str) -> list[Span]:
     """They may overlap."""
     spans = []
     covered = Span(0, 0)
-    for index, start, end in _trigger_search().find_matches_as_indexes(as_ascii(text).lower(), overlapping=True):
+    for index, start, end in _trigger_search()(as_ascii(text).lower()):
         if covered.start <= start < covered.end:
             continue
         span = _apply(_TRIGGERS[index][1], text, start, end)
@@ -69,5 +68,5 @@ def _is_masked(value: str) -> bool:
 
 
 @cache
-def _trigger_search() -> BytesAhoCorasick:
-    return BytesAhoCorasick([trigger.encode() for trigger, _ in _TRIGGERS], implementation=Implementation.DFA)
+def _trigger_search() -> WordSearch:
+    return word_search([trigger.encode() for trigger, _ in _TRIGGERS])

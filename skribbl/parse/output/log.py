@@ -6,7 +6,8 @@ from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 
 import msgspec
-from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+from skribbl.word_search import WordSearch, word_search
 
 LINE_LIMIT = 500  # no pattern sees more of a line, which bounds the work that a line can cause
 HEAD, TAIL = 24_000, 40_000
@@ -48,12 +49,12 @@ class PatternTable(Generic[AnyPattern]):
         self.cues = [(cue, entry) for entry in entries for cue in entry.cue.split("|")]
 
     def cues_in(self, text: str) -> list[tuple[str, AnyPattern]]:
-        found = self._search.find_matches_as_indexes(text.encode("utf-8", "replace"), overlapping=True)
+        found = self._search(text.encode("utf-8", "replace"))
         return [self.cues[index] for index in sorted({index for index, _, _ in found})]
 
     @cached_property
-    def _search(self) -> BytesAhoCorasick:
-        return BytesAhoCorasick([cue.encode() for cue, _ in self.cues], implementation=Implementation.DFA)
+    def _search(self) -> WordSearch:
+        return word_search([cue.encode() for cue, _ in self.cues])
 
 
 class Log:
