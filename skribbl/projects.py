@@ -7,6 +7,7 @@ import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
+_PRIVATE = re.compile(r"^/private(?=/(?:tmp|var)(?:/|$))")  # on macOS, /tmp and /var are links into /private
 _INNER_WORKTREE = re.compile(r"[/\\](?:\.claude[/\\]|\.)worktrees[/\\].*")
 
 
@@ -54,8 +55,21 @@ def folder_key(folder: str | Path) -> str:
     if sys.platform == "win32":
         name = name.removeprefix("\\\\?\\").replace("\\", "/").lower()
     elif sys.platform == "darwin":
-        name = re.sub(r"^/private(?=/(?:tmp|var)(?:/|$))", "", name).lower()
+        name = _PRIVATE.sub("", name).lower()
     return name.rstrip("/") or name
+
+
+def same_folder(name: str | None, folder: Path) -> bool:
+    return name is not None and folder_key(name) == folder_key(folder)
+
+
+def spellings(folder: Path) -> list[Path]:
+    """The names that an agent may have for this folder. Many name their own folders by a hash or a slug of one."""
+    names = [str(folder)]
+    if sys.platform == "darwin":
+        names.append(_PRIVATE.sub("", str(folder)))
+    variants = [unicodedata.normalize(form, name) for name in names for form in ("NFC", "NFD")]
+    return [Path(name) for name in dict.fromkeys([*names, *variants])]
 
 
 def _pointed_to(file: Path) -> Path | None:

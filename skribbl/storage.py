@@ -1,6 +1,7 @@
 """Where skribbl keeps its own files, and how any file is written safely."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -10,8 +11,10 @@ from zlib import crc32
 import platformdirs
 
 from skribbl.errors import SkribblError, naming_errors
+from skribbl.projects import folder_key
 
 LOCK_SECONDS = 5
+REPLACE_PAUSES = (0.01, 0.05, 0.2, 0.5)  # seconds
 
 
 def config_dir() -> Path:
@@ -60,10 +63,21 @@ def write_atomic(
                 os.fsync(file.fileno())
         if finish:
             finish(draft)
-        draft.replace(path)
+        _replace(draft, path)
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while any program has the file open, as a reader or a virus scanner does for a moment."""
+    if sys.platform == "win32":
+        for pause in REPLACE_PAUSES:
+            with suppress(PermissionError):
+                draft.replace(path)
+                return
+            time.sleep(pause)
+    draft.replace(path)
 
 
 def remove_drafts(path: Path) -> None:
@@ -111,7 +125,7 @@ def locked(folder: Path, lock_file: Path | None = None) -> Iterator[None]:
     """
     import filelock  # slow to import, and most commands take no lock
 
-    lock_file = lock_file or cache_dir() / "locks" / f"{crc32(os.fsencode(folder)):08x}"
+    lock_file = lock_file or cache_dir() / "locks" / f"{crc32(os.fsencode(folder_key(folder))):08x}"
     with ExitStack() as stack:
         with suppress(OSError, NotImplementedError):
             make_private_dir(lock_file.parent)

@@ -181,7 +181,8 @@ class Atif(Agent):
             yield from list_file(self.name, path, header_text(str(path), "session_id") or path.parent.parent.name)
 
     def recognises(self, sample: Sample) -> bool:
-        return text_in(sample.document, "schema_version").startswith("ATIF")
+        version = text_in(sample.document, "schema_version")
+        return version.startswith("ATIF") and not re.match(r"ATIF-v?[2-9]", version)
 
     def parser(self, transcript: Transcript) -> AtifParser:
         return AtifParser()

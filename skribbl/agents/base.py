@@ -123,6 +123,10 @@ class Agent(ABC):
     def roots(self) -> list[Path]:
         """The folders that hold this agent's sessions, honouring its environment variables."""
 
+    def chosen_roots(self, project: Path) -> list[Path]:
+        """Further roots that the agent's settings name, for sessions that are started in this folder."""
+        return []
+
     @abstractmethod
     def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
         """The sessions under a root: all, or those started in `folder`. Runs every few seconds, so it must be cheap."""
@@ -178,6 +182,8 @@ def expanded(name: str) -> Path:
 
 def list_file(agent: str, path: Path, session_id: str) -> Iterator[Listing]:
     """The listing of a file, unless it vanished a moment ago."""
+    if path.name.startswith("._"):  # where macOS keeps a file's attributes on a foreign disk
+        return
     try:
         yield Listing(Transcript(agent, str(path)), session_id, path.stat().st_mtime)
     except OSError:

@@ -14,6 +14,7 @@ from skribbl.agents.common.discovery import header_text, kept_once_found, store_
 from skribbl.agents.common.fields import Given, counts_in, integer_in, object_in, objects_in, text_in
 from skribbl.agents.common.recent import remember
 from skribbl.agents.common.rows import RowParser, said
+from skribbl.projects import same_folder
 from skribbl.sources.sample import Sample
 
 COUNTERS = ("inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens")
@@ -236,10 +237,9 @@ class Copilot(Agent):
 
     def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
         """The sessions of all projects lie side by side, so this works on plain strings, which are faster."""
-        wanted = str(folder)
         for entry in list(os.scandir(store_in(root, "session-state"))):
             location = entry.path if entry.name.endswith(".jsonl") else f"{entry.path}{os.sep}events.jsonl"
-            if folder is None or _folder_of(entry.path, location) == wanted:
+            if folder is None or same_folder(_folder_of(entry.path, location), folder):
                 yield from list_file(self.name, Path(location), entry.name.removesuffix(".jsonl"))
 
     def recognises(self, sample: Sample) -> bool:

@@ -19,6 +19,7 @@ from skribbl.agents.common.limits import first_not_passed, whole_window
 from skribbl.agents.common.rows import RowParser, said
 from skribbl.agents.common.settings import as_share, first_setting, project_then_user, read_commented_json
 from skribbl.packed import PackedTable
+from skribbl.projects import same_folder
 from skribbl.sources.documents import ReloadingSource, read_document
 from skribbl.sources.lines import LineSource
 from skribbl.sources.repair import parse_object
@@ -172,9 +173,9 @@ class Gemini(base.Agent):
 
     def discover(self, root: Path, folder: Path | None) -> Iterator[base.Listing]:
         projects = store_in(root, "tmp")
-        wanted, hashed = str(folder), project_hash(str(folder))
+        hashed = project_hash(str(folder))
         for project in list(os.scandir(projects)):
-            if folder is None or project.name == hashed or _folder_of(project.path) == wanted:
+            if folder is None or project.name == hashed or same_folder(_folder_of(project.path), folder):
                 paths = set(Path(project).glob("chats/session-*.json*"))
                 for path in paths:
                     # Resuming a document converts it, and leaves it in place.

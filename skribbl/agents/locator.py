@@ -1,7 +1,9 @@
 """Finding sessions: of a folder, of the whole machine, or the one that a person named."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from skribbl.agents.base import Agent, Listing, Transcript, expanded
@@ -9,8 +11,10 @@ from skribbl.agents.reader import MALFORMED
 from skribbl.agents.registry import AGENT_NAMES, agent_named
 from skribbl.config import Config
 from skribbl.errors import EmptyTranscriptError, SkribblError, naming_errors, reason
-from skribbl.projects import worktrees
+from skribbl.projects import spellings, worktrees
 from skribbl.sources.sample import Sample
+
+_ATIF_VERSION = re.compile(rb'"(ATIF-v?[\d.]{1,9})"')
 
 
 class SessionLocator:
@@ -23,13 +27,16 @@ class SessionLocator:
         """The items are copied first, since another thread may be searching."""
         return tuple(f"{root}: {why}" for root, why in list(self.troubles.items()))
 
-    def roots(self) -> list[tuple[Agent, Path]]:
-        """Everywhere that is searched, whether it exists or not."""
-        return [
-            (agent, root)
-            for agent in map(agent_named, self.agent_names)
-            for root in dict.fromkeys([*agent.roots(), *map(expanded, self._config.roots.get(agent.name, ()))])
-        ]
+    def roots(self, folder: Path | None = None) -> list[tuple[Agent, Path]]:
+        """Everywhere that is searched, whether it exists or not, with what this or the current project adds."""
+        with suppress(OSError):  # the current folder may be gone
+            folder = folder or Path.cwd()
+        found = []
+        for agent in map(agent_named, self.agent_names):
+            added = map(expanded, self._config.roots.get(agent.name, ()))
+            chosen = agent.chosen_roots(folder) if folder else []
+            found += [(agent, root) for root in dict.fromkeys([*agent.roots(), *chosen, *added])]
+        return found
 
     def everywhere(self) -> list[Listing]:
         """Every session, newest first."""
@@ -37,8 +44,8 @@ class SessionLocator:
 
     def near(self, folder: Path) -> list[Listing]:
         """The sessions of this folder, newest first; with none, those of the closest folder above that has any."""
-        for spellings in project_folders(folder):
-            if found := self._search(spellings):
+        for names in project_folders(folder):
+            if found := self._search([spelling for name in names for spelling in spellings(name)]):
                 return found
         return []
 
@@ -73,7 +80,7 @@ class SessionLocator:
 
     def _search(self, folders: Sequence[Path | None]) -> list[Listing]:
         found: dict[tuple[str, str], Listing] = {}
-        for agent, root in self.roots():
+        for agent, root in self.roots(folders[0]):
             for folder in folders:
                 for listing in self._discover(agent, root, folder):
                     found.setdefault((listing.transcript.location, listing.transcript.key), listing)
@@ -119,6 +126,8 @@ def recognise(path: Path, key: str = "") -> Transcript:
     if agent is None:
         if sample.start.startswith(b"{") and not sample.rows and not sample.document:
             raise EmptyTranscriptError(f"{path}: holds no complete JSON record")
+        if version := _ATIF_VERSION.search(sample.start):
+            raise SkribblError(f"{path}: is {version[1].decode()}; skribbl reads only ATIF 1, as one JSON document")
         raise SkribblError(f"{path}: not a transcript of any agent that skribbl knows")
     return Transcript(agent.name, str(path.absolute()), _choose_key(path, agent.keys(path), key))
 

@@ -11,6 +11,7 @@ from skribbl.agents.base import (
     Agent,
     Limit,
     Listing,
+    Part,
     Transcript,
     WindowFacts,
     Wording,
@@ -35,7 +36,15 @@ from skribbl.agents.common.fields import (
 from skribbl.agents.common.limits import first_not_passed, whole_window
 from skribbl.agents.common.recent import remember
 from skribbl.agents.common.rows import RowParser, said
-from skribbl.agents.common.settings import first_setting, project_then_user, read_commented_json, read_json
+from skribbl.agents.common.settings import (
+    first_setting,
+    folders_named,
+    project_then_user,
+    read_commented_json,
+    read_json,
+)
+from skribbl.projects import same_folder
+from skribbl.sources.lines import LineSource
 from skribbl.sources.sample import Sample
 from skribbl.text import digest
 
@@ -174,16 +183,22 @@ class Pi(Agent):
     start_command = ("pi", "--", PROMPT)
 
     def roots(self) -> list[Path]:
-        usual = home_folder("PI_CODING_AGENT_DIR", ".pi/agent")
         named = os.environ.get("PI_CODING_AGENT_SESSION_DIR")
-        return [usual, expanded(named)] if named else [usual]
+        return [_home(), expanded(named)] if named else [_home()]
+
+    def chosen_roots(self, project: Path) -> list[Path]:
+        return folders_named(_settings(str(project)), project, "sessionDir")
 
     def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
         """A folder that is named for sessions holds those of all projects, with no folders between."""
         sessions = store_in(root, "sessions")
-        for project in [sessions, *(sessions.glob("*") if folder is None else [sessions / project_name(folder)])]:
+        if folder:
+            projects = [sessions / project_name(folder)]
+        else:
+            projects = [inner for inner in sessions.glob("*") if not _is_beside_parent(inner)]
+        for project in [sessions, *projects]:
             for path in project.glob("*.jsonl"):
-                if folder is None or header_text(str(path), "cwd") == str(folder):
+                if folder is None or same_folder(header_text(str(path), "cwd"), folder):
                     yield from list_file(self.name, path, path.stem.split("_", 1)[-1])
 
     def recognises(self, sample: Sample) -> bool:
@@ -192,21 +207,41 @@ class Pi(Agent):
     def parser(self, transcript: Transcript) -> PiParser:
         return PiParser(location=transcript.location)
 
+    def parts(self, transcript: Transcript) -> list[Part]:
+        """Extensions keep the sessions of subagents at any depth in a folder that is named like the parent's file."""
+        parts, folder = super().parts(transcript), transcript.path.with_suffix("")
+        for path in sorted(folder.rglob("*.jsonl")):
+            if header_text(str(path), "cwd"):
+                name = path.relative_to(folder).with_suffix("").as_posix()
+                parts.append(Part(f"{name}.jsonl", LineSource(path), PiParser(location=transcript.location), name))
+        return parts
+
     def limit(self, facts: WindowFacts) -> Limit | None:
         """The window is not recorded, and pi's own list of models may differ from the price library's."""
-        home = home_folder("PI_CODING_AGENT_DIR", ".pi/agent")
-        configured = _configured_window(read_commented_json(home / "models.json"), facts.model)
+        configured = _configured_window(read_commented_json(_home() / "models.json"), facts.model)
         window = configured or facts.listed_window
         if not window:
             return None
         whole = whole_window(window, guessed=not configured)
-        files = project_then_user(facts.folder, ".pi/settings.json", home / "settings.json")
-        layers = [read_json(path) for path in files]
+        layers = _settings(facts.folder)
         tokens = window - _reserve(layers, facts.model)
         if tokens < 1 or first_setting(layers, "compaction", "enabled") is False:
             return first_not_passed(facts.peak, whole)
         expected = Limit(tokens, f"{whole.origin} less the client's reserve", whole.guessed)
         return first_not_passed(facts.peak, expected, whole)
+
+
+def _home() -> Path:
+    return home_folder("PI_CODING_AGENT_DIR", ".pi/agent")
+
+
+def _settings(project: str) -> list[Given]:
+    return [read_json(path) for path in project_then_user(project, ".pi/settings.json", _home() / "settings.json")]
+
+
+def _is_beside_parent(folder: Path) -> bool:
+    """Whether this folder holds the subagents of a session, and not the sessions of a project."""
+    return Path(f"{folder}.jsonl").exists()
 
 
 def _configured_window(models: Given, model: str) -> int | None:

@@ -14,8 +14,15 @@ from skribbl.agents.common.gemini_results import function_result
 from skribbl.agents.common.limits import first_not_passed, whole_window
 from skribbl.agents.common.recent import PROMPTS_KEPT, remember
 from skribbl.agents.common.rows import RowParser, said
-from skribbl.agents.common.settings import as_share, first_setting, project_then_user, read_commented_json
+from skribbl.agents.common.settings import (
+    as_share,
+    first_setting,
+    folders_named,
+    project_then_user,
+    read_commented_json,
+)
 from skribbl.events import About, Compaction, Event, Fill, Inherited, Injected, Prompt, Rewind, Summary, TurnEnd, Usage
+from skribbl.projects import same_folder
 from skribbl.sources.lines import LineSource
 from skribbl.sources.sample import Sample
 
@@ -141,11 +148,14 @@ class Qwen(base.Agent):
         named = os.environ.get("QWEN_RUNTIME_DIR")
         return [base.expanded(named), usual] if named else [usual]
 
+    def chosen_roots(self, project: Path) -> list[Path]:
+        return folders_named(_settings(str(project)), project, "advanced", "runtimeOutputDir")
+
     def discover(self, root: Path, folder: Path | None) -> Iterator[base.Listing]:
         projects = store_in(root, "projects")
         for path in projects.glob(f"{project_name(folder) if folder else '*'}/chats/*.jsonl"):
-            # `a.b` and `a-b` share a name.
-            if folder is None or header_text(str(path), "cwd") in (str(folder), "", None):
+            began_in = header_text(str(path), "cwd") if folder else None  # `a.b` and `a-b` share a name
+            if not (folder and began_in) or same_folder(began_in, folder):
                 yield from base.list_file(self.name, path, path.stem)
 
     def recognises(self, sample: Sample) -> bool:
@@ -164,11 +174,14 @@ class Qwen(base.Agent):
     def limit(self, facts: base.WindowFacts) -> base.Limit | None:
         if facts.window is None or facts.window < 1:
             return None
-        user_file = base.home_folder("QWEN_HOME", ".qwen") / "settings.json"
-        files = project_then_user(facts.folder, ".qwen/settings.json", user_file)
-        chosen = as_share(first_setting(map(read_commented_json, files), "context", "autoCompactThreshold"))
+        chosen = as_share(first_setting(_settings(facts.folder), "context", "autoCompactThreshold"))
         points = [_compaction_point(facts.window, share) for share in (chosen, COMPACTION_SHARE) if share]
         return first_not_passed(facts.peak, *points, whole_window(facts.window))
+
+
+def _settings(project: str) -> list[Given]:
+    user_file = base.home_folder("QWEN_HOME", ".qwen") / "settings.json"
+    return [read_commented_json(path) for path in project_then_user(project, ".qwen/settings.json", user_file)]
 
 
 def _compaction_point(window: int, share: float) -> base.Limit:

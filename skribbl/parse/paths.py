@@ -2,12 +2,16 @@
 
 import posixpath
 import re
+import unicodedata
 from functools import lru_cache
 
 from msgspec import Struct
 
 MAX_PATH = 1000
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/|[~$%]")
+_PRIVATE = re.compile(r"^/private(?=/(?:tmp|var)\b)")
+_GIT_BASH_DRIVE = re.compile(r"^/([A-Za-z])(?=/)")
+_IGNORES_CASE = re.compile(r"[a-z]:|/users/", re.IGNORECASE)
 _TEMPORARY = re.compile(r"^/(?:tmp|private|var/folders|var/tmp)/|/Temp/")
 _SCRATCH = re.compile(rf"{_TEMPORARY.pattern}|^(?:/dev/|[$%])|(?:^|/)\.\w+/(?:plans|projects|tmp|memory)/")
 _PROSE = re.compile(r"(?:\.(?:md|mdx|rst|txt|adoc)|(?:^|/)(?:LICENSE|CHANGELOG|README|\.gitignore))$", re.IGNORECASE)
@@ -43,9 +47,19 @@ class Place(Struct, frozen=True):
 @lru_cache(maxsize=256)  # a session works on the same few files
 def _relative(path: str, current: str, project: str) -> str:
     whole, root = _absolute(path, current), _slashed(project).rstrip("/")
-    if whole == root:
-        return "."
-    return whole.removeprefix(f"{root}/") if root else whole
+    if not root:
+        return whole
+    names, root_names = _comparable(whole), _comparable(root)
+    if names[: len(root_names)] != root_names:
+        return whole
+    depth = len(names) - len(root_names)
+    return "/".join(whole.split("/")[-depth:]) if depth else "."
+
+
+def _comparable(path: str) -> list[str]:
+    """The parts of a path, without the differences that macOS and Windows ignore."""
+    path = _GIT_BASH_DRIVE.sub(r"\1:", _PRIVATE.sub("", unicodedata.normalize("NFC", path)))
+    return (path.lower() if _IGNORES_CASE.match(path) else path).split("/")
 
 
 def _absolute(path: str, current: str) -> str:

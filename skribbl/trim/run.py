@@ -3,6 +3,7 @@
 import os
 import queue
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -21,8 +22,12 @@ FORWARDED = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "
 
 def run_trimmed(argv: Sequence[str]) -> int:
     """Returns the command's exit code, or exits by the signal that ended it."""
+    # Windows finds a script such as npm.cmd only by its full name.
+    script = shutil.which(argv[0]) if sys.platform == "win32" else None
     try:
-        child = subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0)
+        child = subprocess.Popen(
+            [script or argv[0], *argv[1:]], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0
+        )
     except OSError as error:
         missing = isinstance(error, FileNotFoundError)
         print(f"skribbl trim: {argv[0]}: {'command not found' if missing else error.strerror}", file=sys.stderr)

@@ -1,10 +1,11 @@
 import pytest
 
 from skribbl import events
+from skribbl.errors import SkribblError
 from tests.agents.steps import SESSION_ID, Prompt, Run, Say
 from tests.agents.telling import FOLDER, discovered, outcomes, spent, told
 from tests.agents.writers import atif
-from tests.agents.writers.files import write_document
+from tests.agents.writers.files import write_document, write_lines
 
 
 @pytest.fixture
@@ -71,3 +72,10 @@ def test_a_reference_cannot_leave_the_folder(saved):
 def test_runs_are_listed_from_a_configured_root(home):
     atif.write([Prompt("Fix it")], home, FOLDER)
     assert (discovered("atif"), discovered("atif", roots=[str(home / "trials")])) == ([], [SESSION_ID])
+
+
+@pytest.mark.parametrize("steps", [0, 2])
+def test_a_later_version_is_refused_by_name(tmp_path, steps):
+    path = write_lines(tmp_path / "trajectory.ndjson", [{"schema_version": "ATIF-v2.0"}, *[{"step_id": 1}] * steps])
+    with pytest.raises(SkribblError, match=r"is ATIF-v2\.0; skribbl reads only ATIF 1"):
+        told(path)

@@ -1,8 +1,12 @@
+import pytest
+
 from skribbl import events
+from skribbl.agents.locator import SessionLocator
+from skribbl.config import Config
 from tests.agents.steps import SESSION_ID, Prompt, Run, Say, iso
 from tests.agents.telling import FOLDER, discovered, outcomes, spent, told
 from tests.agents.writers import pi
-from tests.agents.writers.files import write_lines
+from tests.agents.writers.files import write_document, write_lines
 
 STEPS = [Prompt("Fix it"), Say("Done."), Prompt("Break it"), Say("Broken."), Prompt("Tidy it"), Say("Tidy.")]
 
@@ -59,3 +63,23 @@ def test_a_named_folder_holds_the_sessions_of_all_projects(tmp_path, monkeypatch
     write_lines(tmp_path / "today_other.jsonl", pi.rows(STEPS, "/projects/other"))
     (tmp_path / "today_damaged.jsonl").write_bytes(b'{"cwd": "\xff')
     assert discovered("pi", FOLDER) == [SESSION_ID]
+
+
+@pytest.mark.parametrize(
+    ("settings", "named", "store"),
+    [(".pi/agent/settings.json", "~/kept", "kept"), ("shop/.pi/settings.json", "logs", "shop/logs")],
+)
+def test_the_settings_name_a_folder_whose_sessions_have_their_subagents_below(
+    home, monkeypatch, settings, named, store
+):
+    shop = home.resolve() / "shop"
+    shop.mkdir()
+    monkeypatch.chdir(shop)
+    write_document(home / settings, {"sessionDir": named})
+    parent = write_lines(home / store / "day_one.jsonl", pi.rows(STEPS[:2], shop))
+    write_lines(home / store / "day_one/scout.jsonl", pi.rows(STEPS[:4], shop))
+    write_lines(home / store / "day_one/job/run-0/session.jsonl", pi.rows(STEPS, shop))
+    write_lines(home / store / "day_one/job/progress.jsonl", [{"type": "tick"}])
+    locator = SessionLocator(Config())
+    assert [found.id for found in locator.near(shop)] == [found.id for found in locator.everywhere()] == ["one"]
+    assert {usage.stream for usage in told(parent, events.Usage)} == {"main", "scout", "job/run-0/session"}

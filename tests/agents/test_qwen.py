@@ -4,11 +4,13 @@ import pytest
 
 from skribbl import events
 from skribbl.agents.base import WindowFacts
+from skribbl.agents.locator import SessionLocator
 from skribbl.agents.qwen import AGENT
+from skribbl.config import Config
 from tests.agents.steps import SESSION_ID, Prompt, Run, Say, Tokens
 from tests.agents.telling import FOLDER, discovered, outcomes, spent, told
 from tests.agents.writers import qwen
-from tests.agents.writers.files import write_lines
+from tests.agents.writers.files import write_document, write_lines
 
 STEPS = [Prompt("Fix it"), Say("Done."), Prompt("Break it"), Say("Broken.")]
 
@@ -74,3 +76,10 @@ def test_folders_that_share_a_name_are_told_apart(home, monkeypatch):
 @pytest.mark.parametrize(("window", "limit"), [(1_000_000, 850_000), (128_000, 95_000), (20_000, 17_000)])
 def test_the_limit_leaves_room_for_the_summary(window, limit):
     assert AGENT.limit(WindowFacts("qwen3", "", window, None, 0)).tokens == limit
+
+
+def test_the_settings_name_a_folder_for_sessions(home):
+    qwen.write(STEPS, home / "elsewhere", FOLDER)
+    write_document(home / ".qwen/settings.json", {"advanced": {"runtimeOutputDir": "~/elsewhere/.qwen"}})
+    locator = SessionLocator(Config())
+    assert [found.id for found in (*locator.near(FOLDER), *locator.everywhere())] == [SESSION_ID] * 2

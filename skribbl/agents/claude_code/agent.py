@@ -25,6 +25,7 @@ from skribbl.agents.claude_code.parser import ClaudeCodeParser
 from skribbl.agents.claude_code.settings import compaction_point, config_folder
 from skribbl.agents.common.discovery import store_in
 from skribbl.errors import SkribblError
+from skribbl.projects import same_folder
 from skribbl.sources.base import Cursor
 from skribbl.sources.lines import LineSource
 from skribbl.sources.sample import Sample
@@ -114,7 +115,7 @@ def _belongs_to(path: Path, folder: Path) -> bool:
     A session that began elsewhere, in a folder whose own sessions are not kept here, was moved here on purpose.
     """
     began_in = files.first_value(path, "cwd")
-    return not began_in or began_in == str(folder) or path.parent.name not in _project_names(began_in)
+    return not began_in or same_folder(began_in, folder) or path.parent.name not in _project_names(began_in)
 
 
 AGENT = ClaudeCode()

@@ -21,6 +21,7 @@ from skribbl.agents.common.fields import whole_number
 from skribbl.agents.common.limits import first_not_passed, whole_window
 from skribbl.agents.common.settings import read_toml
 from skribbl.events import MAIN
+from skribbl.projects import folder_key
 from skribbl.sources.lines import LineSource
 from skribbl.sources.sample import Sample
 from skribbl.text import short_tokens
@@ -42,12 +43,14 @@ class Codex(Agent):
         return [home_folder("CODEX_HOME", ".codex")]
 
     def discover(self, root: Path, folder: Path | None) -> Iterator[Listing]:
-        store, wanted = self._catalogue.under(root), str(folder)
+        store, wanted = self._catalogue.under(root), folder and folder_key(folder)
         for thread, files in store.threads.items():
             header = store.header(files[-1])
-            stands_alone = header.parent not in store.threads  # the spend of an orphaned subagent must count somewhere
-            began_here = header.folder == wanted and not header.subagent
-            if began_here if folder else stands_alone:
+            if folder:
+                listed = folder_key(header.folder) == wanted and not header.subagent
+            else:
+                listed = header.parent not in store.threads  # the spend of an orphaned subagent must count somewhere
+            if listed:
                 yield from list_file(self.name, files[-1].path, thread)
 
     def recognises(self, sample: Sample) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from skribbl import config
+from skribbl.agents.base import expanded
 from skribbl.agents.common.fields import Given, object_in
 from skribbl.errors import SkribblError
 from skribbl.sources.repair import parse_object
@@ -22,10 +23,12 @@ def read_json(path: Path) -> dict[str, Any]:
 
 def read_commented_json(path: Path) -> dict[str, Any]:
     """For the clients that allow comments. The others reject such a file, so its settings do not apply."""
-    import jsonc  # type: ignore[import-untyped]
-
     try:
-        settings = jsonc.loads(path.read_text("utf-8-sig")) if path.is_file() else None
+        if not path.is_file():
+            return {}
+        import jsonc  # type: ignore[import-untyped]
+
+        settings = jsonc.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError, RecursionError):
         return {}
     return settings if isinstance(settings, dict) else {}
@@ -50,6 +53,12 @@ def first_setting(layers: Iterable[Given], *path: str) -> object:
         if value is not None:
             return value
     return None
+
+
+def folders_named(layers: Iterable[Given], project: Path, *path: str) -> list[Path]:
+    """The folder that each layer names at these nested keys. A relative one is within the project."""
+    names = (first_setting([layer], *path) for layer in layers)
+    return [project / expanded(name) for name in names if name and isinstance(name, str) and "\0" not in name]
 
 
 def as_share(value: object) -> float | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from skribbl.agents.common.fields import Given
 from skribbl.agents.opencode.records import StoredMessage, groups, heading
 from skribbl.errors import SkribblError
+from skribbl.projects import folder_key
 from skribbl.sources.database import Page, table_names
 from skribbl.sources.repair import parse_object
 
@@ -39,12 +40,13 @@ def schemas(connection: Connection) -> list[Schema]:
 def sessions(connection: Connection, directory: str | None = None) -> list[SessionEntry]:
     """Newest first. A session's own time lags behind that of its messages."""
     found: dict[str, SessionEntry] = {}
+    connection.create_function("folder_key", 1, folder_key, deterministic=True)
     for schema in schemas(connection):
         query = f"""
             SELECT id, parent_id, max(time_updated, ifnull((
                 SELECT time_updated FROM {schema.messages} WHERE session_id = s.id ORDER BY time_created DESC LIMIT 1
             ), 0)) / 1000.0
-            FROM {schema.sessions} AS s WHERE :directory IS NULL OR directory = :directory
+            FROM {schema.sessions} AS s WHERE :directory IS NULL OR folder_key(directory) = folder_key(:directory)
         """
         for row in connection.execute(query, {"directory": directory}):
             found.setdefault(row[0], SessionEntry(*row))

@@ -85,8 +85,8 @@ class Codex(Auditor):
     def ask(self, prompt: str, schema: Schema, deadline: Deadline) -> Reply:
         with TemporaryDirectory(prefix="skribbl-audit-") as folder:
             schema_file, instructions = Path(folder, "schema.json"), Path(folder, "instructions.md")
-            schema_file.write_text(json.dumps(schema))
-            instructions.write_text(SYSTEM_PROMPT)
+            schema_file.write_text(json.dumps(schema), "utf-8")
+            instructions.write_text(SYSTEM_PROMPT, "utf-8")
             features = self._features_off(deadline)
             settings = [
                 *SETTINGS,

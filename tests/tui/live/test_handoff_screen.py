@@ -31,7 +31,7 @@ async def test_h_writes_the_note_and_undo_takes_back_every_version(note):
 
 
 async def test_each_text_is_copied_with_one_key(monkeypatch):
-    monkeypatch.setattr("skribbl.clipboard.TOOLS", ())
+    monkeypatch.setattr("skribbl.tui.background.copy_with_tool", lambda text: False)
     async with pane(looping()) as pilot:
         await pilot.press("h")
         for key, words in {"1": "Read NOTES.md", "2": "/compact ", "3": "Reasons"}.items():
