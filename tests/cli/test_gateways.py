@@ -76,6 +76,13 @@ def test_equal_replies_with_a_short_id_are_told_apart_by_their_turns():
     assert totals() == (4, 400, 40)
 
 
+def test_calls_that_share_an_id_are_all_seen():
+    story = Story().user("Go")
+    for prompt in (100, 200):
+        result(reply(story, "relay", usage(prompt), call("call_0")), "call_0")
+    assert len(told(story.save(), ToolCall)) == 2
+
+
 def test_codex_replies_that_share_a_response_id(home):
     records = [{"turn_id": "t", "response_id": "r", "usage": codex.tokens(size)} for size in (100, 200, 200)]
     codex.rollout(home, codex.meta(), *(codex.row("token_usage_record", record) for record in records))

@@ -113,7 +113,7 @@ class ClaudeCodeParser(Parser):
         if text := block.text or block.thinking:
             if not reply_id or self._is_new(reply_id + text):
                 yield Reply(text, thinking=not block.text)
-        elif block.type == "tool_use" and block.id and block.name and self._is_new(f"call {block.id}"):
+        elif block.type == "tool_use" and block.id and block.name and self._is_new(f"call {reply_id} {block.id}"):
             yield from self.calls.add_call(block.id, block.name, block.input, reply_id)
 
     def _user(self, row: ClaudeRow, message: ApiMessage, turns: Turns, line: int) -> Iterator[Event]:
