@@ -27,9 +27,9 @@ NOTHING_NEW = "nothing new to audit"
 @session_argument
 @click.option("--at", type=click.IntRange(min=1), metavar="LINE", help="Audit up to this line of the transcript.")
 @click.option("--via", type=click.Choice(get_args(Via)), help="Who is asked; by default the session's own agent.")
-@click.option("--yes", is_flag=True, help="Send it without asking first.")
+@click.option("--yes", is_flag=True, help="Send it without asking, this once.")
 @click.option("--print-prompt", is_flag=True, help="Print the prompt, to give to a model yourself.")
-@click.option("--answer", type=click.Path(path_type=Path), metavar="FILE", help="Take in that model's answer.")
+@click.option("--answer", type=click.Path(path_type=Path), metavar="FILE", help="Check and store that model's answer.")
 @agent_option
 def audit(
     session: str | None,

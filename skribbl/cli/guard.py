@@ -29,7 +29,7 @@ from skribbl.text import clean
 def setup(
     agent: str, project: bool, mcp: bool, remove: bool, dry_run: bool, yes: bool, statusline: bool | None
 ) -> None:
-    """Install the guard in an agent's settings.
+    """Install the guard or the MCP server in an agent's settings.
 
     The guard stops error loops, writes NOTES.md in time, and restores your rules after a compaction. Every other
     setting is kept, and the file is backed up first.

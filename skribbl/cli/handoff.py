@@ -33,7 +33,11 @@ SAME_AGENT = ""
 @session_argument
 @click.option("--stdout", is_flag=True, help="Print the note, and write nothing.")
 @click.option(
-    "-o", "--output", type=click.Path(readable=False, path_type=Path), metavar="FILE", help="Write here instead."
+    "-o",
+    "--output",
+    type=click.Path(readable=False, path_type=Path),
+    metavar="FILE",
+    help="Write to this file instead of NOTES.md.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the note's items as JSON, and write nothing.")
 @click.option("--at", type=click.IntRange(min=1), metavar="LINE", help="The note as of this line of the transcript.")

@@ -26,9 +26,10 @@ COSTS = {"pinned": "the work that it corrected", "rule": "the work that it corre
 @click.option("--bare", is_flag=True, help="Print only the lines to paste, without their evidence.")
 @json_option
 def lessons(sessions: tuple[str, ...], agent: str | None, bare: bool, as_json: bool) -> None:
-    """Print what this project's sessions keep having to learn, as lines for CLAUDE.md or AGENTS.md.
+    """Suggest lines for CLAUDE.md or AGENTS.md.
 
-    It reads the sessions of this folder and its git worktrees, or those that you name. It never edits a file.
+    It prints what the sessions of this folder and its git worktrees, or those that you name, keep having to
+    learn again. It never edits a file.
 
     \b
     Examples:

@@ -14,29 +14,22 @@ from skribbl.errors import INTERRUPTED, SkribblError, reason
 from skribbl.text import one_line
 
 DEFAULT = "watch"
-COMMANDS = {  # each one's module, in the order of --help
-    "watch": "screens",
-    "top": "top",
-    "demo": "screens",
-    "handoff": "handoff",
-    "report": "report",
-    "show": "show",
-    "review": "screens",
-    "audit": "audit",
-    "sessions": "sessions",
-    "search": "search",
-    "usage": "usage",
-    "stats": "stats",
-    "lessons": "lessons",
-    "explain": "explain",
-    "doctor": "doctor",
-    "setup": "guard",
-    "mcp": "mcp",
-    "hook": "guard",
-    "statusline": "guard",
-    "trim": "guard",
+GROUPS = {  # the headings of --help, each with its commands and their modules
+    "While an agent works": {"watch": "screens", "top": "top", "handoff": "handoff", "audit": "audit"},
+    "One session": {"review": "screens", "report": "report", "show": "show"},
+    "All your sessions": {
+        "sessions": "sessions",
+        "search": "search",
+        "lessons": "lessons",
+        "usage": "usage",
+        "stats": "stats",
+    },
+    "Inside the agent": {"setup": "guard", "trim": "guard", "statusline": "guard", "hook": "guard", "mcp": "mcp"},
+    "Help": {"demo": "screens", "explain": "explain", "doctor": "doctor"},
 }
+COMMANDS = {name: module for group in GROUPS.values() for name, module in group.items()}
 OWN_OPTIONS = ("-h", "--help", "--version")
+HELP_WIDTH = 100
 
 
 class Commands(click.Group):
@@ -44,8 +37,13 @@ class Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = COMMANDS.get(cmd_name)
-        return getattr(import_module(f"skribbl.cli.{module}"), cmd_name) if module else None
+        return _load(cmd_name) if cmd_name in COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for heading, names in GROUPS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), _load(name).get_short_help_str(HELP_WIDTH)) for name in names])
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args == ["help"]:
@@ -74,6 +72,11 @@ class Commands(click.Group):
         return result
 
 
+def _load(name: str) -> click.Command:
+    command: click.Command = getattr(import_module(f"skribbl.cli.{COMMANDS[name]}"), name)
+    return command
+
+
 def run_command() -> None:
     """Run the command line in a real process, whose output may be closed, full or in any encoding."""
     sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115 - it lasts as long as the process
@@ -97,20 +100,11 @@ def _print_error(error: Exception) -> None:
     click.echo(one_line(f"skribbl: {place}{reason(error)}"), err=True)
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": HELP_WIDTH})
 @click.version_option(skribbl.__version__, prog_name="skribbl", message="%(prog)s %(version)s")
 def cli() -> None:
     """Watch a coding agent's session, flag rot with evidence, and write the handoff.
 
-    With no command, skribbl watches the newest session of this folder. SESSION is a transcript's path,
-    database#id, or an id or its prefix.
-
-    \b
-    Examples:
-      skribbl                     the live pane, beside your agent
-      skribbl top                 which of your agents needs you
-      skribbl demo                watch a made-up session rot
-      skribbl handoff             write NOTES.md for the newest session here
-      skribbl report --json       the same analysis as data
-      skribbl usage --by model    spend over your whole history
+    With no command, skribbl watches the newest session of this folder. To see what that looks like, run
+    `skribbl demo`. Where a command takes a SESSION, give an id or its prefix, a transcript's path, or database#id.
     """

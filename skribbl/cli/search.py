@@ -40,9 +40,9 @@ def search(
     limit: int,
     as_json: bool,
 ) -> None:
-    """Search prompts, replies, commands, edits and output, newest first.
+    """Search prompts, replies, commands, edits and output.
 
-    TEXT is found as typed, in any case. A hit on an error says what became of it.
+    TEXT is found as typed, in any case, and the newest hits come first. A hit on an error says what became of it.
 
     \b
     Examples:

@@ -45,9 +45,18 @@ ORDERS = {  # the choices of --sort, and their names in the list that `skribbl r
 @click.option("--search", "-s", metavar="WORDS", help="Search titles, prompts and changed files, forgiving typos.")
 @click.option("--project", metavar="TEXT", help="Only projects whose path has this text. Implies --all.")
 @agent_option
-@click.option("--verdict", type=click.Choice(["healthy", "look", "handoff"]), multiple=True, help="Only this verdict.")
+@click.option(
+    "--verdict",
+    type=click.Choice(["healthy", "look", "handoff"]),
+    multiple=True,
+    help="Only sessions that have this verdict now. May be repeated.",
+)
 @click.option("--running", is_flag=True, help="Only sessions that are running.")
-@click.option("--sort", type=click.Choice(list(ORDERS)), help="By default the newest or best match first.")
+@click.option(
+    "--sort",
+    type=click.Choice(list(ORDERS)),
+    help="By default the newest or best match comes first. `attention` starts with running sessions.",
+)
 @click.option("--limit", "-n", type=click.IntRange(min=1), metavar="N", help="At most this many.")
 @json_option
 def sessions(
@@ -61,7 +70,11 @@ def sessions(
     limit: int | None,
     as_json: bool,
 ) -> None:
-    """List the sessions of this folder and its git worktrees, or of all.
+    """List the sessions of this project, or of all.
+
+    A project is this folder and its git worktrees. --search forgives one typo in a word of four letters, and two
+    from eight. It sees the first 400 characters of each prompt, and in a long session the first and last 100
+    prompts; `skribbl search` sees everything.
 
     \b
     Examples:

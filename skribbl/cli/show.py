@@ -27,7 +27,12 @@ def _line_range(_context: click.Context, _option: click.Parameter, value: str | 
 @click.command()
 @session_argument
 @agent_option
-@click.option("--lines", callback=_line_range, metavar="FROM[-TO]", help="Only these transcript lines, in full.")
+@click.option(
+    "--lines",
+    callback=_line_range,
+    metavar="FROM[-TO]",
+    help="Only these transcript lines, in full. A call comes with its result.",
+)
 @click.option("--compact", is_flag=True, help="With --lines, keep the compact form.")
 @click.option("--subagent", default=MAIN, metavar="ID", help="This subagent's own story.")
 def show(session: str | None, agent: str | None, lines: tuple[int, int] | None, compact: bool, subagent: str) -> None:

@@ -26,7 +26,9 @@ LEGEND = (
 @click.option("--intervals", is_flag=True, help="Also chart each rate by fill, with its 95% interval.")
 @json_option
 def stats(agent: str | None, intervals: bool, as_json: bool) -> None:
-    """Say whether your own sessions get worse as they fill, and suggest a warning line if the data supports one.
+    """Say whether your sessions get worse as they fill.
+
+    It suggests a warning line if the data supports one, and never changes your config.
 
     \b
     Examples:
