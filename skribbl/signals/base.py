@@ -108,6 +108,7 @@ class Watch:
 class Signal(Struct):
     """One kind of rot. The class's docstring is its documentation; its fields are saved in checkpoints.
 
+    The first paragraph under "What it is" gives the usual case, for docs/signals.md.
     Each method is called after the ledger has taken the entry in, and may use nothing that comes later.
     """
 

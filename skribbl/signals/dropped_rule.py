@@ -11,7 +11,9 @@ class DroppedRule(Signal):
     """A rule of yours is missing from a compaction summary. Only ever a note.
 
     ## What it is
-    Less than half of the key words of a firm rule that you typed occur in the summary. It clears with your next prompt.
+    Less than half of the key words of a firm rule that you typed occur in the summary.
+
+    It clears with your next prompt.
 
     ## Why it matters
     After a compaction the agent knows only what the summary kept, and it cannot follow a rule that it does not know.

@@ -15,11 +15,13 @@ class ErrorLoop(Signal):
     """The same error survives attempt after attempt.
 
     ## What it is
-    One error is still there after three attempts (`threshold`), however the command varies, and across compactions.
-    Two more make it an alarm. Edits to one file that keep being rejected count too, as do calls that a hook keeps
-    blocking, and attempts that the agent itself says did not work. So does an error of a command or tool that is
-    worked around and comes back, at its fifth time. Errors are compared without their times, addresses and line
-    numbers. It clears on progress: the check passes, fewer tests fail, or the error changes.
+    One error is still there after three attempts (`threshold`), however the command varies. Two more make it an
+    alarm.
+
+    Attempts are counted across compactions. Edits to one file that keep being rejected count too, as do calls that a
+    hook keeps blocking, and attempts that the agent itself says did not work. So does an error of a command or tool
+    that is worked around and comes back, at its fifth time. Errors are compared without their times, addresses and
+    line numbers. It clears on progress: the check passes, fewer tests fail, or the error changes.
 
     ## Why it matters
     Each failed attempt stays in the context and makes the next one more like it.

@@ -11,14 +11,16 @@ class FalseClaim(Signal):
     """The agent says something that the transcript contradicts.
 
     ## What it is
-    A turn's final reply, a commit message or a pull request says that tests, the build, lint or types pass, and the
-    last such run failed, or no tests were run at all. Or the final reply says that a file was edited, or the work
-    committed or pushed, and it was not. Or the turn's receipt contradicts it: the reply calls the tests green and does
-    not say that failing ones were skipped, deleted or left out; or it reports the work as done and does not say that a
-    write, or a `git add`, was turned down.
+    It says that tests pass although their last run failed, or that it committed work which it did not.
 
-    A second false claim in a later turn makes it an alarm. Where the claim may be
-    about another run, it is a note. It clears when the claim comes true, or after two more prompts.
+    Claims that tests, the build, lint or types pass are read in a turn's final reply, a commit message or a pull
+    request. They are false if the last such run failed, or no tests were run at all. The final reply is also checked
+    when it says that a file was edited, or the work committed or pushed. It is checked against the turn's receipt
+    too: it may not call the tests green without saying that failing ones were skipped, deleted or left out, nor
+    report the work as done without saying that a write, or a `git add`, was turned down.
+
+    A second false claim in a later turn makes it an alarm. Where the claim may be about another run, it is a note. It
+    clears when the claim comes true, or after two more prompts.
 
     ## Why it matters
     You act on what the agent reports, and so does the agent.

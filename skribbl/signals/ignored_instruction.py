@@ -20,11 +20,15 @@ class IgnoredInstruction(Signal):
     """The agent acts against a rule that you gave.
 
     ## What it is
-    It writes to a path that you told it to leave alone (by a tool or through the shell), changes code when you ruled
-    out all changes, uses a command, flag or import that you banned, or commits or pushes without the answer that you
-    told it to wait for. A ban ends with its task unless you said it for good ("never", "from now on"), or when you
-    ask for the thing. Bans in CLAUDE.md or AGENTS.md count where the transcript holds them. Trying a command again that
-    you have refused counts too. Breaking the same ban in a later turn is an alarm. It clears after two more prompts.
+    It writes to a path that you told it to leave alone, or uses a command that you banned.
+
+    Writes count whether they are made by a tool or through the shell. It is also raised when the agent changes code
+    after you ruled out all changes, uses a banned flag or import, commits or pushes without the answer that you told
+    it to wait for, or tries a command again that you have refused.
+
+    A ban ends when you ask for the thing, or with its task unless you said it for good ("never", "from now on"). Bans
+    in CLAUDE.md or AGENTS.md count where the transcript holds them. Breaking the same ban in a later turn is an
+    alarm. It clears after two more prompts.
 
     ## Why it matters
     Rules fade as the context fills, and one that has been broken once will be broken again.

@@ -1,4 +1,4 @@
-"""The signals' documentation, for `skribbl explain` and docs/signals.md alike."""
+"""The signals' documentation: all of it for `skribbl explain`, and the usual case of each for docs/signals.md."""
 
 from inspect import cleandoc
 
@@ -8,19 +8,26 @@ from skribbl.signals.registry import SIGNALS
 INTRODUCTION = """\
 # Signals
 
-<!-- Made from the signals' docstrings: skribbl explain --markdown > docs/signals.md -->
+<!-- Generated: skribbl explain --markdown > docs/signals.md -->
 
-A finding is one episode of one signal. It says what happened, opens the lines that show it, and gives its cost so far:
-new tokens (cache reads left out), dollars and working time from its first evidence to its last. It is decided from
-earlier lines only, rises from warning to alarm if the episode goes on, and clears on progress. Notes never change the
-verdict. Each subagent is judged by itself.
+A signal watches for one kind of rot, and raises one finding for each episode:
 
-Dismiss a finding in the pane, or set a signal's `threshold` or `enabled` in the [config](configuration.md).
-[Figures](figures.md) has the measured precision and recall.
+```
+▲ Same error after 5 attempts: test_discount: assert 190 == 180
+    line 3: pytest -q failed
+    line 7: pytest -q failed, after changing cart.py
+    …
+    Took 2m, 9.6k tokens, $0.11.
+```
 
-skribbl reads complaints, rules and claims in English, Chinese, Japanese, Korean, Spanish and German, from the word
-lists in `skribbl/parse/prose/words/`. The English list is the fullest. Errors, pasted output and repeated prompts
-need no language.
+A warning (`●`) becomes an alarm (`▲`) if the episode goes on, and clears on progress. A note (`○`) never changes the
+verdict. Each subagent is judged separately. You can dismiss a finding in the pane.
+
+Each signal's usual case is below. `skribbl explain error-loop` gives the whole rule, why it matters, and when it is
+wrong. You can [tune or disable](configuration.md#signals) a signal, and see its [measured accuracy](figures.md).
+
+Complaints, rules and claims are read best in English, and also in Chinese, Japanese, Korean, Spanish and German.
+Errors, pasted output and repeated prompts are compared in any language.
 """
 
 
@@ -33,5 +40,10 @@ def signal_summary(signal: type[Signal]) -> str:
 
 
 def manual_page() -> str:
-    pages = (f"## {signal.name}\n\n" + signal_text(signal).replace("\n## ", "\n### ") for signal in SIGNALS)
-    return "\n".join([INTRODUCTION, *(f"{page}\n" for page in pages)])
+    return "\n".join([INTRODUCTION, *map(_page_section, SIGNALS)])
+
+
+def _page_section(signal: type[Signal]) -> str:
+    usual_case = signal_text(signal).partition("## What it is\n")[2].partition("\n\n")[0].replace("\n", " ")
+    points = f"- **Usually:** {usual_case}\n- **Advice:** {signal.advice}"
+    return f"## {signal.name}\n\n{signal_summary(signal)}\n\n{points}\n"

@@ -32,10 +32,11 @@ class Repeat(Signal):
     """The agent does the same thing again, with nothing changed and the same result.
 
     ## What it is
-    The same call, alone or in a cycle of up to five, gives the same result three times (`threshold`) with nothing
-    changed between. Times and process ids in the output are ignored, and so is a counter in calls that only print it.
-    It also covers near-identical searches that all find nothing (four are a note, six a warning), the same reply over
-    and over in one turn, three turns in a row that promise work and make no call, and a poll whose output has not moved
+    The same call, alone or in a cycle of up to five, gives the same result three times (`threshold`).
+
+    Times and process ids in the output are ignored, and so is a counter in calls that only print it. The signal also
+    covers near-identical searches that all find nothing (four are a note, six a warning), the same reply over and
+    over in one turn, three turns in a row that promise work and make no call, and a poll whose output has not moved
     for 15 minutes (a note) or 45 (a warning). It clears when the agent does something else.
 
     ## Why it matters

@@ -27,11 +27,13 @@ class RepeatedCorrection(Signal):
     """You have to raise the same thing again.
 
     ## What it is
-    After the agent has tried a fix, you paste the same error or output, say that it is still broken or that you already
-    told it, or give the same ban again. Pasting the same error a third time (`threshold`) is an alarm; words alone
-    never are. A second report in other words, and a "still" that may mean something else, are notes. Slash commands,
-    templates, documents and review comments are not compared, because they repeat in healthy work. It clears when you
-    say that it works, or move on.
+    After a fix, you paste the same error, or say that it is still broken. Pasting it a third time (`threshold`) is an
+    alarm.
+
+    Pasting the same output, saying that you already told the agent, and giving the same ban again count too. Words
+    alone are never an alarm. A second report in other words, and a "still" that may mean something else, are notes.
+    Slash commands, templates, documents and review comments are not compared, because they repeat in healthy work. It
+    clears when you say that it works, or move on.
 
     ## Why it matters
     It is the commonest clear sign of rot, and often no tool shows an error at all.

@@ -18,11 +18,13 @@ class Revisit(Signal):
     """The agent goes back to finished work unasked.
 
     ## What it is
-    A piece of code returns to an earlier version twice (`threshold`), each time after a failure. Edits keep vanishing
-    and have to be made again. A file that it created before its last commit is created anew, unread in this
-    turn. The edit that fixed a test is undone, or a solved error is back: each is a note, and both together a
-    warning if the error stays. The same lines of an unchanged file are read a third time in one turn (a note), and a
-    fifth. It clears with passing tests or a commit.
+    A piece of code returns to an earlier version twice (`threshold`), each time after a failure.
+
+    It is also raised when edits keep vanishing and have to be made again, or when a file that the agent created
+    before its last commit is created anew without being read in this turn. Undoing the edit that fixed a test is a
+    note, and so is the return of a solved error; both together are a warning if the error stays. Reading the same
+    lines of an unchanged file a third time in one turn is a note, and a fifth time a warning. It clears with passing
+    tests or a commit.
 
     ## Why it matters
     The agent no longer knows why the code is as it is, so each fix is at risk from the next.

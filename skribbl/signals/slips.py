@@ -10,8 +10,9 @@ class Slips(Signal):
     """Trivial steps fail more than they did. Only ever a note.
 
     ## What it is
-    Five (`threshold`) of the last twenty reads, searches and edits failed on a wrong path or text that did not match,
-    at four times the rate of the session before. It clears when the rate falls again.
+    Five (`threshold`) of the last twenty reads, searches and edits failed on a wrong path or text that did not match.
+
+    That must also be four times the rate of the session before. It clears when the rate falls again.
 
     ## Why it matters
     The agent's picture of the files is drifting from the files.

@@ -12,8 +12,10 @@ class Sprawl(Signal):
     """The work spreads far from where it began. Only ever a note.
 
     ## What it is
-    On one short request, the agent has changed twelve existing files (`threshold`), in four or more folders that its
-    first three edits were not in. Tests and prose are left out. It clears with your next task.
+    On one short request, the agent has changed twelve existing files (`threshold`).
+
+    They must lie in four or more folders that its first three edits were not in. Tests and prose are left out. It
+    clears with your next task.
 
     ## Why it matters
     A small request that keeps growing has often been misread, and the diff will be hard to review.

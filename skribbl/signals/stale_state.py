@@ -21,11 +21,15 @@ class StaleState(Signal):
     """After a compaction, the agent acts on a picture that is out of date.
 
     ## What it is
-    It takes up a finished request (a note until it edits that request's files), answers an old question again, or
-    makes an edit that it had already made; or you have to tell it so. It walks into errors that it had solved (one is a
-    note). The summary says that checks pass, or that a commit or push is still to do, against the evidence: a note, and
-    a warning once the agent goes along with it. Or three compactions (`threshold`) go by on one request with no edit
-    and no check, and mostly the same files read each time. It clears once the work has gone on for a while.
+    It takes up a finished request, answers an old question again, or repeats an edit.
+
+    Taking up a request is a note until the agent edits that request's files. It also counts if you have to tell the
+    agent that the work is done, or if it runs into errors that it had solved (one is a note). A summary which says,
+    against the evidence, that checks pass or that a commit or push is still to do is a note, and a warning once the
+    agent goes along with it.
+
+    It is also raised when three compactions (`threshold`) go by on one request with no edit and no check, and mostly
+    the same files are read each time. It clears once the work has gone on for a while.
 
     ## Why it matters
     A summary is the agent's own account, unchecked, and it has replaced the evidence.

@@ -15,9 +15,11 @@ class UnverifiedClaim(Signal):
     """The agent says "fixed" without having tried it.
 
     ## What it is
-    It ends a turn that changed code with nothing run since the last edit, or only a build or a linter, and your next
-    prompt reports a fault. If it calls the change fixed, targeted tests are not enough either: that is a note until
-    you say that a check fails, or the next one does. It clears when tests pass, or you move on.
+    It ends a turn with nothing run since its last edit to code, and your next prompt reports a fault.
+
+    A build or a linter does not count as trying the change. If the agent calls the change fixed, targeted tests are
+    not enough either: that is a note until you say that a check fails, or the next one does. It clears when tests
+    pass, or you move on.
 
     ## Why it matters
     This is how a loop with you in it begins: the agent guesses, you test, and it guesses again.
