@@ -1,6 +1,8 @@
 """Finding and replacing skribbl's block in a text that is otherwise the user's. Nothing here touches the disk.
 
-The markers are a stored format: whatever an earlier release wrote must still be found. See docs/handoff.md.
+The markers are a stored format: whatever an earlier release wrote must still be found.
+In the first marker, `session` is the `session_label`, and `sum` is the first 16 hex digits of the SHA-256 of the lines
+between the markers, as UTF-8 with line feeds. A block of an unknown version counts as edited, so it is backed up.
 """
 
 import re

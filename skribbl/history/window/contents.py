@@ -21,7 +21,13 @@ ContentKind = Literal[
     "setup", "summary", "prompts", "replies", "reads", "searches", "edits", "commands", "web", "mcp", "subagents",
     "other", "unseen",
 ]  # fmt: skip
-Staleness = Literal["solved", "changed", "reread", "duplicate", "failed"]
+Staleness = Literal[
+    "solved",  # the command has since passed, or fails in another way
+    "changed",  # later edits changed every file that the call read
+    "reread",  # a later read covers the same lines
+    "duplicate",  # the same text comes again later
+    "failed",  # a slip, a refused call, or an earlier log of an error that is still there
+]
 
 TOOL_KINDS: dict[events.ToolKind, ContentKind] = {
     "shell": "commands",
