@@ -54,6 +54,7 @@ class Answer(Struct):
     last_line: int
     findings: list[Finding]
     views: list[View]
+    openers: list[int]  # asked for only because listing them helps a model to find the task in hand
     task: Statement | None
     rules: list[Quote]
     tried: list[Statement]
@@ -96,6 +97,7 @@ def read_answer(text: str) -> tuple[Answer, int]:
         last_line=next(iter(items("last_line", int)), 0),
         findings=items("findings", Finding),
         views=items("views", View),
+        openers=[],
         task=next(iter(items("task", Statement)), None),
         rules=items("rules", Quote),
         tried=items("tried", Statement),
