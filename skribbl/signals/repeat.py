@@ -34,6 +34,7 @@ class Repeat(Signal):
     ## What it is
     The same call, alone or in a cycle of up to five, gives the same result three times (`threshold`).
 
+    A call that works is only a note until its fifth time.
     Times and process ids in the output are ignored, and so is a counter in calls that only print it. The signal also
     covers near-identical searches that all find nothing (four are a note, six a warning), the same reply over and
     over in one turn, three turns in a row that promise work and make no call, and a poll whose output has not moved
@@ -122,7 +123,11 @@ class Repeat(Signal):
             result = f"failed {streak.times} times" if action.failures else f"gave the same result {streak.times} times"
             error = f": {clip(action.failures[0].summary, 100)}" if action.failures else ""
             message = f"`{clip(action.label, 60)}` {result} with nothing changed{error}"
-            watch.flag(self.episode, escalated(streak.times, threshold), message, streak.evidence)
+            # A call that works is often repeated on purpose: to wait for something, or to rule out a flaky test.
+            if action.verdict != "fail" and not action.is_idle and action.kind != "mcp":
+                threshold += 2
+            severity = escalated(streak.times, threshold) if streak.times >= threshold else "note"
+            watch.flag(self.episode, severity, message, streak.evidence)
         elif self.episode and not action.repeated:
             watch.clear(self.episode)
             self.episode = 0

@@ -17,7 +17,7 @@ def test_scripts_vary_and_the_failure_does_not():
 
 def test_durations_and_process_ids_change_the_output():
     story = Story().user("Is the worker up?")
-    for run in range(3):
+    for run in range(5):
         story.run("./worker --probe", f"2026-03-02T14:0{run}:11Z worker pid {4100 + run} idle, took {run}.{run}4s")
     assert signals(story) == {"repeat"}
 
@@ -29,16 +29,18 @@ def test_compaction_does_not_reset_the_count():
 
 def test_repeats_split_by_text_and_reasoning():
     story = Story().user("Where is the tax rate set?")
-    for remark in ("Searching.", "One more look.", "Checking."):
+    for remark in ("Searching.", "One more look.", "Checking.", "Again.", "Once more."):
         story.says(remark, final=False).thinks("Hmm.").run("grep -rn TAX_RATE src", "src/tax.py:3:TAX_RATE = 0.2")
     assert signals(story) == {"repeat"}
 
 
 def test_a_cycle_of_two_calls():
     story = Story().user("Why is the page slow?")
-    for _ in range(3):
+    severities = []
+    for _ in range(5):
         story.run("git log -3", "1a2b3c4 Tune the cache").run("ls src", "cart.py")
-    assert story.flags() == [("repeat", "warning")]
+        severities.append([finding.severity for finding in story.findings("repeat")])
+    assert severities == [[], [], ["note"], ["note"], ["warning"]]
 
 
 def test_add_a_line_test_remove_it_test():
