@@ -27,7 +27,8 @@ IDLE = {"echo", "printf", "true", ":", "sleep", "write-output", "write-host", "s
 _NUMBER = re.compile(r"\d+")
 _DENIED_BY_GUARD = re.compile(rf"(?:.{{0,120}} )?{OWN_MARK} {OWN_DENIAL}")  # after the client's own preamble
 _FILE_ERROR = re.compile(
-    r"^(?:(?:cp|mv|rm|ln|tee|touch): |sed: can't read |error: pathspec |fatal: (?:bad source|invalid reference)).*",
+    r"^(?:(?:cp|mv|rm|ln|tee|touch): |sed: can't read |error: pathspec |fatal: (?:bad source|invalid reference)"
+    r"|\S{0,20}:(?: line \d+:)? ?cd:).*",
     re.MULTILINE,
 )
 _NOTHING = re.compile(r"\s*$|No (?:matches|files|results) |Found 0 |\(.*no output\)")

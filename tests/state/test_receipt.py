@@ -74,6 +74,8 @@ def test_only_this_turn_s_lasting_files_are_listed():
         ("git fetch && git checkout v1 -- cart.py", "error: pathspec 'cart.py' did not match any file(s)", []),
         ("cp old.py cart.py; echo done", "cp: cannot stat 'old.py': No such file or directory", []),
         ("rm tax.py; rm cart.py; ls", "rm: tax.py: No such file or directory", ["cart.py (deleted)"]),
+        ("cd src && sed -i s/a/b/ cart.py; ls", "bash: line 1: cd: src: No such file or directory", []),
+        ("cd src && sed -i s/a/b/ cart.py; ls", "(eval):cd:1: no such file or directory: src", []),
         ("rm -f .DS_Store; ls", "", []),
         ("test -f .env || cp .env.example .env", "", []),
     ],
