@@ -12,11 +12,11 @@ from skribbl.parse.shell.checkers import CheckKind
 from skribbl.parse.shell.checks import Check
 from skribbl.parse.shell.file_access import FileRead, FileWrite, narrow, shown_lines
 from skribbl.parse.shell.pipelines import Pipeline, is_file, parse_pipelines, text_key, work_key
-from skribbl.parse.shell.programs import CUTTING_FILTERS, Effect, StepKind
+from skribbl.parse.shell.programs import CUTTING_FILTERS, Effect, ShellStepKind
 from skribbl.parse.shell.syntax import CHANGE_FOLDER
 from skribbl.parse.shell.wrappers import Stage
 
-__all__ = ["Check", "CheckKind", "Command", "FileRead", "FileWrite", "ShellStep", "StepKind", "parse_command"]
+__all__ = ["Check", "CheckKind", "Command", "FileRead", "FileWrite", "ShellStep", "parse_command"]
 
 _MAX_RANGES = 20
 
@@ -25,7 +25,7 @@ class ShellStep(msgspec.Struct, frozen=True):
     """One simple command, without wrappers such as `timeout` and `uv run`."""
 
     argv: tuple[str, ...]
-    kind: StepKind
+    kind: ShellStepKind
     wrappers: tuple[str, ...] = ()
     is_fallback: bool = False  # it follows `||`, so it may not have run
 

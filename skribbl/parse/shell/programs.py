@@ -10,11 +10,11 @@ from skribbl.parse.shell.checks import Check, find_checks, fixes_files
 from skribbl.parse.shell.file_access import FileWrite
 from skribbl.parse.shell.syntax import CHANGE_FOLDER
 
-StepKind = Literal["read", "search", "write", "check", "wait", "git", "run", "noise"]
+ShellStepKind = Literal["read", "search", "write", "check", "wait", "git", "run", "noise"]
 
 
 class Effect(msgspec.Struct, frozen=True):
-    kind: StepKind
+    kind: ShellStepKind
     read_only: bool = False
     may_write: bool = False
     checks: tuple[Check, ...] = ()
@@ -87,7 +87,7 @@ def effect_of(argv: Argv, stdin: str | None, *, piped: bool) -> Effect:
     program, arguments = program_name(argv[0]), argv[1:]
     writes = file_access.written_files(program, arguments, stdin)
     if writes is not None:
-        kind: StepKind = "noise" if piped and program == "tee" else "write"
+        kind: ShellStepKind = "noise" if piped and program == "tee" else "write"
         return Effect(kind, may_write=not writes and kind == "write", writes=tuple(writes))
     if piped and program in FILTERS:
         return NOISE
