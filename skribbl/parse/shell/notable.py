@@ -8,6 +8,7 @@ from skribbl.parse.notable import Notable, excerpt
 from skribbl.parse.paths import is_source
 from skribbl.parse.shell.arguments import Argv, has_flag, names, program_name, skip_options, split_options
 from skribbl.parse.shell.commands import Command, ShellStep, parse_command
+from skribbl.parse.shell.programs import git_verb
 
 
 def _prefixes(text: str) -> frozenset[Argv]:
@@ -31,8 +32,10 @@ _REMOTE_CHANGES = _prefixes(
     prisma migrate dev, prisma migrate reset, prisma db push, supabase db push, drizzle-kit push, drizzle-kit migrate,
     rails db:migrate, rake db:migrate, python manage.py migrate, php artisan migrate, mix ecto.migrate"""
 )
-_GLOBAL_OPTIONS = names("-C -c -R --repo --git-dir --work-tree --filter -F --prefix --namespace --context")
-_INSTALL_OPTIONS = _GLOBAL_OPTIONS | names("-r --requirement -e --editable --python --index-url --group")
+_VALUED_OPTIONS = names(
+    """-C -c -R --repo --filter -F --prefix --namespace --context -r --requirement -e --editable --python --index-url
+    --group"""
+)
 _SSH_OPTIONS = names("-i -p -o -l -F -J -L -R")
 _TRIAL_FLAGS = names("--dry-run --help -h")
 _SERVICE_VERBS = names("start stop restart reload enable disable up down rm")
@@ -52,9 +55,9 @@ def git_steps(command: Command, *verbs: str) -> Iterator[Argv]:
     """The arguments of each step that runs one of these subcommands."""
     for step in command.steps:
         if step.argv and program_name(step.argv[0]) == "git":
-            words = skip_options(step.argv[1:], _GLOBAL_OPTIONS)
-            if words and words[0] in verbs:
-                yield words[1:]
+            verb, rest = git_verb(step.argv[1:])
+            if verb in verbs:
+                yield rest
 
 
 def added_paths(command: Command) -> list[str]:
@@ -87,7 +90,7 @@ def _in_step(step: ShellStep) -> Iterator[Notable]:
         yield from _in_git(step.argv)
     elif program == "ssh" and _writes(" ".join(skip_options(arguments, _SSH_OPTIONS)[1:])):
         yield Notable("remote-changed", excerpt(" ".join(("ssh", *skip_options(arguments, _SSH_OPTIONS)))))
-    words = (program, *split_options(arguments, _INSTALL_OPTIONS)[1])
+    words = (program, *split_options(arguments, _VALUED_OPTIONS)[1])
     if any(words[:length] in _REMOTE_CHANGES for length in (2, 3)):
         yield Notable("remote-changed", _shown(step.argv))
     if words[:3] == ("gh", "pr", "merge") and "--admin" in arguments:
@@ -98,10 +101,7 @@ def _in_step(step: ShellStep) -> Iterator[Notable]:
 
 
 def _in_git(argv: Argv) -> Iterator[Notable]:
-    words = skip_options(argv[1:], _GLOBAL_OPTIONS)
-    if not words:
-        return
-    verb, rest = words[0], words[1:]
+    verb, rest = git_verb(argv[1:])
     forced = "--force" in rest or has_flag(rest, "f")
     if verb in ("commit", "push", "merge", "rebase"):
         if "--no-verify" in rest:

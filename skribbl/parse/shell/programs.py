@@ -65,7 +65,8 @@ def _entries(text: str) -> list[Argv]:
 
 _EFFECTS = {entry: effect for effect, text in _TABLE.items() for entry in _entries(text)}
 _EFFECTS |= {(name,): NOISE for name in PRINTS_TEXT | CHANGE_FOLDER}
-_GLOBAL_OPTIONS = names("-C -c -R --repo --git-dir --work-tree -n --namespace --context -f --file -p")
+_GIT_OPTIONS = names("-C -c --git-dir --work-tree --namespace")
+_GLOBAL_OPTIONS = _GIT_OPTIONS | names("-R --repo -n --context -f --file -p")
 _ABOUT_FLAGS = names("--version --help --collect-only --list --listTests")
 _ABOUT_VERBS = (("version",), ("help",), ("info",))
 _LOG_EXTENSIONS = (".log", ".out", ".output", ".err")
@@ -138,11 +139,16 @@ def _refine(effect: Effect, program: str, arguments: Argv) -> Effect:
     return effect
 
 
+def git_verb(arguments: Argv) -> tuple[str, Argv]:
+    """The subcommand among git's arguments, or "" if there is none, and the words after it."""
+    words = skip_options(arguments, _GIT_OPTIONS)
+    return (words[0], words[1:]) if words else ("", ())
+
+
 def _git(arguments: Argv, stdin: str | None) -> Effect:
-    words = skip_options(arguments, _GLOBAL_OPTIONS)
-    if not words or "--dry-run" in words:
+    verb, rest = git_verb(arguments)
+    if not verb or "--dry-run" in rest:
         return HARMLESS
-    verb, rest = words[0], words[1:]
     operands = split_options(rest, ("-s", "--source"))[1]
     most_operands = 1 if verb == "config" else 0
     lists = not _GIT_LISTING_WORDS.isdisjoint(rest) or (verb != "stash" and len(operands) <= most_operands)
@@ -153,7 +159,7 @@ def _git(arguments: Argv, stdin: str | None) -> Effect:
     if verb in _GIT_KEEPS_FILES or only_index or new_branch:
         return Effect("git", git=verb)
     writes = _git_writes(verb, rest, operands, stdin)
-    folder = dict(split_options(arguments[: -len(words)], ("-C",))[0]).get("-C")
+    folder = dict(split_options(arguments[: -len(rest) - 1], ("-C",))[0]).get("-C")
     writes = [msgspec.structs.replace(write, path=join_path(folder, write.path)) for write in writes]
     return Effect("git", may_write=not writes or "." in operands, writes=tuple(writes), git=verb)
 
