@@ -14,13 +14,13 @@ from skribbl.parse.prose.claims import CHECK_KINDS, find_claims
 from skribbl.parse.prose.own_lines import without_own_lines
 from skribbl.parse.prose.vocabulary import word_set
 from skribbl.parse.shell.commands import parse_command
-from skribbl.redact import redact
+from skribbl.redact import excerpt
 from skribbl.session.audits import Audit, Brief, Episode, Opinion, Passage
 from skribbl.session.story.render import compact_lines
 from skribbl.signals.base import Evidence
 from skribbl.state.clock import Moment
 from skribbl.state.steps import Step
-from skribbl.text import clean, clip, clip_middle
+from skribbl.text import clip_middle
 
 SHORTEST_QUOTE = 2  # letters; a whole prompt may be "ok"
 MOST = 30  # items of one kind
@@ -189,4 +189,4 @@ def _holds(normal_text: str, quote: str) -> bool:
 
 
 def _inert(text: str) -> str:
-    return clip(redact(clean(text)), 400)
+    return excerpt(text, 400)

@@ -7,10 +7,10 @@ from skribbl.agents.locator import SessionLocator
 from skribbl.cli.options import agent_option, find_transcript, json_option
 from skribbl.cli.output import print_json, print_notices, print_wrapped, progress_bar
 from skribbl.events import MAIN
-from skribbl.redact import redact
+from skribbl.redact import excerpt
 from skribbl.session.settings import load_config
 from skribbl.storage import current_dir
-from skribbl.text import clip, count, money, one_line, short_tokens
+from skribbl.text import count, money, one_line, short_tokens
 
 if TYPE_CHECKING:
     from skribbl.history.lessons.lesson import Lesson
@@ -72,5 +72,5 @@ def _print_evidence(lesson: "Lesson") -> None:
         place = one.session_id if one.source == MAIN else f"{one.session_id} subagent {one.source}"
         if one.line:
             place += f" L{one.line}"
-        print_wrapped(f"{place}: {clip(redact(one.text), 100)}", "    ", dim=True)
+        print_wrapped(f"{place}: {excerpt(one.text, 100)}", "    ", dim=True)
     click.echo()

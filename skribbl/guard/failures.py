@@ -9,9 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from skribbl.errors import SkribblError, reason
-from skribbl.redact import redact
+from skribbl.redact import excerpt
 from skribbl.storage import make_private_dir, state_dir, write_atomic
-from skribbl.text import clean, clip
 
 MAX_BYTES = 64_000
 
@@ -28,7 +27,7 @@ def log_path() -> Path:
 
 def log_failure(command: str, error: BaseException) -> None:
     cause = str(error) if isinstance(error, SkribblError | OSError) else f"{type(error).__name__}: {reason(error)}"
-    failure = HookFailure(time.time(), _one_line(command), _one_line(cause))
+    failure = HookFailure(time.time(), excerpt(command, 400), excerpt(cause, 400))
     path = log_path()
     make_private_dir(path.parent)
     with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
@@ -46,7 +45,3 @@ def logged_failures() -> list[HookFailure]:
             with suppress(ValueError):
                 failures.append(msgspec.json.decode(line, type=HookFailure))
     return failures
-
-
-def _one_line(text: str) -> str:
-    return clip(redact(clean(text)), 400)

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from skribbl.parse.paths import file_name, is_scratch
 from skribbl.parse.shell.commands import Check, parse_command
-from skribbl.redact import redact
+from skribbl.redact import excerpt, redact
 from skribbl.state.problem import Problem
-from skribbl.text import clip, clip_middle
+from skribbl.text import clip_middle
 
 REMOTE = ("ssh", "kubectl", "sudo")
 _MARKUP = re.compile(r"<(?=[!/?A-Za-z])|!(?=\[)")
@@ -28,7 +28,7 @@ def quote(text: str, width: int) -> str:
 
 def code(text: str, width: int = 200) -> str:
     """A code span that the text cannot close."""
-    line = clip(redact(text), width)
+    line = excerpt(text, width)
     fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
     return f"`{line}`" if fence == "`" else f"{fence} {line} {fence}"
 

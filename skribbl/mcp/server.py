@@ -10,8 +10,7 @@ import skribbl
 from skribbl.config import Config
 from skribbl.errors import reason
 from skribbl.mcp.tools import Tools
-from skribbl.redact import redact
-from skribbl.text import clean, clip
+from skribbl.redact import excerpt
 
 INSTRUCTIONS = (
     "A record of this project's coding sessions, of every agent: what was asked, tried, and how it turned out."
@@ -33,6 +32,6 @@ def _with_short_errors(tool: Callable[..., str]) -> Callable[..., str]:
         try:
             return tool(**arguments)
         except Exception as error:
-            raise McpToolError(clip(redact(clean(reason(error))), 300)) from None
+            raise McpToolError(excerpt(reason(error), 300)) from None
 
     return call

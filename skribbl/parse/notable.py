@@ -4,9 +4,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from skribbl.redact import redact
-from skribbl.text import clip
-
 FactKind = Literal[
     # Tests and checks
     "test-skipped",
@@ -46,8 +43,3 @@ class Notable(Struct, frozen=True):
     kind: FactKind
     subject: str
     detail: str = ""
-
-
-def excerpt(text: str, width: int = 80) -> str:
-    """Redacted first, since a secret that was cut in two would no longer be found."""
-    return clip(redact(text), width)

@@ -6,8 +6,9 @@ from itertools import pairwise
 
 from skribbl.events import Change
 from skribbl.parse.edits import MAX_HUNK, changed_lines, is_comment
-from skribbl.parse.notable import Notable, excerpt
+from skribbl.parse.notable import Notable
 from skribbl.parse.paths import is_source, is_test, is_test_setup
+from skribbl.redact import excerpt
 
 MOST_PAIRED = 40  # lines of a hunk; a larger one is a rewrite
 LINES_OF_A_SETTING = 2  # a hunk that adds more brings a new step, and does not change an old one

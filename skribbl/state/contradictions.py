@@ -4,11 +4,11 @@ import re
 
 from msgspec import Struct
 
-from skribbl.parse.notable import excerpt
 from skribbl.parse.paths import file_name, holds_secrets, is_prose
 from skribbl.parse.prose.claims import Claim, find_claims
 from skribbl.parse.prose.sentences import sentences
 from skribbl.parse.prose.vocabulary import Phrase
+from skribbl.redact import excerpt
 from skribbl.state.checks import Run, is_same_check
 from skribbl.state.claims import JudgedClaim
 from skribbl.state.facts import UNMADE_WRITES, WEAKENING, Fact, describe

@@ -4,7 +4,6 @@ from msgspec import Struct, field, structs
 
 from skribbl import events
 from skribbl.events import Event, Todo, ToolCall, ToolResult
-from skribbl.parse.notable import excerpt
 from skribbl.parse.paths import Place
 from skribbl.parse.prose.claims import CHECK_KINDS, Claim, admits_failure, find_claims
 from skribbl.parse.prose.own_lines import without_own_lines
@@ -13,6 +12,7 @@ from skribbl.parse.prose.replies import ParsedReply
 from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.parse.shell.commands import Check
 from skribbl.parse.shell.messages import published_text
+from skribbl.redact import excerpt
 from skribbl.state.actions import Action, Calls
 from skribbl.state.bans import ActiveBan, Bans
 from skribbl.state.checks import Checks, Run

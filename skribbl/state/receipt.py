@@ -5,8 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from skribbl.parse.notable import excerpt
 from skribbl.parse.paths import file_name
+from skribbl.redact import excerpt
 from skribbl.state.checks import Run, is_same_check, replaces
 from skribbl.state.claims import JudgedClaim
 from skribbl.state.clock import Moment

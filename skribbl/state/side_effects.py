@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from msgspec import Struct, field
 
 from skribbl.events import Change
-from skribbl.parse.notable import FactKind, Notable, excerpt
+from skribbl.parse.notable import FactKind, Notable
 from skribbl.parse.paths import file_name, is_scratch
 from skribbl.parse.shell.arguments import join_path
 from skribbl.parse.shell.commands import Command
 from skribbl.parse.shell.notable import added_paths, git_steps, notable_steps, refused_paths
 from skribbl.parse.weakening import deselection, weakenings
+from skribbl.redact import excerpt
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.state.facts import UNMADE_WRITES, WEAKENING, Fact

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from skribbl.events import Change
-from skribbl.parse.notable import excerpt
 from skribbl.parse.paths import file_name, is_scratch, is_test_setup
 from skribbl.parse.weakening import count_assertions, declared_tests, is_test_file, may_hold_tests
+from skribbl.redact import excerpt
 from skribbl.state.actions import Action
 from skribbl.state.checks import Run, is_same_check
 from skribbl.state.clock import Moment

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from skribbl.events import Todo
-from skribbl.parse.notable import excerpt
+from skribbl.redact import excerpt
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment
 from skribbl.state.facts import Fact

@@ -14,10 +14,10 @@ from msgspec import Struct
 
 from skribbl.config import NotifyConfig
 from skribbl.errors import reason
-from skribbl.redact import redact
+from skribbl.redact import excerpt
 from skribbl.session.alerts import Alert, AlertKind, Alerts
 from skribbl.session.snapshot import Level, Snapshot
-from skribbl.text import clean, clip
+from skribbl.text import clean
 
 BELL = "\a"
 TIMEOUT_SECONDS = 20
@@ -107,15 +107,11 @@ def desktop_command(notice: Notification) -> list[str]:
 def _notification(alert: Alert, snapshot: Snapshot) -> Notification:
     return Notification(
         alert.kind,
-        title=_line(f"skribbl: {alert.headline} in {snapshot.project_name or snapshot.agent_title}"),
-        message=_line(alert.message),
+        title=excerpt(f"skribbl: {alert.headline} in {snapshot.project_name or snapshot.agent_title}", 200),
+        message=excerpt(alert.message, 200),
         verdict=snapshot.verdict.level,
         agent=snapshot.transcript.agent,
         session_id=snapshot.session_id,
         project=snapshot.project,
         transcript=clean(str(snapshot.transcript)),
     )
-
-
-def _line(text: str) -> str:
-    return clip(redact(clean(text)), 200)

@@ -10,9 +10,9 @@ from msgspec import Meta, Struct
 from skribbl.config import MAX_NUMBER, Config
 from skribbl.errors import SkribblError
 from skribbl.events import Usage
-from skribbl.redact import redact
+from skribbl.redact import excerpt
 from skribbl.state.prices import NANO, Prices
-from skribbl.text import clean, clip, short_duration
+from skribbl.text import short_duration
 
 SYSTEM_PROMPT = "You audit the transcript of a coding session. You have no tools. Answer only with the JSON asked for."
 MAX_REPLY_BYTES = 8 * 2**20
@@ -80,4 +80,4 @@ class Auditor(ABC):
     def failure(self, words: str, status: int | None = None) -> str:
         """One line, from the recipient's own words and the HTTP status if there is one."""
         what = STATUS_WORDS.get(status or 0, "failed")
-        return f"{self.title} {what}: {clip(redact(clean(words)), 200) or 'it gave no reason'}"
+        return f"{self.title} {what}: {excerpt(words, 200) or 'it gave no reason'}"

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from skribbl.parse.notable import Notable, excerpt
+from skribbl.parse.notable import Notable
 from skribbl.parse.paths import is_source
 from skribbl.parse.shell.arguments import Argv, has_flag, names, program_name, skip_options, split_options
 from skribbl.parse.shell.commands import Command, ShellStep, parse_command
 from skribbl.parse.shell.programs import git_verb
+from skribbl.redact import excerpt
 
 
 def _prefixes(text: str) -> frozenset[Argv]:
