@@ -12,8 +12,7 @@ from skribbl.audit.answer import Finding, Known, Quote, Statement, View, read_an
 from skribbl.audit.question import Question
 from skribbl.parse.prose.claims import CHECK_KINDS, find_claims
 from skribbl.parse.prose.own_lines import without_own_lines
-from skribbl.parse.prose.vocabulary import word_set
-from skribbl.parse.shell.commands import parse_command
+from skribbl.parse.prose.quoted_commands import quoted_commands
 from skribbl.redact import excerpt
 from skribbl.session.audits import Audit, Brief, Episode, Opinion, Passage
 from skribbl.session.story.render import compact_lines
@@ -26,7 +25,6 @@ SHORTEST_QUOTE = 2  # letters; a whole prompt may be "ok"
 MOST = 30  # items of one kind
 DISPUTED = ("false-claim", "unverified-claim", "ignored-instruction")  # two readers often differ on these
 _GAP = re.compile(r"…|\.\.\.")
-_CODE = re.compile(r"`([^`]+)`")
 
 Given = TypeVar("Given")
 Kept = TypeVar("Kept")
@@ -156,9 +154,8 @@ class _Checker:
 
     def _said(self, text: str) -> str:
         """The model's own sentence. A command in it must be one that ran."""
-        for code in _CODE.findall(text):
-            is_command = " " in code and (code.partition(" ")[0] in word_set("programs") or parse_command(code).checks)
-            if is_command and not any(_holds(command, code) for command in self._ran):
+        for code in quoted_commands(text):
+            if not any(_holds(command, code) for command in self._ran):
                 raise UnfoundedError("a command that never ran")
         return _inert(text)
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from skribbl.handoff.items import Item, Kind
 from skribbl.handoff.wording import is_safe_to_rerun, plain, quote
-from skribbl.parse.prose.vocabulary import word_set
+from skribbl.parse.prose.quoted_commands import quoted_commands
 from skribbl.session.audits import Audit, Brief, Passage
 from skribbl.state.ledger import Ledger
 
@@ -57,7 +57,4 @@ def _item(kind: Kind, passage: Passage) -> Item:
 
 
 def _is_safe(text: str) -> bool:
-    commands = [
-        code for code in text.split("`")[1::2] if " " in code and code.partition(" ")[0] in word_set("programs")
-    ]
-    return all(map(is_safe_to_rerun, commands))
+    return all(map(is_safe_to_rerun, quoted_commands(text)))
