@@ -17,6 +17,7 @@ from skribbl.config import Config
 from skribbl.events import Quota
 from skribbl.history.board.checkouts import SharedCheckout, shared_checkouts
 from skribbl.history.usage.totals import DaySpend, DayTotals
+from skribbl.session.backoff import Backoff
 from skribbl.session.follower import Tail, deadline
 from skribbl.session.snapshot import LEVELS, Snapshot
 from skribbl.session.status import IDLE_SECONDS, STATES
@@ -24,8 +25,7 @@ from skribbl.storage import change_marks
 
 RECENT_SECONDS = 3600
 WATCHED_SESSIONS = 40  # a new file beside one of the latest sessions starts a search at once
-SEARCH_SHARE = 0.002  # of one core: a search that takes longer is made less often
-MIN_SEARCH_SECONDS, MAX_SEARCH_SECONDS = 2, 20
+SEARCH_BACKOFF = Backoff(share=0.002, min_seconds=2, max_seconds=20)
 SPEND_SECONDS = 3  # at least, between two additions of the day's spend
 
 
@@ -88,8 +88,7 @@ class Board:
         running = {one.id: one.transcript for one in reversed(self._listings) if self._may_be_running(one, now)}
         folders = {one.transcript.path.parent for one in self._listings[:WATCHED_SESSIONS]}
         folders |= {folder.parent for folder in folders} | {root for _, root in self._locator.roots()}
-        pause = (time.thread_time() - began) / SEARCH_SHARE
-        self._next_search = time.monotonic() + min(max(pause, MIN_SEARCH_SECONDS), MAX_SEARCH_SECONDS)
+        self._next_search = time.monotonic() + SEARCH_BACKOFF.pause_after(time.thread_time() - began)
 
         for ended in self._tails.keys() - running.values():
             self._tails.pop(ended).save()

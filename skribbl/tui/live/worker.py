@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from queue import SimpleQueue
 
+from skribbl.session.backoff import Backoff
 from skribbl.session.follower import Follower, FollowerView, Waiting, deadline
 from skribbl.sources.waking import Waker
 
@@ -11,11 +12,8 @@ POLL_SECONDS = 0.5  # for file systems that send no events
 POLL_SECONDS_IDLE = 1
 SLICE_SECONDS = 0.5  # of reading, between two reports
 PAUSE_SECONDS = 0.02  # after a report: lets the screen draw, and gathers a burst of lines into one frame
-RESCAN_SECONDS = 3
-RESCAN_SECONDS_WAITING = 1
-MAX_RESCAN_SECONDS = 20
-RESCAN_SHARE = 0.0005  # of one core: a search that takes longer is made less often
-RESCAN_SHARE_WAITING = 0.005
+SEARCH_BACKOFF = Backoff(share=0.0005, min_seconds=3, max_seconds=20)
+WAITING_BACKOFF = Backoff(share=0.005, min_seconds=1, max_seconds=20)  # while there is no session to show
 
 Task = Callable[[Follower, float], None]
 
@@ -62,7 +60,7 @@ class FollowerThread:
                 self._report(view)
                 time.sleep(PAUSE_SECONDS)
             if isinstance(view, Waiting):
-                new_file = self._waker.wait(RESCAN_SECONDS_WAITING) or bool(follower.folders)
+                new_file = self._waker.wait(WAITING_BACKOFF.min_seconds) or bool(follower.folders)
             else:
                 pause = POLL_SECONDS if view.snapshot.status.state == "working" else POLL_SECONDS_IDLE
                 new_file = self._waker.wait(pause if view.snapshot.progress == 1 else 0)
@@ -71,8 +69,5 @@ class FollowerThread:
         """Returns when to do so again."""
         began = time.thread_time()
         self._follower.check_sessions(self._clock())
-        if isinstance(self._follower.view, Waiting):
-            pause = max((time.thread_time() - began) / RESCAN_SHARE_WAITING, RESCAN_SECONDS_WAITING)
-        else:
-            pause = max((time.thread_time() - began) / RESCAN_SHARE, RESCAN_SECONDS)
-        return time.monotonic() + min(pause, MAX_RESCAN_SECONDS)
+        backoff = WAITING_BACKOFF if isinstance(self._follower.view, Waiting) else SEARCH_BACKOFF
+        return time.monotonic() + backoff.pause_after(time.thread_time() - began)

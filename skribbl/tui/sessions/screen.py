@@ -23,6 +23,7 @@ from skribbl.history.search.hits import Hit, Query
 from skribbl.history.search.index import SearchIndex
 from skribbl.history.sessions.browsing import SORT_KEYS, Selection
 from skribbl.history.sessions.session_list import SessionList, SessionRow
+from skribbl.session.backoff import Backoff
 from skribbl.session.snapshot import LEVEL_WORDS
 from skribbl.tui.app import SkribblApp
 from skribbl.tui.background import Stop, copy, errors_as_notices, in_thread
@@ -33,9 +34,7 @@ from skribbl.tui.review.screen import ReviewScreen
 from skribbl.tui.sessions.hits import ListRow, hit_lines, with_hits
 from skribbl.tui.sessions.table import ROOM_FOR_COLUMNS, AboutPanel, Overview, OverviewPanel, as_columns, as_two_lines
 
-POLL_SECONDS = 2.0
-MAX_POLL_SECONDS = 10.0
-POLL_SHARE = 0.02  # of one core: a long history is looked through less often
+POLL_BACKOFF = Backoff(share=0.02, min_seconds=2, max_seconds=10)
 HITS_PER_SESSION, MAX_HITS = 5, 500
 SEARCH_HELP = "Search titles, messages, commands and output"
 KEYS = (
@@ -220,8 +219,8 @@ class SessionsScreen(Screen[Transcript]):
             self._progress = None
             await self._load_rows()
         self._local_only = self._local_only and bool(self._local)
-        pause = 0 if first else (time.process_time() - began) / POLL_SHARE
-        self.set_timer(min(max(pause, POLL_SECONDS), MAX_POLL_SECONDS), self._poll)
+        spent = 0 if first else time.process_time() - began
+        self.set_timer(POLL_BACKOFF.pause_after(spent), self._poll)
 
     def _refresh(self, folder: Path | None, stop: Stop) -> None:
         def on_progress(done: int, total: int) -> None:

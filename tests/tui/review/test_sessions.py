@@ -11,6 +11,7 @@ from skribbl.config import Config
 from skribbl.handoff.reset import start_line
 from skribbl.handoff.saving import hand_off
 from skribbl.history.index.entries import Task
+from skribbl.session.backoff import Backoff
 from skribbl.tui.live.screen import pane_for
 from skribbl.tui.sessions import screen
 from skribbl.tui.sessions.screen import SessionsScreen
@@ -96,7 +97,7 @@ async def test_a_running_session_that_starts_to_loop_rises(home, monkeypatch):
     story.save()
     other = Story(home / "blog", "22222222", start=time.time() - 60).user("Write the feed").says("Done.")
     other.save()
-    monkeypatch.setattr(screen, "MAX_POLL_SECONDS", 0.1)
+    monkeypatch.setattr(screen, "POLL_BACKOFF", Backoff(share=1, min_seconds=0.1, max_seconds=0.1))
     async with sessions(size=(144, 24)) as pilot:
         await listed(pilot, "Write the feed", "Fix the discount")
         for _ in range(6):
