@@ -1,5 +1,6 @@
 """The app: how it starts, and the themes, stylesheet, help and command palette that every screen shares."""
 
+import gc
 import signal
 import sys
 import traceback
@@ -10,7 +11,6 @@ from typing import Any
 from msgspec import structs
 from rich.console import Console
 from rich.text import Text
-from rich.traceback import Traceback
 from textual.app import App, SystemCommand
 from textual.binding import ActiveBinding, Binding
 from textual.screen import Screen
@@ -24,6 +24,7 @@ from skribbl.tui.help_screen import HelpScreen
 from skribbl.tui.themes import DEFAULT_THEME, FALLBACK_COLORS, load_themes
 
 SWITCH_SECONDS = 0.001  # the screen releases the GIL at each write, and must soon get it back from the reader
+GC_THRESHOLDS = (700, 10, 3)  # drawing leaves reference cycles, which must not pile up in a pane that runs all day
 
 
 class SkribblApp(App[None]):
@@ -105,6 +106,7 @@ def run_app(screen: Screen[Any], config: Config, theme: str | None) -> int:
     if theme and app.theme != theme:
         raise SkribblError("; ".join(app.theme_faults))
     sys.setswitchinterval(SWITCH_SECONDS)
+    gc.set_threshold(*GC_THRESHOLDS)
     signal.signal(signal.SIGTERM, _exit_on_signal)
     app.run()
     return app.return_code or 0
@@ -120,7 +122,7 @@ def _hide_locals_in_tracebacks(console: Console) -> None:
     render = console.render
 
     def render_without_locals(renderable: Any, options: Any = None) -> Any:
-        if isinstance(renderable, Traceback):
+        if type(renderable).__module__ == "rich.traceback":  # importing it would cost 3 MB
             renderable = Text(redact(clean(traceback.format_exc())))
         return render(renderable, options)
 

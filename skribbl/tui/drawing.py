@@ -40,7 +40,7 @@ DOT = Content.styled(" · ", "$muted")
 Cell = tuple[str, str]  # a character and its style
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)
 def safe(text: str, style: str = "") -> Content:
     """Text from a transcript or a file name as one line: inert, and without its secrets."""
     return Content.styled(" ".join(redact(clean(text)).split()), style)

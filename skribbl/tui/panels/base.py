@@ -1,19 +1,14 @@
 """A widget that draws a value as lines of text, and repaints only the lines that change."""
 
-from functools import lru_cache
 from itertools import zip_longest
 from typing import Generic, TypeVar
 
-from textual.content import Content, Span
+from textual.content import Content
 from textual.geometry import Region, Size
 from textual.strip import Strip
-from textual.style import Style
-from textual.visual import Visual
 from textual.widget import Widget
 
 from skribbl.tui.drawing import BLANK, fit
-
-STRIPS_KEPT = 128
 
 Shown = TypeVar("Shown")
 
@@ -23,7 +18,6 @@ class Panel(Widget, Generic[Shown]):
     ALLOW_SELECT = False
 
     def __init__(self, shown: Shown | None = None, *, id: str | None = None) -> None:
-        self._strip = lru_cache(STRIPS_KEPT)(self._make_strip)
         super().__init__(id=id)
         self.shown = shown
         self._drawn: dict[tuple[int, int | None], list[Content]] = {}
@@ -61,7 +55,9 @@ class Panel(Widget, Generic[Shown]):
         width, height = self.room
         lines = self._lines(width, height)
         line = lines[y] if y < len(lines) else BLANK
-        return self._strip(line.plain, tuple(line.spans), width, self.visual_style, self.app.theme)
+        style = self.visual_style
+        # Textual's own way makes a style for each position in a line, to allow selecting, and caches thousands.
+        return Strip(line.expand_tabs().render_segments(style)).adjust_cell_length(width, style.rich_style)
 
     @property
     def _grows(self) -> bool:
@@ -72,8 +68,3 @@ class Panel(Widget, Generic[Shown]):
             lines = [] if self.shown is None else self.draw(self.shown, width, height)
             self._drawn[width, height] = [fit(line, width) for line in lines[:height]]
         return self._drawn[width, height]
-
-    def _make_strip(self, text: str, spans: tuple[Span, ...], width: int, style: Style, _theme: str) -> Strip:
-        """Everything that the look of a line depends on is an argument, so that it can be cached."""
-        strips = Visual.to_strips(self, Content(text, list(spans)), width, 1, style, pad=True)
-        return strips[0] if strips else Strip.blank(width, style.rich_style)

@@ -49,7 +49,7 @@ def verb_cell(activity: Activity) -> Content:
     return Content.styled(activity.verb.ljust(VERB_WIDTH), "bold $person" if activity.kind in USER_KINDS else "$muted")
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=64)
 def _activity_line(activity: Activity, width: int) -> Content:
     tone = TONE_STYLES[activity.tone]
     time = f"{time_of_day(activity.time)}  " if activity.time and width >= ROOM_FOR_TIME else ""
