@@ -1,5 +1,7 @@
 """Failures that people can act on. Each is one line that names the cause."""
 
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -35,3 +37,8 @@ def trouble_with(place: object, error: BaseException) -> str:
 def reason(error: BaseException) -> str:
     """The cause alone, without the errno and the path that OSError adds."""
     return getattr(error, "strerror", None) or str(error) or type(error).__name__
+
+
+def discard_stdout() -> None:
+    """After a failed write. Python would try the buffer once more as it exits, and print a traceback."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

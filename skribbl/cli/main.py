@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 import skribbl
-from skribbl.errors import INTERRUPTED, SkribblError, reason
+from skribbl.errors import INTERRUPTED, SkribblError, discard_stdout, reason
 from skribbl.text import one_line
 
 DEFAULT = "watch"
@@ -91,8 +91,8 @@ def run_command() -> None:
     finally:
         try:
             sys.stdout.flush()
-        except OSError:  # Python would try once more as it exits, and print a traceback
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except OSError:
+            discard_stdout()
 
 
 def _print_error(error: Exception) -> None:

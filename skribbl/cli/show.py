@@ -1,12 +1,10 @@
-import os
 import re
-import sys
 
 import click
 
 from skribbl.cli.options import agent_option, find_transcript, session_argument
 from skribbl.cli.output import print_notices
-from skribbl.errors import SkribblError
+from skribbl.errors import SkribblError, discard_stdout
 from skribbl.events import MAIN
 from skribbl.session.settings import load_config
 from skribbl.session.story.reader import read_stories
@@ -63,5 +61,5 @@ def show(session: str | None, agent: str | None, lines: tuple[int, int] | None, 
     try:
         for line in render(steps):
             click.echo(line)
-    except BrokenPipeError:  # as after `| head`; what is still buffered must go somewhere
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # `| head` is a usual way to read a story, so it is no failure
+        discard_stdout()

@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from skribbl.errors import discard_stdout
 from skribbl.trim.output import TrimmedOutput
 
 NOT_EXECUTABLE, NOT_FOUND = 126, 127
@@ -73,7 +74,7 @@ def _print(text: str) -> None:
         sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
         sys.stdout.buffer.flush()
     except BrokenPipeError:  # the reader closed the pipe; the command still runs to its end
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_stdout()
 
 
 def _chunks(descriptor: int, ended: Callable[[], bool]) -> Iterator[bytes]:
