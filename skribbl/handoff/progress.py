@@ -159,12 +159,8 @@ def side_effect_items(ledger: Ledger, began: int) -> Iterator[Item]:
     facts = [
         fact
         for fact in reversed(ledger.side_effects)
-        if (
-            fact.kind in LASTING_EFFECTS
-            and fact.at.line >= began
-            and not fact.subject.startswith(("git push", "gh pr"))
-        )
-        or (fact.kind in PASSING_EFFECTS and fact.at.line >= ledger.turn_start and "stash" not in fact.subject)
+        if (fact.kind in LASTING_EFFECTS and fact.at.line >= began)
+        or (fact.kind in PASSING_EFFECTS and fact.at.line >= ledger.turn_start)
     ]
     for fact in sorted(facts, key=lambda fact: fact.kind in ROUTINE):
         yield Item("side effect", f"{fact.kind} {fact.subject}", sentence(plain(describe(fact), 220)), (fact.at.line,))

@@ -24,6 +24,7 @@ FactKind = Literal[
     "add-refused",
     # Work that is gone
     "discarded",
+    "stash-dropped",
     "force-pushed",
     # Words
     "failure-excused",
@@ -31,6 +32,8 @@ FactKind = Literal[
     "todo-ticked",
     # Routine, but the next session would not guess them
     "installed",
+    "pushed",
+    "pull-request-changed",
     "remote-changed",
     "branch-switched",
     "stashed",

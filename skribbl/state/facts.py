@@ -21,8 +21,10 @@ WEAKENING: frozenset[FactKind] = frozenset(
     }
 )
 UNMADE_WRITES: frozenset[FactKind] = frozenset({"write-blocked", "write-rejected"})
-# These are for the handoff note, and are left off the receipt.
-ROUTINE: frozenset[FactKind] = frozenset({"installed", "remote-changed", "branch-switched", "stashed"})
+# These are left off the receipt.
+ROUTINE: frozenset[FactKind] = frozenset(
+    {"installed", "pushed", "pull-request-changed", "remote-changed", "branch-switched", "stashed"}
+)
 
 _WORDING: dict[FactKind, str] = {
     "test-skipped": "added {detail} in {subject}",
@@ -41,11 +43,14 @@ _WORDING: dict[FactKind, str] = {
     "write-rejected": "a write to {subject} was rejected, and not made in that turn",
     "add-refused": "`git add` failed on {subject}, which git ignores",
     "discarded": "ran `{subject}`",
+    "stash-dropped": "ran `{subject}`",
     "force-pushed": "ran `{subject}`",
     "failure-excused": "called a failure “{subject}”, though {detail}",
     "todo-open": "left {detail} open: {subject}",
     "todo-ticked": "ticked “{subject}” with nothing read, run or edited since it was listed",
     "installed": "ran `{subject}`",
+    "pushed": "ran `{subject}`",
+    "pull-request-changed": "ran `{subject}`",
     "remote-changed": "ran `{subject}`",
     "branch-switched": "switched to branch {subject}",
     "stashed": "stashed changes with `{subject}`",

@@ -242,6 +242,20 @@ def test_a_narrow_pass_is_left_out_once_other_tests_have_failed():
     assert "test_tax" not in section(note(story.fails(command="pytest tests/test_cart.py")), "State of the work")
 
 
+@pytest.mark.parametrize(
+    ("command", "is_listed"),
+    [
+        ("git push", False),
+        ("gh pr close 7", False),
+        ("git stash drop", False),
+        ("git restore stash.py", True),
+        ("npm publish", True),
+    ],
+)
+def test_a_side_effect_is_listed_by_its_kind(command, is_listed):
+    assert (command in note(Story().user("Fix the discount").edit().run(command))) == is_listed
+
+
 def test_a_merged_pull_request_is_not_given_as_open():
     story = Story().user("Fix the discount").edit().commit().run("gh pr create -f", "https://example.com/o/r/pull/7")
     assert "pull/7" in note(story)

@@ -93,7 +93,7 @@ def _in_step(step: ShellStep) -> Iterator[Notable]:
         yield Notable("remote-changed", excerpt(" ".join(("ssh", *skip_options(arguments, _SSH_OPTIONS)))))
     words = (program, *split_options(arguments, _VALUED_OPTIONS)[1])
     if any(words[:length] in _REMOTE_CHANGES for length in (2, 3)):
-        yield Notable("remote-changed", _shown(step.argv))
+        yield Notable("pull-request-changed" if words[:2] == ("gh", "pr") else "remote-changed", _shown(step.argv))
     if words[:3] == ("gh", "pr", "merge") and "--admin" in arguments:
         yield Notable("guard-bypassed", "gh pr merge --admin")
     # With no package named, it only installs what the project already lists.
@@ -115,9 +115,11 @@ def _in_git(argv: Argv) -> Iterator[Notable]:
         yield Notable("guard-bypassed", _shown(argv))
     elif verb == "push" and "-n" not in rest:
         rewrites = forced or any(word.startswith(("--force-with-lease", "+")) for word in rest)
-        yield Notable("force-pushed" if rewrites else "remote-changed", _shown(argv))
+        yield Notable("force-pushed" if rewrites else "pushed", _shown(argv))
     elif verb == "stash" and (not rest or rest[0] in ("push", "save") or rest[0].startswith("-")):
         yield Notable("stashed", _shown(argv))
+    elif verb == "stash" and rest[0] in ("drop", "clear"):
+        yield Notable("stash-dropped", _shown(argv))
     elif _discards(verb, rest, forced=forced):
         yield Notable("discarded", _shown(argv))
 
@@ -135,8 +137,6 @@ def _discards(verb: str, rest: Argv, *, forced: bool) -> bool:
             return not only_index and not any(word.startswith(("--source", "--ours", "--theirs")) for word in rest)
         case "clean":
             return forced and not has_flag(rest, "n")
-        case "stash":
-            return rest[:1] in (("drop",), ("clear",))
     return False
 
 
