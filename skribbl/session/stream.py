@@ -62,6 +62,7 @@ class Stream:
 
     def load(self, state: StreamState) -> None:
         self.state = state
+        self._secrets_checked = 0  # how many were known when the state was last found to hold none
         self.signals: list[Signal] = []
         self._handlers: dict[type, list[tuple[Callable[[Any, Watch], None], Watch]]] = {}
         for kind in SIGNALS:
@@ -87,7 +88,7 @@ class Stream:
         del self.state.feed[:-FEED_LENGTH]
 
     def apply(self, event: Event) -> list[Entry]:
-        state = self.state
+        state, self._secrets_checked = self.state, 0
         ended: list[Entry] = []
         if isinstance(event, Prompt):
             self._save_turn(event.line)
@@ -116,9 +117,16 @@ class Stream:
         self._run_signals(entries, now)
         return entries
 
+    def holds_any(self, secrets: KnownSecrets) -> bool:
+        """Each snapshot asks this of every subagent, and most of them have long ended."""
+        if len(secrets.fingerprints) != self._secrets_checked and secrets.stand_in(self.saved()):
+            return True
+        self._secrets_checked = len(secrets.fingerprints)
+        return False
+
     def mask(self, secrets: KnownSecrets) -> None:
         """Mask what was folded in before it was known to be a secret."""
-        if not secrets.stand_in(self.saved()):
+        if not self.holds_any(secrets):
             return
         self.signals = secrets.masked(self.signals)
         self.state.saved_turns = []  # they are encoded, and a rewind can do without them

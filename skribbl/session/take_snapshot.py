@@ -28,7 +28,11 @@ NOTABLE_ESTIMATE = 1000  # tokens
 
 def take_snapshot(session: Session, now: float) -> Snapshot:
     secrets = session.secrets
-    others = {name: secrets.masked(stream.state) for name, stream in sorted(session.streams.items()) if name != MAIN}
+    others = {
+        name: secrets.masked(stream.state) if stream.holds_any(secrets) else stream.state
+        for name, stream in sorted(session.streams.items())
+        if name != MAIN
+    }
     client = sidecar.client_report(session.transcript)
     latest = latest_time(session)
     recorded = transcript_status(session, client, now)

@@ -30,7 +30,7 @@ class LineSource:
                 yield from _records(file, cursor)
                 cursor.finished = True
             finally:
-                cursor.mark = _mark(file, cursor.offset)
+                cursor.mark = _mark(file, cursor.offset, stamp)
 
     def progress(self, cursor: Cursor) -> float:
         if cursor.finished:
@@ -40,7 +40,7 @@ class LineSource:
     def skip_to_tail(self, size: int) -> Cursor | None:
         """A cursor at the first line of the last `size` bytes, or None if the file is short or compressed."""
         with open_utf8(self.path) as file:
-            if not isinstance(file, BufferedReader):
+            if _is_compressed(file):
                 return None
             start = file.seek(0, SEEK_END) - size
             if start <= 0:
@@ -49,15 +49,21 @@ class LineSource:
             return Cursor(offset=start + len(file.readline(size)))
 
 
+def _is_compressed(file: object) -> bool:
+    return not isinstance(file, BufferedReader)
+
+
 def _seek(file: BufferedReader, cursor: Cursor, stamp: Stamp) -> None:
     before = cursor.stamp if cursor.offset else None
-    if before and (before.inode != stamp.inode or _mark(file, cursor.offset) != cursor.mark):
+    if before and (before.inode != stamp.inode or _mark(file, cursor.offset, stamp) != cursor.mark):
         raise RewrittenError
     file.seek(cursor.offset)
 
 
-def _mark(file: BufferedReader, offset: int) -> int:
+def _mark(file: BufferedReader, offset: int, stamp: Stamp) -> int:
     """A digest of how the part that was read begins and ends: a file may be cut and regrow between two reads."""
+    if _is_compressed(file):  # it does not grow, and going back would unpack it all again
+        return digest(str(stamp))
     length = min(offset, MARK_LENGTH)
     file.seek(0)
     head = file.read(length)
