@@ -94,6 +94,7 @@ def test_what_is_no_rule(text):
         "Immer wenn ich speichere, erscheint ein Dialog.",
         "Don't forget to switch to a new branch.",
         "Make separate commits.",
+        "We shouldn't show the tax twice.",
     ],
 )
 def test_words_that_only_look_like_a_standing_order(text):
