@@ -1,30 +1,29 @@
 """The state of the work in one stream, and the questions that other layers may ask of it."""
 
-from msgspec import Struct, field, structs
+from msgspec import Struct, field
 
 from skribbl import events
 from skribbl.events import Event, Todo, ToolCall, ToolResult
 from skribbl.parse.paths import Place
-from skribbl.parse.prose.claims import CHECK_KINDS, Claim, admits_failure, find_claims
+from skribbl.parse.prose.claims import CHECK_KINDS, Claim, find_claims
 from skribbl.parse.prose.own_lines import without_own_lines
 from skribbl.parse.prose.prompts import parse_prompt
 from skribbl.parse.prose.replies import ParsedReply
 from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.parse.shell.commands import Check
 from skribbl.parse.shell.messages import published_text
-from skribbl.redact import excerpt
 from skribbl.state.actions import Action, Calls
 from skribbl.state.bans import ActiveBan, Bans
 from skribbl.state.checks import Checks, Run
 from skribbl.state.claims import ClaimContext, JudgedClaim, judge
 from skribbl.state.clock import Moment
-from skribbl.state.contradictions import TurnContext, find_contradiction
+from skribbl.state.contradictions import TurnContext
 from skribbl.state.conversation import Conversation, Remark, StandingRule
-from skribbl.state.facts import ROUTINE, Fact
+from skribbl.state.facts import Fact
 from skribbl.state.files import Files, Mutation, TouchedFile
 from skribbl.state.problem import Problem
 from skribbl.state.problems import Problems
-from skribbl.state.receipt import Receipt, check_results
+from skribbl.state.receipt import Receipt
 from skribbl.state.recent_calls import RecentCalls
 from skribbl.state.repository import Commit, Repository
 from skribbl.state.request import Request
@@ -34,6 +33,7 @@ from skribbl.state.stalls import Stall, Stalls
 from skribbl.state.suite import fallen_count
 from skribbl.state.task_list import TaskList
 from skribbl.state.turn import Turn
+from skribbl.state.turn_end import make_receipt, with_closing
 from skribbl.text import clip, folder_name
 
 MAX_TODOS = 60
@@ -389,37 +389,16 @@ class Ledger(Struct):
         if not (closing or turn.calls):
             self.turn = Turn()
             return []
-        runs = [run for run in self.runs if run.at.line >= turn.began.line]
         if not interrupted:
             self.effects.add(self.task_list.left_open(turn.began.line))
         self.effects.add(turn.unshown_excuses(self.runs, self.files))
-        facts = [fact for fact in self.side_effects if fact.at.line >= turn.began.line and fact.kind not in ROUTINE]
-        receipt = Receipt(
-            began=turn.began,
-            at=closing.at if closing else now,
-            interrupted=interrupted,
-            files=turn.changed_files,
-            checks=check_results(runs, turn.last_code_change),
-            facts=tuple(facts),
-            subagents=turn.subagents,
-        )
+        context = TurnContext(turn, self.files, self.runs, self.known_problems, self.requests)
+        receipt = make_receipt(context, self.side_effects, closing.at if closing else now, interrupted=interrupted)
         if closing:
-            receipt = self._with_closing(receipt, closing.text)
+            receipt = with_closing(receipt, closing.text, self.closing_claims(), context)
             self.conversation.end_turn()
         self.receipt, self.closing, self.turn = receipt, None, Turn()
         return [receipt]
-
-    def _with_closing(self, receipt: Receipt, text: str) -> Receipt:
-        reply = ParsedReply(text)
-        receipt = structs.replace(
-            receipt,
-            replied=True,
-            closing=excerpt(reply.summary, 200),
-            admits=any(map(admits_failure, reply.sentences)),
-            claims=tuple(self.closing_claims()),
-        )
-        context = TurnContext(self.turn, self.files, self.runs, self.known_problems, self.requests)
-        return structs.replace(receipt, contradiction=find_contradiction(receipt, text, context))
 
     def _add_diagnosis(self, statement: ParsedReply, at: Moment) -> None:
         if belief := statement.belief:
