@@ -95,12 +95,14 @@ def _print_hits(hits: list[Hit]) -> None:
 def _hit_line(hit: Hit) -> str:
     start, end = hit.match
     subagent = "" if hit.stream == MAIN else one_line(f"(subagent {hit.stream}) ")
-    before = f"  {f'L{hit.line}':<6} {hit.kind:<7} {subagent}{hit.snippet[:start]}"
-    match, after = hit.snippet[start:end], hit.snippet[end:]
-    room = max(screen_width() - len(before + match), 1)
-    if len(after) > room:
-        after = after[: room - 1] + "…"
-    return before + click.style(match, "yellow", bold=True) + after
+    label = f"  {f'L{hit.line}':<6} {hit.kind:<7} {subagent}"
+    before, match, after = hit.snippet[:start], hit.snippet[start:end], hit.snippet[end:]
+    room = max(screen_width() - len(label + match), 2)
+    if len(before) >= room:
+        before = "…" + before[-(room // 2) :]
+    if len(before + after) > room:
+        after = after[: max(room - len(before) - 1, 0)] + "…"
+    return label + before + click.style(match, "yellow", bold=True) + after
 
 
 def _hit_data(hit: Hit) -> dict[str, object]:

@@ -217,3 +217,10 @@ def test_progress_is_reported_and_reading_can_be_bounded(shop):
     assert [hit.listing.id for hit in SearchIndex(listings, max_bytes=100_000).search(Query("yak")).hits] == ["short"]
     assert len(SearchIndex(listings, lambda *counts: progress.append(counts)).search(Query("yak")).hits) == 2
     assert progress == [(0, 1), (1, 1)]
+
+
+def test_a_hit_fits_a_narrow_terminal_with_its_match_in_sight(shop, monkeypatch):
+    Story(shop).user("words that come before it " * 5 + "needle" + " and those that follow" * 5).save()
+    monkeypatch.setattr("skribbl.cli.search.screen_width", lambda: 50)
+    (line,) = [line for line in run("search", "needle").stdout.splitlines() if "needle" in line]
+    assert len(line) == 50
