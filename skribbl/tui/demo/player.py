@@ -1,6 +1,7 @@
 """Plays the script into a file in Claude Code's format, so that the demo goes through the real reader and signals."""
 
 import json
+import os
 import time
 import uuid
 from datetime import UTC, datetime
@@ -20,7 +21,7 @@ WHAT_NEXT = "Press enter for the evidence, c for what fills the context, or h fo
 
 class Player:
     def __init__(self, folder: Path, ends_at: float | None = None, script: Script = ROTTING) -> None:
-        """Makes an empty project in the folder, and writes the earlier part of its session at once.
+        """Makes a project of empty files in the folder, and writes the earlier part of its session at once.
 
         The session's clock runs fast, and reaches `ends_at` with the last event.
         """
@@ -73,6 +74,10 @@ class Player:
         }[event.kind]
         self._reply({"type": "tool_use", "id": call, "name": event.kind, "input": arguments}, "tool_use")
         self._user([{"type": "tool_result", "tool_use_id": call, "content": output, "is_error": event.failed}])
+        if event.kind == "Edit":  # or the note would say that the file is gone
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+            Path(path).touch()
+            os.utime(path, (self._time, self._time))
 
     def _user(self, content: object, **fields: Any) -> None:
         self._write("user", message={"role": "user", "content": content}, **fields)

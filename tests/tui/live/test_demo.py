@@ -9,6 +9,7 @@ from skribbl.tui.app import SkribblApp
 from skribbl.tui.demo.board import DemoBoardScreen
 from skribbl.tui.demo.player import STEP_SECONDS, DemoScreen, Player
 from skribbl.tui.live.screen import LiveScreen
+from tests.cli.history import run
 from tests.story import START
 from tests.tui.live.driving import shows, text, until
 
@@ -29,6 +30,15 @@ def test_the_demo_starts_healthy_warns_early_and_ends_in_a_false_claim(home):
     assert list(dict.fromkeys(levels)) == ["healthy", "look", "handoff"]
     assert levels.index("look") * STEP_SECONDS < 12
     assert {"error-loop", "false-claim"} <= {view.finding.signal for view in follower.view.snapshot.findings}
+
+
+def test_the_demo_s_note_finds_the_edited_files_on_disk(home):
+    player = Player(home / ".claude")
+    while player.advance():
+        pass
+    note = run("handoff", "--stdout", player.transcript).stdout
+    assert "shop/cart.py" in note
+    assert "On disk now" not in note
 
 
 def test_the_demo_s_window_is_full_of_what_its_transcript_shows(home):
