@@ -227,7 +227,7 @@ class Pi(Agent):
         tokens = window - _reserve(layers, facts.model)
         if tokens < 1 or first_setting(layers, "compaction", "enabled") is False:
             return first_not_passed(facts.peak, whole)
-        expected = Limit(tokens, f"{whole.origin} less the client's reserve", whole.guessed)
+        expected = Limit(tokens, f"{whole.origin} less a reserve", whole.guessed)
         return first_not_passed(facts.peak, expected, whole)
 
 

@@ -17,6 +17,8 @@ MARKS = (
     ("●", "$warning", "Warning: worth a look"),
     ("○", "$muted", "Note: does not change the verdict"),
     ("■", "$warning", "Blocked: the agent needs your approval"),
+    ("◆", "$person", "Waiting for you; also a prompt or line of yours"),
+    ("!", "$warning", "A fact worth knowing, such as a skipped test"),
     ("✗", "$alarm", "Still broken, or the API failed"),
     ("?", "$warning", "Not checked since it changed"),
     ("✓", "$good", "Done, by the evidence"),

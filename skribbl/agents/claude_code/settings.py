@@ -118,7 +118,7 @@ def _compact_window(size: int, source: str, guessed: bool = False) -> Limit:
 
 def _less_reserve(window: Limit, whole: Limit) -> Limit:
     tokens = max(window.tokens - RESERVE, window.tokens // 2, 1)
-    origin = f"{window.origin} less the client's reserve" if window.tokens == whole.tokens else window.origin
+    origin = f"{window.origin} less a reserve" if window.tokens == whole.tokens else window.origin
     return Limit(tokens, origin, window.guessed)
 
 

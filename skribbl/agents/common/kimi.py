@@ -83,7 +83,7 @@ def compaction_point(window: int, settings: dict[str, Any], guessed: bool = Fals
     reserve = RESERVED_TOKENS if reserve is None else reserve
     whole = whole_window(window)
     if 0 < window - reserve < window * ratio:
-        expected = Limit(window - reserve, f"{whole.origin} less the client's reserve", guessed)
+        expected = Limit(window - reserve, f"{whole.origin} less a reserve", guessed)
     else:
         expected = Limit(max(int(window * ratio), 1), f"{ratio:.0%} of {whole.origin}", guessed)
     return first_not_passed(peak, expected, whole)

@@ -128,7 +128,7 @@ class BoardScreen(Screen[None]):
         if self._chosen and self._chosen.status.tmux_pane:
             self._switch_to(self._chosen.status.tmux_pane)
         elif self._chosen:
-            self.notify("Its tmux pane is not known. Claude Code tells its own, and the guard tells that of others.")
+            self.notify("Its tmux pane is not known. Agents other than Claude Code need the guard for this.")
 
     @work(thread=True)
     def _switch_to(self, pane: str) -> None:

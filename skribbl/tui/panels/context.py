@@ -47,6 +47,8 @@ def bar(context: ContextView, width: int) -> Content:
     cells: list[Cell] = [("█", color)] * filled + [("░", "$faint on $surface")] * (width - filled)
     mark, name = int(context.warn_at / scale * width), short_tokens(context.warn_at)
     label = f"│{name}" if mark + len(name) < width else "│"
+    if len(name) <= mark and mark + 1 < filled < mark + len(label):  # the fill would end inside the number
+        mark, label = mark - len(name), f"{name}│"
     for index, char in zip(range(mark, width), label, strict=False):
         cells[index] = (char, f"reverse {color}" if index < filled else "$muted on $surface")
     return join_cells(cells)

@@ -50,8 +50,8 @@ class FindingsPanel(Panel[Snapshot], can_focus=True):
     """A list with a cursor. Enter or a click opens a finding."""
 
     BINDINGS = [
-        Binding("up,k", "move(-1)", "Previous finding", show=False),
-        Binding("down,j", "move(1)", "Next finding", show=False),
+        Binding("up,k", "move(-1)", "Choose a finding", show=False),
+        Binding("down,j", "move(1)", "Choose a finding", show=False),
         Binding("enter", "open", "Evidence", tooltip="Open the finding's evidence, cost and advice"),
     ]
 

@@ -29,6 +29,7 @@ def drawn(panel, snapshot, width=70, height=None):
     [
         (None, "░░░░░░░░░░│200k░░░░░"),
         (100_000, "█████░░░░░│200k░░░░░"),
+        (260_000, "██████200k│██░░░░░░░"),
         (340_000, "██████████│200k██░░░"),
         (900_000, "██████████│200k█████"),
     ],
@@ -58,7 +59,7 @@ def test_the_chart_keeps_to_its_room(steps, limit, width, height):
 def test_a_guess_is_marked_and_its_origin_given():
     text = drawn(ContextPanel, Story().user("Go").fill(90_000).says("Done.").snapshot())
     assert "90k of ~967k" in text
-    assert "the 1M window less the client's reserve" in text
+    assert "the 1M window less a reserve" in text
 
 
 def test_before_the_first_reply_the_fill_is_not_guessed():

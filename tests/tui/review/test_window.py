@@ -14,7 +14,7 @@ async def test_kinds_remedies_the_stale_share_and_the_heaviest():
         for words in (
             "58k of",
             "File reads",
-            "Give surveys to a subagent",
+            "Let a subagent explore",
             "Files since changed",
             "1 read big.py",
             "× ×",
