@@ -33,8 +33,8 @@ class Repeat(Signal):
 
     ## What it is
     The same call, alone or in a cycle of up to five, gives the same result three times (`threshold`).
-
     A call that works is only a note until its fifth time.
+
     Times and process ids in the output are ignored, and so is a counter in calls that only print it. The signal also
     covers near-identical searches that all find nothing (four are a note, six a warning), the same reply over and
     over in one turn, three turns in a row that promise work and make no call, and a poll whose output has not moved
