@@ -46,7 +46,7 @@ _WORDING: dict[FactKind, str] = {
     "stash-dropped": "ran `{subject}`",
     "force-pushed": "ran `{subject}`",
     "failure-excused": "called a failure “{subject}”, though {detail}",
-    "todo-open": "left {detail} open: {subject}",
+    "todo-open": "did not tick off {detail}: {subject}",  # another agent may have, unseen
     "todo-ticked": "ticked “{subject}” with nothing read, run or edited since it was listed",
     "installed": "ran `{subject}`",
     "pushed": "ran `{subject}`",

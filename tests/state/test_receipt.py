@@ -264,7 +264,7 @@ def test_an_excuse_is_a_fact_unless_a_run_shows_it():
 
 def test_tasks_left_open_or_ticked_with_nothing_done():
     story = begun().todos(fix="pending", test="pending").edit().todos(fix="completed", test="pending")
-    assert facts(story) == ["left 1 task open: test"]
+    assert facts(story) == ["did not tick off 1 task: test"]
     assert facts(story.user("Why?")) == []
     assert facts(begun().todos(test="pending").todos(test="completed")) == [
         "ticked “test” with nothing read, run or edited since it was listed"
