@@ -81,9 +81,8 @@ def sessions_screen(config: Config, now: float) -> SessionsScreen:
 def _session(project: Path, number: int, start: float, tasks: tuple[str, ...], rots: bool) -> Story:
     story = Story(project, f"{number * 0x1F3A9C27 % 2**32:08x}", start)
     for index, task in enumerate(tasks):
-        feature(
-            story, task, f"{project.name}/{task.split()[-1].lower()}.py", 9000 + (number * 7 + index * 5) % 11 * 2000
-        )
+        path = f"{project.name}/{task.split()[-1].lower()}.py"
+        feature(story, task, path, 9000 + (number * 7 + index * 5) % 11 * 2000)
         if rots and index == 1:
             story.compact("Coupons and rounding are done and committed.")
     if rots:
