@@ -1,6 +1,6 @@
 """Reading one part of a session: records in, clean and redacted events out, bad lines counted."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from functools import cache
 from typing import Any
@@ -9,7 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from skribbl.agents.base import Parser, Part
-from skribbl.events import About, Event, Usage
+from skribbl.errors import SkribblError
+from skribbl.events import About, Event, Fill, Usage
 from skribbl.secrets.known import Fingerprint, KnownSecrets, map_texts
 from skribbl.sources.base import Cursor, Record
 from skribbl.sources.repair import salvage
@@ -18,9 +19,12 @@ from skribbl.text import clean
 # What a record of the wrong shape can make a parser raise.
 MALFORMED = (ValueError, TypeError, AttributeError, LookupError, ArithmeticError, RecursionError)
 SKIPPED_LINES_KEPT = 20
+BATCH_BYTES = 250_000
 SPEND = (Usage, About)  # asked for these alone, a parser takes its short cut: see `Parser.parse_spend`
 # Fields that tie events together or name a place, and hold no free text.
 NOT_REDACTED = ("id", "stream", "batch", "job", "name", "model", "version", "session_id", "folder", "branch")
+
+Parsed = tuple[Record, list[Event]]
 
 
 class Bookmark(Struct):
@@ -51,18 +55,17 @@ class Reader:
         parser = msgspec.Raw(msgspec.msgpack.encode(self.parser))
         return Bookmark(self.cursor, parser, self.skipped, self.skipped_lines, self.secrets.fingerprints, self._place)
 
-    def read(self, only: tuple[type[Event], ...] = (Event,)) -> Generator[tuple[Record, list[Event]]]:
+    def read(self, only: tuple[type[Event], ...] = (Event,), *, ahead: bool = False) -> Generator[Parsed]:
         """Each new record with its events. Close the generator to stop early; the next call goes on from there.
 
-        Raises RewrittenError if the part must be read again from its start, by a new reader.
+        With `ahead` it is faster, but the caller must take every record. Raises RewrittenError if the part must be
+        read again from its start, by a new reader.
         """
-        with closing(self.part.source.read(self.cursor)) as records:
-            for record in records:
-                self._has_parsed = True
-                try:
-                    events = self._parse(record, only)
-                except MALFORMED as error:
-                    events = self._parse_damaged(record, only, error)
+        with closing(self._parse_all(only)) as parsed:
+            for record, events in _in_batches(parsed) if ahead else parsed:
+                if only is not SPEND:
+                    for event in events:
+                        self._redact_event(event)
                 yield record, events
 
     def redact_fields(self, item: Struct) -> None:
@@ -81,6 +84,22 @@ class Reader:
             self.parser = map_texts(self.parser, lambda text: self.secrets.redact(text, self._place))
             self._has_parsed = False
 
+    def _redact_event(self, event: Event) -> None:
+        if not self._place and isinstance(event, About) and event.folder:
+            self._place = f"{event.folder} {event.session_id}"
+        if not isinstance(event, (Usage, Fill)):  # half of all events, and they hold no free text
+            self.redact_fields(event)
+
+    def _parse_all(self, only: tuple[type[Event], ...]) -> Generator[Parsed]:
+        with closing(self.part.source.read(self.cursor)) as records:
+            for record in records:
+                self._has_parsed = True
+                try:
+                    events = self._parse(record, only)
+                except MALFORMED as error:
+                    events = self._parse_damaged(record, only, error)
+                yield record, events
+
     def _parse(self, record: Record, only: tuple[type[Event], ...]) -> list[Event]:
         events = []
         for event in self.parser.parse_spend(record) if only is SPEND else self.parser.parse(record):
@@ -88,10 +107,6 @@ class Reader:
                 event.line = record.line
                 event.stream = event.stream or self.part.stream
                 clean_fields(event)
-                if isinstance(event, About) and event.folder and not self._place:
-                    self._place = f"{event.folder} {event.session_id}"
-                if only is not SPEND:
-                    self.redact_fields(event)
                 events.append(event)
         return events
 
@@ -110,6 +125,22 @@ class Reader:
             if len(self.skipped_lines) < SKIPPED_LINES_KEPT:
                 self.skipped_lines.append(record.line)
         return events
+
+
+def _in_batches(parsed: Iterator[Parsed]) -> Iterator[Parsed]:
+    """Parsing many records and then folding them keeps the code of each in the processor's caches."""
+    batch, size = [], 0
+    try:
+        for record, events in parsed:
+            batch.append((record, events))
+            size += len(record.data)
+            if size > BATCH_BYTES:
+                yield from batch
+                batch, size = [], 0
+    except (OSError, SkribblError):
+        yield from batch  # the cursor has passed them
+        raise
+    yield from batch
 
 
 def clean_fields(item: Struct) -> None:

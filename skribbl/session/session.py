@@ -80,7 +80,7 @@ class Session:
         return KnownSecrets(each for reader in self.readers.values() for each in reader.secrets.fingerprints)
 
     def catch_up(
-        self, stop: Callable[[], bool] = lambda: False, *, last_line: int | None = None, rescan: bool = True
+        self, stop: Callable[[], bool] | None = None, *, last_line: int | None = None, rescan: bool = True
     ) -> bool:
         """Read what is new, and say whether there was any.
 
@@ -104,9 +104,10 @@ class Session:
                 return True
             except (OSError, SkribblError) as error:
                 finished, self.troubles[reader.part.name] = True, trouble_with(reader.part.source.path, error)
-            for stream in self.streams.values():
-                stream.update_feed()
-            changed = changed or reader.cursor.offset != position
+            if reader.cursor.offset != position:
+                changed = True
+                for stream in self.streams.values():
+                    stream.update_feed()
             if not finished:
                 return True
         self.caught_up, self.preview = True, None
@@ -185,7 +186,7 @@ class Session:
         if reader.part.stream in self.streams:
             self.streams[reader.part.stream].mask(reader.secrets)
 
-    def _read(self, reader: Reader, stop: Callable[[], bool], last_line: int | None) -> bool:
+    def _read(self, reader: Reader, stop: Callable[[], bool] | None, last_line: int | None) -> bool:
         """False if it paused before the end."""
         line_limit = time_limit = inf
         if last_line and reader.part.stream == MAIN:
@@ -195,7 +196,7 @@ class Session:
         if reader.cursor.line >= line_limit:
             return True
         known = len(reader.secrets.fingerprints)
-        with closing(reader.read()) as records:
+        with closing(reader.read(ahead=not (stop or last_line))) as records:
             for record, events in records:
                 if record.line > line_limit or (events and (events[0].time or 0) > time_limit):
                     return True
@@ -208,7 +209,7 @@ class Session:
                         self._observer.see(reader.part, record, event, entries, self.streams[event.stream])
                 if reader.cursor.line >= line_limit:
                     return True
-                if stop():
+                if stop and stop():
                     return False
         return True
 

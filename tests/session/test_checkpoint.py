@@ -1,5 +1,6 @@
 """One checkpoint serves every reader of a session, and goes with its transcript."""
 
+import gzip
 import json
 import shutil
 from itertools import permutations
@@ -7,6 +8,7 @@ from itertools import permutations
 import pytest
 from click.testing import CliRunner
 
+from skribbl.agents.base import Transcript
 from skribbl.cli.main import cli
 from skribbl.config import Config
 from skribbl.guard.hook import answer_hook
@@ -91,3 +93,13 @@ def test_output_that_codex_holds_back_is_saved_redacted(home):
     run("report", rollout(home, meta(), script, printed))
     assert b"connecting with" in cached()
     assert PASSWORD.encode() not in cached()
+
+
+def test_reading_ahead_keeps_what_came_before_a_damaged_stretch(story, tmp_path):
+    path = tmp_path / "cut.jsonl.gz"
+    path.write_bytes(gzip.compress(story.attempts(200).text().encode())[:-200])
+    ahead, one_by_one = (Session(Transcript("claude-code", str(path)), Config()) for _ in range(2))
+    ahead.catch_up()
+    one_by_one.catch_up(lambda: False)
+    assert ahead.troubles
+    assert ahead.main.state.clock.line == one_by_one.main.state.clock.line > 0
