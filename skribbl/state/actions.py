@@ -26,9 +26,10 @@ HOUSEKEEPING |= {"install", "uninstall", "add", "restart", "stop", "fmt", "forma
 IDLE = {"echo", "printf", "true", ":", "sleep", "write-output", "write-host", "start-sleep"}
 _NUMBER = re.compile(r"\d+")
 _DENIED_BY_GUARD = re.compile(rf"(?:.{{0,120}} )?{OWN_MARK} {OWN_DENIAL}")  # after the client's own preamble
+_CD_ERROR = r"\S{0,20}:(?: line \d+:)? ?cd:"
 _FILE_ERROR = re.compile(
     r"^(?:(?:cp|mv|rm|ln|tee|touch): |sed: can't read |error: pathspec |fatal: (?:bad source|invalid reference)"
-    r"|\S{0,20}:(?: line \d+:)? ?cd:).*",
+    rf"|{_CD_ERROR}).*",
     re.MULTILINE,
 )
 _NOTHING = re.compile(r"\s*$|No (?:matches|files|results) |Found 0 |\(.*no output\)")
@@ -69,6 +70,11 @@ class Action(Struct):
         if self.status == "ok":
             return "pass"
         return "fail" if self.status == "error" else "unknown"
+
+    @property
+    def ended_at_cd(self) -> bool:
+        """Whether the folder was missing, so that nothing after `cd` ran."""
+        return self.verdict == "fail" and bool(re.fullmatch(rf"(?:Exit code \d+\n)?{_CD_ERROR}.*\s*", self.output))
 
     @property
     def waits(self) -> bool:

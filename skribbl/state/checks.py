@@ -92,7 +92,7 @@ def replaces(run: Run, check: Check, folder: str) -> bool:
 
 def _runs(action: Action) -> Iterator[Run]:
     command, outcome = action.command, action.outcome
-    if not command:
+    if not command or action.ended_at_cd:
         return
     text, checks = action.rerun, command.checks
     if not outcome:

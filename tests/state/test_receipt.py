@@ -110,6 +110,11 @@ def test_work_in_a_temporary_clone_is_listed_but_scratch_files_are_not():
     assert [file.label for file in receipt(story.says("Done.")).files] == ["/tmp/clone/cart.py"]
 
 
+def test_a_check_behind_a_failed_cd_never_ran():
+    story = begun().run("cd api && pytest", "bash: line 1: cd: api: No such file or directory", 1)
+    assert receipt(story.says("Done.")).checks == ()
+
+
 def test_a_check_of_nothing_did_not_pass():
     [check] = receipt(begun().run("go build ./x/...", 'go: warning: "./x/..." matched no packages').says("Ok.")).checks
     assert check.status == "unknown"
