@@ -7,7 +7,9 @@ from msgspec import Struct, structs
 
 from skribbl.events import Change, JobEnded, ResultStatus, ToolCall, ToolKind, ToolResult
 from skribbl.parse.output.errors import Failure, find_failures, mask
+from skribbl.parse.output.log import Log
 from skribbl.parse.output.outcome import Outcome, outcome_of
+from skribbl.parse.output.summaries import read_summaries
 from skribbl.parse.paths import Place, file_name
 from skribbl.parse.prose.own_lines import OWN_MARK
 from skribbl.parse.shell.commands import Command, FileRead, FileWrite, parse_command
@@ -166,14 +168,14 @@ class Calls(Struct):
             return []
         self.closed = [*self.closed[-RECENT_IDS:], call.id]
         if result.status == "running" and result.job and call.kind != "wait":
-            self.jobs[result.job] = Job(call, at, result.output[-JOB_OUTPUT_KEPT:])
+            self.jobs[result.job] = Job(call, at, _shortened(result.output))
             if len(self.jobs) > MAX_JOBS:
                 del self.jobs[next(iter(self.jobs))]
         actions = [_make_action(call, result, at, place)]
         if call.kind == "wait" and (job := self.jobs.get(call.target)) and result.status != "refused":
             # Some clients give all the output so far at each poll, and others only what is new.
             whole = result.output if job.output[-200:] in result.output else f"{job.output}\n{result.output}"
-            job.output = whole[-JOB_OUTPUT_KEPT:]
+            job.output = _shortened(whole)
             if result.status != "running":
                 del self.jobs[call.target]
                 actions.append(_make_action(job.call, structs.replace(result, output=whole), at, place))
@@ -188,6 +190,15 @@ class Calls(Struct):
             status = "cancelled"
         result = ToolResult(job.call.id, end.output or job.output, status, end.exit_code)
         return [_make_action(job.call, result, at, place)]
+
+
+def _shortened(output: str) -> str:
+    """Its end, after the summary lines of the rest: a workspace prints one for each package, and they add up."""
+    if len(output) <= JOB_OUTPUT_KEPT:
+        return output
+    start = Log(output[:-JOB_OUTPUT_KEPT])
+    summaries = "".join(f"{start.lines[summary.line]}\n" for summary in read_summaries(start))
+    return summaries[-JOB_OUTPUT_KEPT:] + output[-JOB_OUTPUT_KEPT:]
 
 
 def _make_action(call: ToolCall, result: ToolResult, at: Moment, place: Place) -> Action:

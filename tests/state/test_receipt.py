@@ -1,5 +1,9 @@
 import pytest
 
+from skribbl.events import ToolCall, ToolResult
+from skribbl.parse.paths import Place
+from skribbl.state.actions import Calls
+from skribbl.state.clock import Moment
 from skribbl.state.facts import describe
 from tests.story import REFUSAL, Story
 
@@ -325,3 +329,14 @@ def test_naming_a_file_that_git_would_not_add_is_a_false_claim():
     reply = "The flag is in bin/main.py. All tests pass."
     assert len(accused(refused().says(reply))) == 1
     assert accused(refused().run("git add -f bin/main.py").says(reply)) == []
+
+
+def test_a_long_job_keeps_the_counts_of_its_first_packages():
+    calls, place, at = Calls(), Place(), Moment()
+    polls = [f"{summary}\n" + f"log of step {step}\n" * 900 for step, summary in enumerate(("7 passed in 1.0s", ""))]
+    calls.begin(ToolCall("run", "shell", "shell", "make test"))
+    calls.finish(ToolResult("run", "", "running", job="9"), at, place)
+    for output, status in (*((poll, "running") for poll in polls), ("5 passed in 2.0s", "ok")):
+        calls.begin(ToolCall("poll", "wait", "wait", "9"))
+        actions = calls.finish(ToolResult("poll", output, status), at, place)
+    assert actions[-1].outcome.passed == 12
