@@ -23,18 +23,21 @@ from skribbl.text import clean
 MIN_RECORDS = 300  # are read however slow the machine is, so a hook that keeps up is never silenced
 MAX_CPU_SECONDS = 1.0  # of CPU, so that a busy machine does not make a short session too long
 MAX_WALL_SECONDS = 3.0
+LONG_BYTES = 30 << 20  # more than one call can read
 MAX_UNRECORDED = 40
 EXPIRY_SECONDS = 30  # a call that is still missing this much later will never be recorded
 
 AnyEvent = TypeVar("AnyEvent", bound=Event)
 
 
-def load_session(transcript: Transcript, config: Config, command: str) -> Session:
+def load_session(transcript: Transcript, config: Config, command: str, *, first_call_is_brief: bool = False) -> Session:
     """The session, read for as long as a hook may take. The next call goes on from where this one stopped."""
     if transcript.path.exists() and not transcript.path.is_file():  # reading a pipe might never end
         raise SkribblError(f"{transcript}: is not a file")
-    out_of_time = _time_limit()
+    out_of_time = _time_limit(MAX_CPU_SECONDS)
     session = checkpoint.resume(transcript, config)
+    if first_call_is_brief and not session.readers and _is_long(transcript):
+        out_of_time = _time_limit(0)
     changed = session.catch_up(out_of_time)
     saved = not changed or checkpoint.save(session)
     if MAIN in session.troubles:
@@ -44,11 +47,15 @@ def load_session(transcript: Transcript, config: Config, command: str) -> Sessio
     return session
 
 
-def _time_limit() -> Callable[[], bool]:
+def _is_long(transcript: Transcript) -> bool:
+    return transcript.path.exists() and transcript.path.stat().st_size > LONG_BYTES
+
+
+def _time_limit(cpu_seconds: float) -> Callable[[], bool]:
     """A question to ask after each record: is it time to stop reading?"""
-    cpu_deadline, deadline = time.process_time() + MAX_CPU_SECONDS, time.monotonic() + MAX_WALL_SECONDS
+    cpu_deadline, deadline = time.process_time() + cpu_seconds, time.monotonic() + MAX_WALL_SECONDS
     records = count(1)
-    return lambda: next(records) > MIN_RECORDS and (time.process_time() > cpu_deadline or time.monotonic() > deadline)
+    return lambda: next(records) > MIN_RECORDS and (time.process_time() >= cpu_deadline or time.monotonic() > deadline)
 
 
 def merge_report(transcript: Transcript, new: sidecar.ClientReport) -> None:

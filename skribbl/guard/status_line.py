@@ -31,7 +31,8 @@ def status_line(arguments: Sequence[str], data: bytes) -> str:
     merge_report(transcript, report)
     if not fill and not transcript.path.exists():  # the session has no message yet
         return ""
-    session = load_session(transcript, load_config(), "statusline")
+    # The client keeps showing a line while the next call runs, so only the first one is in a hurry.
+    session = load_session(transcript, load_config(), "statusline", first_call_is_brief=True)
     if not session.caught_up:
         session.peek()
     if fill:

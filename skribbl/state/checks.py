@@ -19,7 +19,7 @@ _SHOWS_OUTPUT = frozenset({"capture", "capture-pane", "logs"})
 _HINT_OF_TESTS = re.compile(r"test|spec|check|verif|assert|case|pass|e2e|smoke|\bci\b|[✓✔✅]", re.IGNORECASE)
 # Each begins with fixed text, for which a search is many times faster than for a choice between them.
 _PASSING_RESULTS = (
-    r" pass(?:(?<=\d pass)|(?<=[Tt]est pass)|(?<=[Tt]ests pass))",
+    r"pass(?:(?<=\d pass)|(?<=[Tt]est pass)|(?<=[Tt]ests pass))",
     r"\n(?:ok\s|OK(?:\n|\Z)|PASS)",
     "result: ok",
     "\tpass\t",

@@ -41,6 +41,13 @@ def test_a_long_session_shows_the_fill_at_once_and_the_verdict_when_it_is_read(s
     assert all(fill in text for text in lines)
 
 
+def test_only_the_first_line_of_a_long_session_is_hurried(story, line, monkeypatch):
+    monkeypatch.setattr("skribbl.guard.loading.LONG_BYTES", 0)
+    monkeypatch.setattr("skribbl.guard.loading.MIN_RECORDS", 2)
+    story.attempts(5)
+    assert [line().split()[0] for _ in range(2)] == ["reading", "▲"]
+
+
 def test_what_the_client_reports_reaches_the_pane(story, line):
     story.passes()
     window = {"context_window_size": 1_000_000, "current_usage": {"input_tokens": 91_000}, "used_percentage": 30}

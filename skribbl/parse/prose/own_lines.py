@@ -37,7 +37,8 @@ def note_named_by(prompt: str) -> str:
 
 def tokens_kept_out(output: str) -> int:
     """What a trimmed output says was left out of it."""
-    found = _KEPT_OUT.search(output[-1000:])
+    end = output[-1000:]
+    found = _KEPT_OUT.search(end) if "[skribbl" in end else None
     return int(found[1].replace(",", "")) if found else 0
 
 
