@@ -157,8 +157,9 @@ class Calls(Struct):
     jobs: dict[str, Job] = {}
     closed: list[str] = []
 
-    def begin(self, call: ToolCall) -> None:
-        self.open[call.id] = call
+    def begin(self, call: ToolCall, place: Place) -> None:
+        """The folder is fixed now: by the time of its result, the call's own `cd` has moved the agent."""
+        self.open[call.id] = call if call.folder else structs.replace(call, folder=place.current)
         if len(self.open) > MAX_OPEN_CALLS:
             del self.open[next(iter(self.open))]
 

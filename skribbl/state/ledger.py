@@ -273,7 +273,7 @@ class Ledger(Struct):
     def apply(self, event: Event, at: Moment) -> list[Entry]:
         match event:
             case ToolCall():
-                self.calls.begin(event)
+                self.calls.begin(event, self.place)
                 self.turn.begin(at)
                 self.closing = None
             case ToolResult():

@@ -120,7 +120,9 @@ class SideEffects(Struct):
                 self.drop("test-deselected", subject=subject)
         if action.verdict == "fail":  # which of its steps ran is not known
             return
-        self._add_found((found for found in notable_steps(command) if found.kind != "stashed"), action.at)
+        # What stands in a stash is not lost when the files are put back.
+        left_out = ("stashed", "discarded") if "stash" in command.git else ()
+        self._add_found((found for found in notable_steps(command) if found.kind not in left_out), action.at)
         blocked = self.blocked
         if blocked and blocked.line >= turn.began.line and blocked.aims & _aims(command):
             self.blocked = None

@@ -334,9 +334,17 @@ def test_naming_a_file_that_git_would_not_add_is_a_false_claim():
 def test_a_long_job_keeps_the_counts_of_its_first_packages():
     calls, place, at = Calls(), Place(), Moment()
     polls = [f"{summary}\n" + f"log of step {step}\n" * 900 for step, summary in enumerate(("7 passed in 1.0s", ""))]
-    calls.begin(ToolCall("run", "shell", "shell", "make test"))
+    calls.begin(ToolCall("run", "shell", "shell", "make test"), place)
     calls.finish(ToolResult("run", "", "running", job="9"), at, place)
     for output, status in (*((poll, "running") for poll in polls), ("5 passed in 2.0s", "ok")):
-        calls.begin(ToolCall("poll", "wait", "wait", "9"))
+        calls.begin(ToolCall("poll", "wait", "wait", "9"), place)
         actions = calls.finish(ToolResult("poll", output, status), at, place)
     assert actions[-1].outcome.passed == 12
+
+
+def test_a_command_runs_in_the_folder_in_which_it_began():
+    story = begun().begins("Bash", command="cd web && sed -i s/a/b/ app.js")
+    call_id = story.rows[-1]["message"]["content"][0]["id"]
+    result = {"role": "user", "content": [{"type": "tool_result", "tool_use_id": call_id, "content": ""}]}
+    story.row("user", message=result, cwd=f"{story.project}/web")
+    assert [file.path for file in receipt(story.says("Done.")).files] == ["web/app.js"]
