@@ -65,6 +65,18 @@ def test_tasks_are_followed_by_number():
     assert told(story.save(), Todos)[-1].items == (Todo("Add tests", "done"),)
 
 
+@pytest.mark.parametrize(
+    ("tool", "output"),
+    [
+        ("TaskList", "#7 [pending] Other\n#1 [completed] Add tests (helper)"),
+        ("TaskGet", "Task #1: Add\nStatus: completed"),
+    ],
+)
+def test_a_task_that_another_agent_finished_is_done(tool, output):
+    story = Story().call("TaskCreate", {}, "Task #1 created successfully: Add tests").call(tool, {}, output)
+    assert told(story.save(), Todos)[-1].items == (Todo("Add tests", "done"),)
+
+
 def test_a_file_may_open_with_bookkeeping_whose_copies_are_not_read():
     story, call = Story(), {"type": "tool_use", "id": "t", "name": "Bash", "input": {}}
     for _ in range(40):

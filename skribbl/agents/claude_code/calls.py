@@ -19,6 +19,10 @@ REPORTING_TOOLS = ("Agent", "Task", "TaskOutput")  # whose results can be a suba
 DELEGATED_KEPT = 300
 TASKS_KEPT = 100
 _TASK_CREATED = re.compile(r"Task #(\w+) created successfully: (.*)")
+_TASK_STATUS = {
+    "TaskList": re.compile(r"^#(\w+) \[(\w+)\] ", re.MULTILINE),
+    "TaskGet": re.compile(r"\ATask #(\w+): .*\nStatus: (\w+)"),
+}
 
 
 class ClaudeCalls(Struct):
@@ -52,6 +56,13 @@ class ClaudeCalls(Struct):
         if name == "TaskCreate" and (created := _TASK_CREATED.match(text)):  # only the result has the task's number
             remember(self.tasks, created[1], Todo(created[2]), TASKS_KEPT)
             yield Todos(tuple(self.tasks.values()))
+        elif name in _TASK_STATUS:  # other agents of a team work on the same list
+            before = dict(self.tasks)
+            for number, status in _TASK_STATUS[name].findall(text):
+                if number in self.tasks:
+                    self.tasks[number] = todo(self.tasks[number].text, status)
+            if self.tasks != before:
+                yield Todos(tuple(self.tasks.values()))
 
     def add_progress(self, data: bytes) -> None:
         """Some releases keep a subagent's calls only inside the parent's progress rows."""
