@@ -77,6 +77,13 @@ def test_a_task_that_another_agent_finished_is_done(tool, output):
     assert told(story.save(), Todos)[-1].items == (Todo("Add tests", "done"),)
 
 
+def test_a_result_may_be_written_before_its_call():
+    story = Story().user("Fix the discount").edit("cart.py")
+    story.rows[-2:] = reversed(story.rows[-2:])
+    ledger = story.snapshot().ledger
+    assert (list(ledger.touched_files), ledger.pending_calls) == (["cart.py"], {})
+
+
 def test_a_file_may_open_with_bookkeeping_whose_copies_are_not_read():
     story, call = Story(), {"type": "tool_use", "id": "t", "name": "Bash", "input": {}}
     for _ in range(40):

@@ -18,6 +18,7 @@ STOP_TOOLS = ("KillShell", "KillBash", "TaskStop")
 REPORTING_TOOLS = ("Agent", "Task", "TaskOutput")  # whose results can be a subagent's report
 DELEGATED_KEPT = 300
 TASKS_KEPT = 100
+EARLY_KEPT, LONGEST_EARLY = 4, 30_000
 _TASK_CREATED = re.compile(r"Task #(\w+) created successfully: (.*)")
 _TASK_STATUS = {
     "TaskList": re.compile(r"^#(\w+) \[(\w+)\] ", re.MULTILINE),
@@ -27,6 +28,7 @@ _TASK_STATUS = {
 
 class ClaudeCalls(Struct):
     open: dict[str, str] = {}  # id to tool name
+    early: dict[str, tuple[str, bool]] = {}  # results written before their calls: the text, and whether it failed
     tasks: dict[str, Todo] = {}  # by number
     delegated: list[str] = []  # files that subagents changed, until one reports back
 
@@ -40,11 +42,16 @@ class ClaudeCalls(Struct):
             yield self._update_task(str(given.get("taskId")), given)
         elif name in STOP_TOOLS:
             yield from (JobEnded(str(given[key])) for key in JOB_FIELDS if key in given)
+        if call_id in self.early:
+            text, failed = self.early.pop(call_id)
+            yield from tool_result(call_id, self.open.pop(call_id), text, failed=failed)
 
     def add_result(self, row: ClaudeRow, block: ContentBlock) -> Iterator[Event]:
         call_id, text = block.tool_use_id or "", text_of(block.content)
         name = self.open.pop(call_id, None)
         if name is None:
+            if len(text) <= LONGEST_EARLY:
+                remember(self.early, call_id, (text, bool(block.is_error)), EARLY_KEPT)
             return
         extras = row.tool_use_result if isinstance(row.tool_use_result, Extras) else None
         failed = bool(block.is_error)
