@@ -171,7 +171,7 @@ class CodexCalls(Struct):
         if call_id in self.open:  # a wait for the script, whose output belongs to the script's calls
             yield self._close_call(ToolResult(call_id, status="running" if cell else "ok", job=cell))
         if cell:
-            script.printed = [piece[-PRINTED_KEPT:] for piece in pieces[-PIECES_KEPT:]]
+            script.printed = [_end_of(piece) for piece in pieces[-PIECES_KEPT:]]
             remember(self.scripts, cell, script)
             return
         error = "aborted" if header and header[1] == "terminated" else ""
@@ -235,3 +235,8 @@ def _is_known(call: ToolCall, scripted: ScriptCall, given: Given) -> bool:
 def _file_digest(path: str) -> int:
     """A patch names a file as the model wrote it and its record in full, so only the last part is compared."""
     return digest(path.replace("\\", "/").rpartition("/")[2])
+
+
+def _end_of(piece: str) -> str:
+    """Redacted first, or the cut could leave half a secret."""
+    return redact(piece)[-PRINTED_KEPT:] if len(piece) > PRINTED_KEPT else piece
