@@ -91,7 +91,8 @@ class Stream:
         state, self._secrets_checked = self.state, 0
         ended: list[Entry] = []
         if isinstance(event, Prompt):
-            self._save_turn(event.line)
+            if event.line > state.last_line:  # or a rewind would fold the start of this line in twice
+                self._save_turn(event.line)
             if event.via not in ("queued", "refusal", "answer"):
                 ended = self.end_turn()  # not every client marks the end of a turn
         if not isinstance(event, About):

@@ -74,6 +74,14 @@ def test_a_rewind_may_go_to_any_line_even_past_an_earlier_one(before, branch, af
     assert state_of(session) == state_of(read_session(story.transcript(), Config(), kept))
 
 
+def test_a_line_with_both_a_result_and_a_prompt_is_folded_in_once():
+    story = Story().user("Fix the discount").refuse("pip install money", instead="Use Decimal")
+    kept = story.line
+    session = read_session(story.says("I will.").transcript(), Config())
+    session.apply(Rewind(kept + 1, line=story.line + 1))
+    assert state_of(session) == state_of(read_session(story.transcript(), Config(), kept))
+
+
 def test_an_abandoned_edit_and_compaction_are_forgotten():
     story = Story().user("Fix the discount").edit().passes().says("It passes.")
     prompt = story.user("Now tidy it").line
