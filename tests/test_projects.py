@@ -6,7 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from skribbl.agents.locator import SessionLocator
+from skribbl.config import Config
 from skribbl.projects import checkout_of, folder_key, project_of, worktrees
+from tests.story import Story
 
 
 def git(folder, *arguments):
@@ -29,6 +32,16 @@ def test_subfolders_worktrees_and_links_are_one_project(shop, tmp_path):
     assert {project_of(str(folder)) for folder in folders} == {str(shop)}
     assert checkout_of(tmp_path / "fix/src") == tmp_path / "fix"
     assert worktrees(shop / "src") == worktrees(tmp_path / "fix")[::-1] == [shop, tmp_path / "fix"]
+
+
+def test_a_deleted_worktree_does_not_bring_in_the_sessions_of_the_folder_above_it(shop, tmp_path):
+    for folder, name in ((shop, "main"), (tmp_path / "fix", "worktree"), (tmp_path, "unrelated")):
+        Story(folder, name).user("Hello").save()
+    git(shop, "worktree", "add", "../unused")
+    for name in ("fix", "unused"):
+        shutil.rmtree(tmp_path / name)
+    for folder in (shop, shop / "src"):
+        assert {listing.id for listing in SessionLocator(Config()).of_project(folder)} == {"main", "worktree"}
 
 
 def test_the_worktrees_of_a_bare_repository_are_one_project(shop, tmp_path):

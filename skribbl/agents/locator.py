@@ -45,14 +45,17 @@ class SessionLocator:
     def near(self, folder: Path) -> list[Listing]:
         """The sessions of this folder, newest first; with none, those of the closest folder above that has any."""
         for names in project_folders(folder):
-            if found := self._search([spelling for name in names for spelling in spellings(name)]):
+            if found := self._in_folder(names):
                 return found
         return []
 
     def of_project(self, folder: Path) -> list[Listing]:
         """The sessions near this folder and in each worktree of its repository, newest first."""
-        places = dict.fromkeys([folder, *worktrees(folder)])
-        found = {listing.transcript: listing for place in places for listing in self.near(place)}
+        listings = self.near(folder)
+        for worktree in worktrees(folder):
+            if worktree != folder:  # not `near`: above a worktree that was deleted lie other projects
+                listings += self._in_folder(next(project_folders(worktree)))
+        found = {listing.transcript: listing for listing in listings}
         return sorted(found.values(), key=lambda listing: listing.modified, reverse=True)
 
     def resolve(self, name: str | None, folder: Path) -> Transcript:
@@ -77,6 +80,9 @@ class SessionLocator:
         if len(ids) > 1:
             raise SkribblError(f"{prefix}: {len(ids)} sessions begin so, such as {ids[0]} and {ids[1]}")
         return matches[0].transcript
+
+    def _in_folder(self, names: Sequence[Path]) -> list[Listing]:
+        return self._search([spelling for name in names for spelling in spellings(name)])
 
     def _search(self, folders: Sequence[Path | None]) -> list[Listing]:
         found: dict[tuple[str, str], Listing] = {}
