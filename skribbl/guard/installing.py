@@ -89,7 +89,7 @@ def apply_plan(plan: Plan) -> Path | None:
     target = plan.path.resolve()  # a link into a folder of dotfiles stays a link
     make_private_dir(target.parent)
     _write_or_delete(target, plan.after, 0o600 if plan.before is None else stat.S_IMODE(target.stat().st_mode))
-    if plan.after is None:
+    if plan.after is None and not plan.path.name.startswith("."):  # .mcp.json lies in the user's own folder
         with suppress(OSError):
             target.parent.rmdir()
     return None if plan.before is None else backup

@@ -62,3 +62,10 @@ def test_for_one_project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run("setup", "claude-code", "--mcp", "--project", "--yes")
     assert list(json.loads((tmp_path / ".mcp.json").read_text())["mcpServers"]) == ["skribbl"]
+
+
+def test_removing_leaves_an_empty_project_its_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run("setup", "claude-code", "--mcp", "--project", "--yes")
+    run("setup", "claude-code", "--mcp", "--project", "--remove", "--yes")
+    assert list(tmp_path.iterdir()) == []
