@@ -10,7 +10,7 @@ from tomlkit.items import InlineTable
 
 from skribbl.agents.base import home_folder
 from skribbl.errors import SkribblError, reason
-from skribbl.guard.clients.settings import Installed, dump_json, load_json
+from skribbl.guard.clients.settings import TABLE_START, Installed, comments_in, dump_json, load_json
 from skribbl.guard.installing import Plan, as_bytes, as_text, original_path, own_program, read_settings
 
 NAME = "skribbl"
@@ -60,12 +60,19 @@ def _without_server(path: Path, data: bytes | None) -> bytes | None:
     if NAME not in settings.get(table, {}):
         return data
     original = read_settings(original_path(path.name, path.resolve()))
-    del settings[table][NAME]
+    if path.suffix == ".toml":
+        settings = tomlkit.parse("".join(map(_drop_if_ours, TABLE_START.split(as_text(data)))))
+    settings.get(table, {}).pop(NAME, None)
     if not settings.get(table) and table not in _load(path, original):
         settings.pop(table, None)
     without = _dump(path, settings, like=data)
     is_original = _dump(path, _load(path, original), like=data).split() == without.split()
     return original if is_original else without
+
+
+def _drop_if_ours(table: str) -> str:
+    is_ours = table.startswith((f"[mcp_servers.{NAME}]", f"[mcp_servers.{NAME}."))
+    return comments_in(table) if is_ours else table
 
 
 def _table(path: Path) -> str:

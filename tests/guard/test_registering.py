@@ -51,6 +51,16 @@ def test_removing_keeps_what_was_changed_since(home):
     assert path.read_text().strip() == 'model = "y"  # new'
 
 
+@pytest.mark.parametrize("added", ["# a note\n", '# fast\n[profiles.x]\nmodel = "y"\n', "# db\n[mcp_servers.db]\n"])
+@pytest.mark.parametrize("within", ["", '[mcp_servers.skribbl.env]\nTZ = "UTC"\n'])
+def test_removing_keeps_comments_that_follow_the_server(home, within, added):
+    path = written(home, "codex", 'model = "x"\n')
+    run("setup", "codex", "--mcp", "--yes")
+    path.write_text(f"{path.read_text()}{within}\n{added}")
+    run("setup", "codex", "--mcp", "--remove", "--yes")
+    assert path.read_text() == f'model = "x"\n\n{added}'
+
+
 @pytest.mark.parametrize(("agent", "own"), [("claude-code", "{"), ("codex", "["), ("codex", "mcp_servers = 1")])
 def test_a_malformed_file_is_left_alone(home, agent, own):
     path = written(home, agent, own)

@@ -28,7 +28,7 @@ from skribbl.guard.clients.commands import (
 
 STATUS_LINE = "status line"
 TIMEOUT_SECONDS = 15
-_TABLE_START = re.compile(r"^(?=\[)", re.MULTILINE)
+TABLE_START = re.compile(r"^(?=\[)", re.MULTILINE)
 
 Settings = dict[str, Any]
 
@@ -110,7 +110,7 @@ class TomlFormat:
         return text + (tables.replace("\n", "\r\n") if "\r\n" in text else tables)
 
     def remove(self, text: str, original: str) -> str:
-        document = _load_toml("".join(map(_drop_if_ours, _TABLE_START.split(text))))
+        document = _load_toml("".join(map(_drop_if_ours, TABLE_START.split(text))))
         inline = document.get("hooks", [])
         for index in reversed(range(len(inline))):
             if own_command(inline[index]):
@@ -164,11 +164,15 @@ def dump_json(settings: Settings, like: str) -> str:
 
 
 def _drop_if_ours(table: str) -> str:
-    """Comments in the guard's table are kept: they describe what follows, and tomlkit would drop them."""
     with suppress(ValueError):
         if table.startswith("[[hooks]]") and own_command(_load_toml(table).unwrap()["hooks"][0]):
-            return "".join(line for line in table.splitlines(keepends=True) if line.lstrip().startswith("#"))
+            return comments_in(table)
     return table
+
+
+def comments_in(table: str) -> str:
+    """What is kept of a table that is removed: its comments describe what follows, and tomlkit would drop them."""
+    return "".join(line for line in table.splitlines(keepends=True) if line.lstrip().startswith("#"))
 
 
 def _load_toml(text: str) -> tomlkit.TOMLDocument:
