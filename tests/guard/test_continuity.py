@@ -56,6 +56,15 @@ def test_a_fresh_note_is_given_once(story):
     assert next_session(story) == {}
 
 
+def test_rules_from_a_note_are_restored_after_a_compaction(story):
+    story.hook("PreCompact-auto")
+    second = Hooked(story.project, "second", start=time.time())
+    second.hook("SessionStart-clear")
+    second.user("Go on").read()
+    assert "Never edit the tests" in second.hook("PreCompact-auto")["text"]
+    assert "Never edit the tests" in second.hook("SessionStart-compact")["additionalContext"]
+
+
 def test_an_old_note_is_not_given(story, monkeypatch):
     story.hook("PreCompact-auto")
     tomorrow = time.time() + 86400
