@@ -92,6 +92,10 @@ _SIGN = r"(?:: ?[\w\[\]&]{1,20} = |[ \t]{0,20}(?::=|=>|:-|[:=])[ \t]{0,20})"
 _OPTIONS = r"(?:[^\n|;&]|(?<=\\)\n){0,300}?"  # the rest of one command
 _PASSWORD = r"(?<![\w/-])(?:(?i:pass(?:word|phrase|code|wd)|pwd?)|pass)"
 _TERM = r"(?i:sha|md|aes|utf|base|argon|bcrypt|pbkdf|oauth|v)-?\d+(?:id)?(?:-\w+)*|\d+-[a-z-]+|\S+\.[a-z]+(?::\d+)*"
+_TOLD_ABROAD = (  # after the word for "password". In a script without spaces, the value ends where ASCII does
+    r"(?: (?:ist|lautet|es|est|é)\b| ?[是为為はを는은:：=—-]){0,2} ?[\"'`“「]?"
+    r"(?P<secret>[!#-&*+\--_a-~]{1,200}(?<![.:]))"
+)
 _START = r"(?:(?<![\w-])|(?<=\\[nrt])|(?<=%3D)|(?<=%20))"  # of a word, also in escaped text
 
 
@@ -206,6 +210,11 @@ CONTEXT_RULES = (
     ),
     Rule(("password ",), rf"{_PASSWORD} {_VALUE}", _value(_is_password_after_a_space)),
     Rule(
+        ("passwort", "kennwort", "contrase", "mot de passe", "senha", "password"),
+        rf"(?i:passwort|kennwort|contrase[nñ]a|mot de passe|senha|password(?=[：は是는])){_TOLD_ABROAD}",
+        _value(_is_password_after_a_space),
+    ),
+    Rule(
         ("password", "passphrase", "secret", "token", "api key", "access key", "credentials", "creds"),
         r"(?<![\w-])(?i:(?:api|access) key|[a-z]+):?(?: [\w'/@.,:-]{1,30}){0,6}? [`\"'(]?"
         r"(?P<secret>(?=[^\s\d]{0,40}\d)[^\s`\"',]{8,200}(?<![.:;)]))",
@@ -223,4 +232,11 @@ CONTEXT_RULES = (
         + _VALUE,
         _value(is_like_password),
     ),
+)
+
+# Triggers are found in ASCII only, so this rule's are looked for apart.
+OTHER_SCRIPTS = Rule(
+    ("密码", "密碼", "パスワード", "비밀번호", "ароль"),
+    rf"(?:密码|密碼|パスワード|비밀번호|ароль){_TOLD_ABROAD}",
+    _value(_is_password_after_a_space),
 )

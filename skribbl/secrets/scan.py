@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from skribbl.secrets.rules import CONTEXT_RULES, KEY_RULES, Rule
+from skribbl.secrets.rules import CONTEXT_RULES, KEY_RULES, OTHER_SCRIPTS, Rule
 from skribbl.secrets.values import is_random
 from skribbl.word_search import WordSearch, word_search
 
@@ -32,6 +32,9 @@ def find_secrets(text: str) -> list[Span]:
         if span:
             spans.append(span)
             covered = span
+    if any(word in text for word in OTHER_SCRIPTS.triggers):
+        told = _compiled(OTHER_SCRIPTS.pattern).finditer(text)
+        spans += [Span(*found.span("secret")) for found in told if OTHER_SCRIPTS.accepts(found)]
     return spans
 
 
