@@ -23,6 +23,7 @@ ANSWER = {
         }
     ],
     "views": [],
+    "openers": [1],
     "task": {"text": "Move the toggle.", "quotes": [{"line": 1, "text": "Move the toggle"}]},
     "rules": [],
     "tried": [],
