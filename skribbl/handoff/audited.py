@@ -42,7 +42,7 @@ def _is_settled(item: Item, audit: Audit, ledger: Ledger) -> bool:
     """A direction that was answered, or files that were committed, are better told by the audit's summary."""
     if item.kind == "latest":
         return any(one.at.line >= item.lines[0] and 0 < one.finished <= audit.last_line for one in ledger.requests)
-    return item.kind == "files" and any(item.lines and commit.at.line > item.lines[0] for commit in ledger.commits)
+    return item.kind == "files" and bool(item.lines) and ledger.last_commit > item.lines[0]
 
 
 def _rule_items(rules: tuple[Passage, ...]) -> Iterator[Item]:

@@ -49,7 +49,7 @@ def _is_probe(problem: Problem, ledger: Ledger) -> bool:
 
 def _still_stands(problem: Problem, ledger: Ledger, began: int) -> bool:
     line = problem.last.line
-    moved_on = line < began or any(commit.at.line > line for commit in ledger.commits)
+    moved_on = line < began or ledger.last_commit > line
     if problem.set_aside and moved_on:
         return False
     if not (problem.check and problem.check.runner):
@@ -165,8 +165,7 @@ def _reverted(ledger: Ledger, began: int) -> Iterator[Item]:
 def _unproven(mutations: list[Mutation], ledger: Ledger) -> list[Mutation]:
     """Edits to code, apart from debug output and from what was committed after passing checks."""
     passed = [run.at.line for run in ledger.runs if run.status == "pass"]
-    committed = max((commit.at.line for commit in ledger.commits), default=0)
-    proven = max((line for line in passed if line <= committed), default=0)
+    proven = max((line for line in passed if line <= ledger.last_commit), default=0)
     edits = [one for one in mutations if one.path and not (one.probe or is_prose(one.path) or is_scratch(one.path))]
     return [edit for edit in edits if edit.at.line > proven]
 

@@ -51,10 +51,8 @@ def step_items(problems: list[Problem], ledger: Ledger) -> Iterator[Item]:
 def todos_item(ledger: Ledger, began: int) -> Iterator[Item]:
     todos = sorted((todo for todo in ledger.todos if todo.status != "done"), key=lambda todo: todo.status != "active")
     prompts_since = sum(request.at.line > ledger.todos_at for request in ledger.requests)
-    committed_since = any(commit.at.line > ledger.todos_at for commit in ledger.commits)
-    neglected = (
-        committed_since or prompts_since >= STALE_PROMPTS or ledger.actions - ledger.actions_at_todos > STALE_ACTIONS
-    )
+    actions_since = ledger.actions - ledger.actions_at_todos
+    neglected = ledger.last_commit > ledger.todos_at or prompts_since >= STALE_PROMPTS or actions_since > STALE_ACTIONS
     if todos and ledger.todos_at > began and not neglected:
         text = f"Not yet ticked off in the agent's task list: {listed((quote(todo.text, 110) for todo in todos), 450)}."
         yield Item("todos", "todos", text, (ledger.todos_at,))

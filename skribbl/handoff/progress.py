@@ -56,7 +56,7 @@ def commits_item(ledger: Ledger, began: int) -> Iterator[Item]:
 def files_item(snapshot: Snapshot, began: int) -> Iterator[Item]:
     """This task's, and any that are not committed. Until it has any, those of the last turn with edits."""
     ledger = snapshot.ledger
-    committed = ledger.commits[-1].at.line if ledger.commits else 0
+    committed = ledger.last_commit
     earlier = [request for request in ledger.requests if request.edits and request.at.line < began]
     if earlier and not any(file.last.line > began for file in ledger.touched_files.values()):
         began = earlier[-1].at.line

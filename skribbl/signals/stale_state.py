@@ -178,9 +178,9 @@ def _false_pass(summary: str, watch: Watch) -> tuple[str, str] | None:
 
 
 def _false_pending(summary: str, ledger: Ledger) -> tuple[str, str] | None:
-    if not ledger.commits or ledger.mutations_since(ledger.commits[-1].at.line) or ledger.modified_files:
+    if not ledger.commits or ledger.mutations_since(ledger.last_commit) or ledger.modified_files:
         return None
-    if ledger.commits[-1].at.line < ledger.turn_start:
+    if ledger.last_commit < ledger.turn_start:
         return None
     steps = ("commit",) if ledger.unpushed_commits else ("push", "commit")
     for sentence in sentences(summary[-3000:].split("\n")):

@@ -129,7 +129,7 @@ class Ledger(Struct):
 
     @property
     def open_report(self) -> Request | None:
-        return self.conversation.open_report(self.commits[-1].at.line if self.commits else 0)
+        return self.conversation.open_report(self.last_commit)
 
     # What was changed
 
@@ -159,6 +159,11 @@ class Ledger(Struct):
     @property
     def commits(self) -> list[Commit]:
         return self.repository.commits
+
+    @property
+    def last_commit(self) -> int:
+        """Its line, or 0."""
+        return self.commits[-1].at.line if self.commits else 0
 
     @property
     def unpushed_commits(self) -> list[Commit]:
