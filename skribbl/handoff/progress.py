@@ -72,16 +72,19 @@ def files_item(snapshot: Snapshot, began: int) -> Iterator[Item]:
     root = ""
     if len(paths) > 2 and all(path.startswith("/") for path in paths):  # work in another checkout
         root = commonpath(paths).rstrip("/") + "/"
-    groups: dict[str, list[str]] = {
-        "Edited": [],
-        "Edited since the last commit": [],
-        "Edited before the last commit": [],
-    }
+    undated: list[str] = []
+    since: list[str] = []
+    before: list[str] = []
     for path in paths:
-        file, label = touched.get(path), "Edited"
-        if file and committed:
-            label += " since the last commit" if file.last.line > committed else " before the last commit"
-        groups[label].append(code(path.removeprefix(root)) + (" (deleted)" if file and file.state == "deleted" else ""))
+        file = touched.get(path)
+        name = code(path.removeprefix(root)) + (" (deleted)" if file and file.state == "deleted" else "")
+        if not (file and committed):
+            undated.append(name)
+        elif file.last.line > committed:
+            since.append(name)
+        else:
+            before.append(name)
+    groups = {"Edited": undated, "Edited since the last commit": since, "Edited before the last commit": before}
     parts = [f"In {code(root)}."] if root else []
     parts += [f"{label}: {listed(names, 700)}." for label, names in groups.items() if names]
     yield Item("files", "files", " ".join(parts), tuple(file.last.line for file in touched.values())[:1])

@@ -52,7 +52,7 @@ def find_task(ledger: Ledger, audit: Audit | None = None) -> Task:
 
 
 def _odds(request: Request, before: list[Request]) -> float:
-    """The factors are rounded from a logistic regression on labelled prompts."""
+    """Most factors are rounded from a logistic regression on labelled prompts. Those of rare signs are set by hand."""
     message, phrase = request.message, Phrase(request.message.text)
     if request.via in ("answer", "refusal") or message.intent == "chore":
         return 0

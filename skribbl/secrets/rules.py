@@ -235,8 +235,9 @@ CONTEXT_RULES = (
 )
 
 # Triggers are found in ASCII only, so this rule's are looked for apart.
+_PASSWORD_WORDS = ("密码", "密碼", "パスワード", "비밀번호", "ароль")  # the Russian without its initial, of either case
 OTHER_SCRIPTS = Rule(
-    ("密码", "密碼", "パスワード", "비밀번호", "ароль"),
-    rf"(?:密码|密碼|パスワード|비밀번호|ароль){_TOLD_ABROAD}",
+    _PASSWORD_WORDS,
+    rf"(?:{'|'.join(_PASSWORD_WORDS)}){_TOLD_ABROAD}",
     _value(_is_password_after_a_space),
 )

@@ -50,23 +50,10 @@ class Files(Struct):
     def add_action(self, action: Action, *, experiment: bool) -> None:
         for change in action.changes:
             mutation = _mutation(change, action.at, experiment)
-            mutation.may_fix = not experiment and self._may_fix(change, action)
+            mutation.may_fix = not experiment and _may_fix(change, action)
             mutation.shift = abs(change.new.count("\n") - change.old.count("\n"))
             self.mutations.append(mutation)
-            if change.how == "delete" and change.path not in self.touched and not is_source(change.path):
-                continue  # such as a lock or a database, which may come back by itself
-            record = self.touched.pop(change.path, None)
-            if not record:
-                record = TouchedFile(action.at.line, action.at, created=change.how == "write")
-                record.scratch = is_scratch(change.path) and not _is_in_a_checkout(change)
-            record.last, record.edits, record.restored = action.at, record.edits + 1, False
-            if change.how == "delete":
-                record.state = "deleted"
-            elif record.state == "deleted" or (record.edits == 1 and change.how == "write"):
-                record.state = "written"
-            self.touched[change.path] = record
-            if record.edits == 2 and record.first > self.committed:
-                record.restored = any(self.mutations[-1].undoes(earlier) for earlier in self.mutations[:-1])
+            self._touch(change, mutation)
         for target in action.restored:
             self._restore(target)
         if action.command and "commit" in action.command.git and action.verdict != "fail":
@@ -76,6 +63,22 @@ class Files(Struct):
         del self.mutations[:-MAX_MUTATIONS]
         while len(self.touched) > MAX_FILES:
             del self.touched[next(iter(self.touched))]
+
+    def _touch(self, change: Change, mutation: Mutation) -> None:
+        if change.how == "delete" and change.path not in self.touched and not is_source(change.path):
+            return  # such as a lock or a database, which may come back by itself
+        record = self.touched.pop(change.path, None)
+        if not record:
+            record = TouchedFile(mutation.at.line, mutation.at, created=change.how == "write")
+            record.scratch = is_scratch(change.path) and not _is_in_a_checkout(change)
+        record.last, record.edits, record.restored = mutation.at, record.edits + 1, False
+        if change.how == "delete":
+            record.state = "deleted"
+        elif record.state == "deleted" or (record.edits == 1 and change.how == "write"):
+            record.state = "written"
+        if record.edits == 2 and record.first > self.committed:
+            record.restored = any(mutation.undoes(earlier) for earlier in self.mutations[:-1])
+        self.touched[change.path] = record
 
     def _restore(self, target: str) -> None:
         """Git leaves a new file alone, and what was committed stays."""
@@ -90,22 +93,6 @@ class Files(Struct):
     def is_scratch(self, path: str) -> bool:
         return self.touched[path].scratch if path in self.touched else is_scratch(path)
 
-    def _may_fix(self, change: Change, action: Action) -> bool:
-        """Not a new test, scratch work, a copy of another version, debug output, a comment or a removal."""
-        if is_prose(change.path) or is_scratch(change.path) or change.how == "delete" or change.creates:
-            return False
-        if action.command and (action.command.git or any(step.argv[:1] == ("cp",) for step in action.command.steps)):
-            return False
-        if not (change.old or change.new):  # only the command shows what it wrote
-            steps = action.command.steps if action.command else ()
-            return not any(is_debugging([word]) for step in steps if step.kind != "check" for word in step.argv[1:])
-        if change.how == "write":
-            return not is_test(change.path)
-        removed, added = changed_lines(change.old, change.new)
-        if not removed and (is_test(change.path) or any(is_debugging([line]) for line in added)):
-            return False
-        return not all(is_comment(line) or is_debugging([line]) for line in added)
-
     def mutations_since(self, line: int) -> list[Mutation]:
         return [mutation for mutation in self.mutations if mutation.at.line > line]
 
@@ -119,6 +106,23 @@ class Files(Struct):
 
     def _code(self) -> Iterator[tuple[str, TouchedFile]]:
         return ((path, file) for path, file in reversed(self.touched.items()) if not (file.scratch or is_prose(path)))
+
+
+def _may_fix(change: Change, action: Action) -> bool:
+    """Not a new test, scratch work, a copy of another version, debug output, a comment or a removal."""
+    if is_prose(change.path) or is_scratch(change.path) or change.how == "delete" or change.creates:
+        return False
+    if action.command and (action.command.git or any(step.argv[:1] == ("cp",) for step in action.command.steps)):
+        return False
+    if not (change.old or change.new):  # only the command shows what it wrote
+        steps = action.command.steps if action.command else ()
+        return not any(is_debugging([word]) for step in steps if step.kind != "check" for word in step.argv[1:])
+    if change.how == "write":
+        return not is_test(change.path)
+    removed, added = changed_lines(change.old, change.new)
+    if not removed and (is_test(change.path) or any(is_debugging([line]) for line in added)):
+        return False
+    return not all(is_comment(line) or is_debugging([line]) for line in added)
 
 
 def _is_in_a_checkout(first: Change) -> bool:

@@ -297,11 +297,11 @@ class Ledger(Struct):
                 self.repository.branch = event.branch or self.repository.branch
             case events.Injected():
                 self.conversation.add_instructions(event)
-                if event.kind != "rules":
-                    self.last_injected = at.line
                 if event.kind == "rules":
                     source = folder_name(event.name) or "the project's instructions"
                     self.bans.add_instructions(event.text, at, source)
+                else:
+                    self.last_injected = at.line
             case events.Todos():
                 if _done(event.items[-MAX_TODOS:]) > _done(self.todos):
                     self.stalls.add_progress()
