@@ -24,7 +24,6 @@ REMARK_CHARS = 1200
 PAUSE_SECONDS = 20 * 60
 REPORT_FADES_AFTER = 2  # prompts about other things
 _PICK = re.compile(r"(?:[\w', ]{0,30}(?:option|do|with|try) )?([1-9A-Da-d])(?:\.?\s*$|, | pls| please)", re.IGNORECASE)
-_NEW_BRANCH = re.compile(r"git (?:checkout -b|switch -c|worktree add) ")
 
 
 class StandingRule(Struct):
@@ -106,6 +105,8 @@ class Conversation(Struct):
         if not self.requests:
             return
         request = self.requests[-1]
+        if action.changes and not request.calls:
+            request.edited_at_once = True
         request.calls += 1
         request.edits += len(action.changes)
         request.finished = 0
@@ -114,10 +115,11 @@ class Conversation(Struct):
             request.files = list(dict.fromkeys([*request.files, *changed]))[:MAX_FILES]
         if action.reads:
             request.reads = list(dict.fromkeys([*request.reads, *(read.path for read in action.reads)]))[:MAX_FILES]
+        request.planned |= action.kind in ("plan", "ask")
         request.acted |= action.mutates or (action.kind == "shell" and not action.is_trivial)
         if action.command and action.verdict == "pass":
             request.committed |= not {"commit", "push", "pr-create", "pr-merge"}.isdisjoint(action.command.git)
-            request.branched |= bool(_NEW_BRANCH.search(action.call.target))
+            request.branched |= not {"checkout", "switch", "worktree", "fetch", "pull"}.isdisjoint(action.command.git)
 
     def add_instructions(self, injected: Injected) -> None:
         if injected.kind == "command" and self.requests and self.requests[-1].via == "command":

@@ -1,0 +1,99 @@
+"""How likely a prompt is to have opened a new task. Nothing shows that for certain, so several signs are weighed.
+
+The factors are rounded from a logistic regression on labelled prompts. The two largest are rare, and set by hand.
+"""
+
+from collections.abc import Iterable, Set
+
+from skribbl.parse.prose.sentences import terms
+from skribbl.parse.prose.vocabulary import Phrase
+from skribbl.state.request import Request
+from skribbl.text import folder_name
+
+BASE_ODDS = 0.15
+TURNS_BEFORE = 4  # whose words are familiar
+TURNS_AFTER = 2  # which show whether the subject lasted
+
+
+def start_chance(request: Request, before: list[Request], after: list[Request]) -> float:
+    if request.via in ("answer", "refusal") or request.message.intent == "chore":
+        return 0
+    if not (request.says_what_to_do or request.refers_to):
+        return 0
+    after = after[:TURNS_AFTER]
+    odds = BASE_ODDS
+    for holds, factor in (*_signs_in_prompt(request, before), *_signs_in_turns(request, before, after)):
+        if holds:
+            odds *= factor
+    for share, factor in _shares(request, before, after):
+        odds *= factor**share
+    return odds / (1 + odds)
+
+
+def _signs_in_prompt(request: Request, before: list[Request]) -> list[tuple[bool, float]]:
+    message, phrase, words = request.message, Phrase(request.message.text), terms(request.message.text)
+    said_before = _union(terms(earlier.message.text) for earlier in before)
+    return [
+        (request.via == "plan" or bool(request.note), 20),
+        (all(len(terms(earlier.message.text)) < 3 and earlier.calls < 3 for earlier in before), 20),  # only greetings
+        (request.via == "command", 3.5),
+        (message.new_matter or phrase.starts("moves_on"), 3),
+        (phrase.has("requests"), 2.3),
+        (phrase.has("new_work"), 1.8),
+        (request.via != "command" and bool(request.refers_to), 2),  # it accepts a proposal
+        (len(words) >= 8, 1.8),
+        (message.intent == "question", 0.6),
+        (len(words) > 5 and _share(words, said_before) > 0.7, 0.4),  # a stock prompt, sent again
+    ]
+
+
+def _signs_in_turns(request: Request, before: list[Request], after: list[Request]) -> list[tuple[bool, float]]:
+    last = before[-1]
+    edited = _union(earlier.files for earlier in before)
+    new_words = _subject([request]) - _subject(before[-TURNS_BEFORE:])
+    return [
+        (last.message.intent == "chore", 3),
+        (last.committed and bool(request.files) and edited.isdisjoint(request.files), 2.5),
+        (bool(last.finished) and not request.after_question, 1.9),
+        (last.message.intent == "question", 1.8),
+        (request.after_pause, 2.3),
+        (request.planned, 2.5),
+        (request.branched, 2.3),
+        (request.calls < 3, 0.6),
+        (request.edited_at_once, 0.5),
+        (request.committed and not request.edits, 0.3),  # a chore, in whatever words
+        (bool(after) and _goes_ahead(after[0]), 1.9),
+        (bool(after) and _share(_subject(after), new_words) < 0.05, 0.65),  # a side question
+    ]
+
+
+def _shares(request: Request, before: list[Request], after: list[Request]) -> list[tuple[float, float]]:
+    """Signs that hold by degrees, from 0 to 1."""
+    edited = _union(earlier.files for earlier in before)
+    opened = edited | _union(earlier.reads for earlier in before)
+    opens = {*request.files, *request.reads}
+    edits = _union(turn.files for turn in (request, *after))
+    return [
+        (_share(opens, opens - opened), 4),
+        (_share(edits, edits - edited) if edited else 0, 2.7),
+        (_share(_subject([request]), _subject(before[-TURNS_BEFORE:])), 0.01),
+    ]
+
+
+def _goes_ahead(request: Request) -> bool:
+    return request.via == "answer" or request.message.intent == "assent" or request.message.agrees
+
+
+def _subject(turns: list[Request]) -> set[str]:
+    """The words of the prompts, of the replies, and of the files' names."""
+    names = " ".join(folder_name(path) for turn in turns for path in (*turn.files, *turn.reads))
+    return _union(terms(turn.message.text) | terms(turn.reply) for turn in turns) | terms(names)
+
+
+def _share(these: Set[str], among: Set[str]) -> float:
+    """One is added to the count, so that a share of very few weighs less."""
+    return len(these & among) / (len(these) + 1)
+
+
+def _union(groups: Iterable[Iterable[str]]) -> set[str]:
+    return {member for group in groups for member in group}
