@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from skribbl.handoff import failures, goal, next_step, progress
+from skribbl.handoff import constraints, failures, goal, next_step, progress
 from skribbl.handoff.audited import with_audit
 from skribbl.handoff.disk import Disk
 from skribbl.handoff.items import Item
@@ -20,7 +20,7 @@ def gather(snapshot: Snapshot, disk: Disk | None = None) -> list[Item]:
     problems = failures.real_failures(ledger, began)
     items = [
         *goal.goal_items(task, ledger, failing=bool(problems)),
-        *goal.constraint_items(began, ledger),
+        *constraints.constraint_items(began, ledger),
         *failures.failure_items(problems, ledger),
         *failures.dead_end_items(problems, task, ledger),
         *progress.commits_item(ledger, began),

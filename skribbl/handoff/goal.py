@@ -1,7 +1,7 @@
-"""The items in the person's own words: the goal and the constraints."""
+"""The goal in the person's own words: what they asked for, and how they have steered it since."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import takewhile
 
 from skribbl.handoff.items import Item, Kind
 from skribbl.handoff.wording import code, listed, plain, quote
@@ -11,40 +11,51 @@ from skribbl.state.conversation import StandingRule
 from skribbl.state.ledger import Ledger
 from skribbl.state.request import Request
 
-RULES_PER_LINE = 4
-DIRECTIONS_SHOWN = 6
-DECISIONS_SHOWN = 6
+DIRECTIONS_SHOWN = 8
 SUBSTANTIAL = 3  # terms
 
 
 def goal_items(task: list[Request], ledger: Ledger, *, failing: bool) -> Iterator[Item]:
-    """While a failure is open, the last request is not called answered, which would read as done."""
     if not task:
         return
+    items = list(_request_items(task, ledger, failing=failing))
+    yield from items
+    shown = " ".join(item.text for item in items)
+    if unseen := [one for one in ledger.rules if _is_demand(one, task[0]) and plain(one.rule.text, 160) not in shown]:
+        text = f"Also said: {listed((quote(one.rule.text, 160) for one in unseen), 900)}"
+        yield Item("brief", f"brief {task[0].at.line}", text, tuple(dict.fromkeys(one.at.line for one in unseen)))
+
+
+def _is_demand(standing: StandingRule, first: Request) -> bool:
+    """What the task's opening document asks for, or a requirement that was typed since."""
+    if standing.in_document:
+        return standing.at == first.at
+    return standing.rule.kind == "requirement" and standing.at.line >= first.at.line
+
+
+def _request_items(task: list[Request], ledger: Ledger, *, failing: bool) -> Iterator[Item]:
+    """While a failure is open, the last request is not called answered, which would read as done."""
     first, *later = task
-    directions = [request for index, request in enumerate(later) if _gives_direction(request, later[index:])]
+    decided = {one.at for one in ledger.rules if one.rule.kind in ("requirement", "choice") and not one.in_document}
+    directions = [one for index, one in enumerate(later) if _gives_direction(one, later[index:])]
     if first.message.text or first.message.failures:
         answered = "" if failing and not directions else _answered(task[:1] if directions else task)
         yield _item("task", first, f"Asked{answered}: {_words(first, 900)}")
-    brief = [one.rule for one in ledger.rules if one.at == first.at and one.in_document]
-    if unseen := [quote(rule.text, 160) for rule in brief if rule.text not in first.message.text]:
-        yield Item("brief", f"brief {first.at.line}", f"It also says: {listed(unseen, 900)}", (first.at.line,))
     if ledger.plan and ledger.plan.at.line > first.at.line:
         line = ledger.plan.at.line
         yield Item("plan", f"plan {line}", f"Approved plan: {plain(ledger.plan.text, 320)}", (line,))
-    if directions:
-        latest = directions.pop()
+    latest = directions.pop() if directions else None
+    if latest:
         answered = "" if failing else _answered(task[task.index(latest) :])
         is_last = all(one.message.intent in ("assent", "chore") for one in task[task.index(latest) + 1 :])
         label = "Latest direction" if is_last else "Then asked"
         yield _item("latest", latest, f"{label}{answered}: {_words(latest, 500)}")
-    decided = {standing.at for standing in ledger.rules if standing.rule.kind == "choice" and not standing.in_document}
-    steering = [request for request in directions if request.at in decided or _is_substantial(request)]
-    steering = sorted(steering, key=lambda request: (request.at in decided, request.at.line))[-DIRECTIONS_SHOWN:]
-    if steering := sorted(steering, key=lambda request: request.at.line):
-        said = "; ".join(_words(request, 260) for request in steering)
-        text = f"Said in between: {said}"
-        yield Item("direction", f"directions {first.at.line}", text, tuple(request.at.line for request in steering))
+    between = takewhile(lambda request: request is not latest, later)
+    steering = [one for one in between if one.at in decided or (one in directions and _is_substantial(one))]
+    steering.sort(key=lambda request: (request.at in decided, request.at.line))
+    if shown := sorted(steering[-DIRECTIONS_SHOWN:], key=lambda request: request.at.line):
+        text = f"Said in between: {'; '.join(_words(request, 260) for request in shown)}"
+        yield Item("direction", f"directions {first.at.line}", text, tuple(request.at.line for request in shown))
 
 
 def wider_task_item(request: Request) -> Item:
@@ -113,29 +124,3 @@ def _words(request: Request, width: int) -> str:
 
 def _is_quoted(failure: Failure, text: str) -> bool:
     return any(part and part[:40] in text for part in (failure.name, failure.detail))
-
-
-def constraint_items(began: int, ledger: Ledger) -> Iterator[Item]:
-    """Latest first. What a plan or a brief demands, and the choices made within the task, are given with the goal."""
-    rules = [standing for standing in ledger.rules if not standing.in_document]
-    binding = {standing.at for standing in rules if _binds(standing, began)}
-    # An order is often half of a thought, so the choices in the same prompt go with it.
-    yield from _by_prompt([standing for standing in rules if standing.at in binding])
-    if earlier := [one for one in rules if one.at.line < began and one.at not in binding][-DECISIONS_SHOWN:]:
-        lines = tuple(dict.fromkeys(one.at.line for one in earlier))
-        yield Item("decision", "decisions", " ".join(quote(one.rule.text, 220) for one in earlier), lines)
-
-
-def _binds(standing: StandingRule, began: int) -> bool:
-    rule = standing.rule
-    return rule.for_good or rule.kind == "habit" or (rule.kind == "order" and standing.at.line >= began)
-
-
-def _by_prompt(rules: list[StandingRule]) -> Iterator[Item]:
-    groups = [(line, list(group)) for line, group in groupby(rules, key=lambda one: one.at.line)]
-    for line, group in reversed(groups):
-        for start in range(0, len(group), RULES_PER_LINE):
-            text = " ".join(quote(one.rule.text, 300) for one in group[start : start + RULES_PER_LINE])
-            if group[0].from_summary:
-                text = f"Only from a compaction summary: {text}"
-            yield Item("rule", f"rule {line} {start}", text, (line,))

@@ -9,7 +9,7 @@ from skribbl.state.clock import Moment
 from skribbl.state.ledger import Ledger
 from skribbl.state.request import Request
 
-CLEAR_STARTS = 0.7  # the share of starts that end the task before them; the others can be read as its next step
+CLEAR_STARTS = 0.65  # the share of starts that end the task before them; the others can be read as its next step
 NEARLY = 0.5
 
 

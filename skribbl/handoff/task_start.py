@@ -43,6 +43,7 @@ def _signs_in_prompt(request: Request, before: list[Request]) -> list[tuple[bool
         (request.via != "command" and bool(request.refers_to), 2),  # it accepts a proposal
         (len(words) >= 8, 1.8),
         (message.intent == "question", 0.6),
+        (bool(message.failures) or message.again, 0.5),
         (len(words) > 5 and _share(words, said_before) > 0.7, 0.4),  # a stock prompt, sent again
     ]
 

@@ -73,6 +73,24 @@ def test_the_goal_is_the_task_in_hand_and_not_a_finished_one():
     assert "login" not in goal
 
 
+@pytest.mark.parametrize(
+    ("prompt", "path", "opening"),
+    [("Cap the mailer retries", "mailer.py", "reminder emails"), ("Put the date first", "export.py", "CSV export")],
+)
+def test_the_turns_after_a_question_show_whether_it_opened_a_task(prompt, path, opening):
+    story = Story().user("Add a CSV export for orders").edit("export.py").says("The export writes orders as CSV.")
+    story.wait(3600).user("Why do reminder emails arrive twice?").read("mailer.py").read("queue.py").read("jobs.py")
+    story.says("The mailer retries them.")
+    goal = section(note(story.user(prompt).edit(path).says("Done.")), "Goal")
+    assert opening in goal.split("\n")[1]
+
+
+def test_a_commit_in_unknown_words_opens_no_task():
+    story = Story().user("Ajoute un export des commandes").edit("export.py").says("Voilà.").wait(3600)
+    story.user("Enregistre tout et envoie sur le dépôt distant").commit().says("Envoyé.")
+    assert "Ajoute un export" in section(note(story), "Goal")
+
+
 def test_follow_ups_and_greetings_do_not_open_a_task():
     story = Story().user("hello").says("Hello.").user("Add a CSV export for orders").edit("export.py").says("Added.")
     goal = section(note(story.user("Put the date column first").edit("export.py")), "Goal")
@@ -114,10 +132,31 @@ def test_a_cut_in_the_middle_of_a_turn_answers_nothing():
         "```\n# never edit this file\n```",
         "make sure the button is blue",
         "1 seems a decent path",
+        "don't show the discount in red",
+        "the tax office's page says: Totals must never be rounded. Always keep receipts.",
     ],
 )
 def test_complaints_pastes_and_one_off_choices_are_no_constraints(prompt):
     assert "## Constraints" not in note(Story().user("Fix the discount").edit().says("Done.").user(prompt))
+
+
+def test_a_requirement_stays_with_the_goal_when_its_prompt_is_cut():
+    detail = "The cart adds up each line, takes off the coupon, and then puts the shipping on top of that. " * 2
+    story = Story().user("Fix the discount").edit().says(detail)
+    story.user(f"{detail}Totals must be in cents. {detail}").edit().says("Done.").user("Sort the lines too").edit()
+    assert "- Also said: “Totals must be in cents.” [L5]" in section(note(story), "Goal")
+
+
+def test_an_order_does_not_make_constraints_of_a_whole_spec():
+    prompt = "Use a wide table. Keep the old header. Skip empty rows. Never edit tax.py."
+    assert section(note(Story().user(prompt).edit()), "Constraints").strip() == "- “Never edit tax.py.” [L1]"
+
+
+def test_the_orders_of_an_earlier_brief_are_not_lost():
+    brief = "# Export\n\n## Steps\nWrite the orders to a file.\n\n## Limits\nDo not edit the schema."
+    story = Story().user(brief).edit("export.py").commit().says("Added.").wait(3600)
+    story.user("Now please speed up the checkout page").run("git switch -c faster").edit("checkout.py")
+    assert section(note(story), "Earlier choices and answers").strip() == "- “Do not edit the schema.” [L1]"
 
 
 def test_a_rule_for_now_ends_with_the_go_ahead():

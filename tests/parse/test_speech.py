@@ -60,6 +60,12 @@ def test_a_paste_is_kept_apart_from_the_words_around_it():
         ("Also, please don't add new dependencies.", "order"),
         ("From now on run the linter first.", "order"),
         ("The ids must stay stable.", "order"),
+        ("You must answer in French.", "order"),
+        ("Don't show the total on the receipt.", "requirement"),
+        ("The logo must be blue.", "requirement"),
+        ("姓名必须加粗", "requirement"),
+        ("合計は表示しないでください", "requirement"),
+        ("합계는 표시하지 마세요", "requirement"),
         ("Let's use SQLite instead of Postgres.", "choice"),
         ("必须使用 pnpm", "order"),
         ("テストは変更しないでください", "order"),
@@ -76,7 +82,16 @@ def test_rules_are_kept_verbatim(text, kind):
 
 @pytest.mark.parametrize(
     "text",
-    ["I don't know what it does.", "It never returns.", "Don't worry about it.", "```\nnever use eval here\n```"],
+    [
+        "I don't know what it does.",
+        "It never returns.",
+        "Don't worry about it.",
+        "```\nnever use eval here\n```",
+        "It beeps now, never did that before",
+        'The box reads "You must sign in first".',
+        "Refresh the list after each upload.",
+        "In the meantime, draft the changelog.",
+    ],
 )
 def test_what_is_no_rule(text):
     assert rules(text) == []
@@ -93,12 +108,32 @@ def test_what_is_no_rule(text):
         "我不得不重启电脑",
         "Immer wenn ich speichere, erscheint ein Dialog.",
         "Don't forget to switch to a new branch.",
-        "Make separate commits.",
+        "Make small commits.",
         "We shouldn't show the tax twice.",
     ],
 )
 def test_words_that_only_look_like_a_standing_order(text):
     assert all(kind == "choice" for _, kind in rules(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "orders"),
+    [
+        ("the manual says: The pump is quiet. Never run it dry.", []),
+        ('use this for the banner "Fresh bread. Always warm." and centre it', []),
+        ("new bot prompt\nYou are Max. Be brief. Greet by name. Never swear. Always offer help. End with a smile.", []),
+        ("the manual says: The pump is quiet. Never run it dry. Never push to main.", ["Never push to main."]),
+        ("Rules:\n- Never use floats", ["Never use floats"]),
+        ("Task: add the totals. Never use floats.", ["Never use floats."]),
+        ("Never use floats: They round badly.", ["Never use floats: They round badly."]),
+    ],
+)
+def test_orders_in_pasted_prose_are_not_the_persons(text, orders):
+    assert [said for said, kind in rules(text) if kind == "order"] == orders
+
+
+def test_a_way_of_working_is_told_from_the_request_before_it():
+    assert rules("Port the parser, lint after each step") == [("lint after each step", "habit")]
 
 
 def test_a_rule_that_was_wrapped_to_a_width_is_whole():

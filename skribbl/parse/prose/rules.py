@@ -1,11 +1,12 @@
 """Standing instructions: the sentences of a prompt that go on binding the agent after its next step."""
 
 import re
+from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
 
-from skribbl.parse.prose.bans import find_bans
+from skribbl.parse.prose.bans import GIT_ACTS, find_bans
 from skribbl.parse.prose.prompts import ParsedPrompt
 from skribbl.parse.prose.sentences import is_question, sentences, split_pasted, terms, unwrap, without_code
 from skribbl.parse.prose.vocabulary import Phrase
@@ -17,13 +18,18 @@ RULES_PER_PROMPT = 8
 SHORT_SENTENCE = 160
 LONG_SENTENCE = 240  # bytes, since a Chinese character says about as much as three letters; an order is shorter
 LONG_PROMPT = 700
+TYPED_SENTENCES = 5
+WORK_VERBS = ("limits_work", "touches", "deletes", "runs", *GIT_ACTS)
+_QUOTATION = re.compile(r'(?<=\S )["“][^"”]*["”]|(?<=.)「[^」]*」')  # within a sentence, it is somebody else's words
+_LEAD_IN_END = re.compile(r'：|:$|: (?![a-z])|(?<!\S)["“](?![^"”]*["”])')  # a colon, or a quotation left open
 _CLAUSE_END = re.compile(r"[,;:(–—]| - |\.{2,}")
 
 
 class Rule(Struct, frozen=True):
     text: str  # verbatim
-    # An "order" says so in as many words. A "habit" is a way of working. A "choice" settles one point of the task.
-    kind: Literal["order", "habit", "choice"]
+    # An "order" limits what the agent may do, and a "habit" is a way of working. A "requirement" says what the result
+    # must or must not be, and a "choice" settles one point of the task.
+    kind: Literal["order", "habit", "requirement", "choice"]
     for_good: bool = False  # "never", "always", "from now on"
     for_now: bool = False  # it holds only until the next go-ahead: "don't commit yet", "only review"
 
@@ -33,12 +39,32 @@ def find_rules(text: str, prompt: ParsedPrompt) -> list[Rule]:
         return _document_rules(unwrap(without_code(text[:MAX_TEXT])))
     written, _ = split_pasted(unwrap(text[:MAX_TEXT]))
     said = sentences(written)
-    rules = [rule for rule in map(_rule_in, said) if rule and rule.text != prompt.complaint]
-    is_the_request = len(said) == 1 and rules == [Rule(said[0], "habit")]  # "make separate commits"
+    rules = [rule for rule in _typed_rules(said) if rule.text != prompt.complaint]
+    is_the_request = len(said) == 1 and rules == [Rule(said[0], "habit")]  # "make small commits"
     if is_the_request or prompt.intent in ("report", "question") or len(" ".join(written).encode()) > LONG_PROMPT:
         # There, "don't" and "must" mostly describe the fault or the feature, or stand in something quoted.
         rules = [rule if rule.for_good else Rule(rule.text, "choice") for rule in rules]
     return list(dict.fromkeys(rules))[:RULES_PER_PROMPT]
+
+
+def _typed_rules(said: list[str]) -> Iterator[Rule]:
+    """Pasted prose has orders too: a spec, a model's advice, a page's wording, a prompt for some other model.
+
+    So after a lead-in ("it says: "), and in any long run of sentences, an order must name the work.
+    """
+    may_be_pasted = len(said) > TYPED_SENTENCES
+    for sentence in said:
+        if end := _LEAD_IN_END.search(sentence):
+            lead_in = Phrase(sentence[: end.start()])
+            if not lead_in.has_any("forbids", "for_good"):  # or it is itself the order
+                may_be_pasted = not lead_in.has("rule_headings")
+        if not (rule := _rule_in(sentence)):
+            continue
+        names_work = "`" in sentence or Phrase(sentence).has_any("about_work", "ask_first", *GIT_ACTS)
+        if rule.kind == "order" and may_be_pasted and not names_work:
+            yield Rule(rule.text, "requirement", for_now=rule.for_now)
+        else:
+            yield rule
 
 
 def _document_rules(text: str) -> list[Rule]:
@@ -53,10 +79,10 @@ def _document_rules(text: str) -> list[Rule]:
         elif not line.startswith("|"):
             for rule in filter(None, map(_rule_in, sentences([line]))):
                 phrase = Phrase(rule.text)
-                if rule.kind == "order" and (
+                if rule.kind in ("order", "requirement") and (
                     phrase.starts("forbids") or phrase.has("obliges") or phrase.has("for_good")
                 ):
-                    orders.append(Rule(rule.text, "order"))
+                    orders.append(Rule(rule.text, rule.kind))
                 elif phrase.starts("keeps"):
                     choices.append(rule)
     return orders[:RULES_PER_PROMPT] + choices[:RULES_PER_PROMPT]
@@ -77,7 +103,7 @@ def find_summary_rules(summary: str) -> list[Rule]:
 
 
 def _rule_in(sentence: str) -> Rule | None:
-    whole = Phrase(sentence)
+    whole = Phrase(_QUOTATION.sub(" ", sentence))
     phrase = whole.without("describes")
     too_short = len(sentence) < (4 if phrase.east_asian else 8)
     if too_short or sentence.endswith(":") or not terms(sentence):
@@ -93,7 +119,8 @@ def _rule_in(sentence: str) -> Rule | None:
     if phrase.has("ask_first") or phrase.has("obliges") or _opens(phrase, "forbids") or _opens(phrase, "requires"):
         for_good = phrase.has("for_good") and not whole.has("for_now")
         for_now = not for_good and (whole.has("for_now") or any(ban.all_code for ban in find_bans(sentence)))
-        return Rule(clip(sentence, MAX_RULE), "order", for_good, for_now)
+        is_order = for_good or _limits_work(phrase) or find_bans(sentence)
+        return Rule(clip(sentence, MAX_RULE), "order" if is_order else "requirement", for_good, for_now)
     if phrase.has("way_of_working"):
         clauses = sentence.split(", ")  # it often follows a request: "add the tests, and commit as you go"
         start = next((index for index, one in enumerate(clauses) if Phrase(one).has("way_of_working")), 0)
@@ -101,6 +128,14 @@ def _rule_in(sentence: str) -> Rule | None:
     if (_opens(phrase, "decides") or whole.has("chooses")) and len(terms(sentence)) > 1:
         return Rule(clip(sentence, MAX_RULE), "choice")
     return None
+
+
+def _limits_work(phrase: Phrase) -> bool:
+    """As "don't edit the schema" does. "Don't show the total" and "it must be blue" describe the result."""
+    if phrase.has("ask_first") or _opens(phrase, "requires"):
+        return True
+    orders = filter(None, map(phrase.find, ("forbids", "obliges")))
+    return any(phrase.beside(order).has_any(*WORK_VERBS) for order in orders)
 
 
 def _opens(phrase: Phrase, name: str) -> bool:

@@ -43,6 +43,12 @@ class Phrase:
         """What may qualify a match: the words before it or, where the verb comes last, all of them."""
         return self if self.east_asian else Phrase(self.text[: found.end()])
 
+    def beside(self, found: re.Match[str]) -> "Phrase":
+        """A match with the next few words or, where the verb may come first, with a few characters on each side."""
+        if self.east_asian:
+            return Phrase(self.text[max(0, found.start() - 6) : found.end() + 4])
+        return Phrase(" ".join([found[0], *self.text[found.end() :].split()[:3]]))
+
     def without(self, *names: str) -> "Phrase":
         text = self.text
         for name in names:
