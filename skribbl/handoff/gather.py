@@ -17,23 +17,26 @@ def gather(snapshot: Snapshot, disk: Disk | None = None) -> list[Item]:
     found = find_task(ledger, audit)
     task = found.requests
     began = task[0].at.line if task else 0
-    problems = failures.real_failures(ledger, began)
+    # A goal from a finished task misleads, but its failures and findings do less harm than their loss would.
+    work = [*found.in_doubt, *task]
+    since = work[0].at.line if work else 0
+    problems = failures.real_failures(ledger, since)
     items = [
         *goal.goal_items(task, ledger, failing=bool(problems)),
         *constraints.constraint_items(began, ledger),
         *failures.failure_items(problems, ledger),
-        *failures.dead_end_items(problems, task, ledger),
+        *failures.dead_end_items(problems, work, ledger),
         *progress.commits_item(ledger, began),
-        *progress.files_item(snapshot, began),
-        *progress.checks_item(ledger, began),
+        *progress.files_item(snapshot, since),
+        *progress.checks_item(ledger, since),
         *progress.false_claim_items(snapshot),
-        *progress.side_effect_items(ledger, began),
-        *progress.account_items(task, ledger),
+        *progress.side_effect_items(ledger, since),
+        *progress.account_items(work, ledger),
         *next_step.step_items(problems, ledger),
         *next_step.todos_item(ledger, began),
     ]
-    if found.earlier_start:
-        items.append(goal.wider_task_item(found.earlier_start))
+    if found.in_doubt and not found.has_shown_itself:
+        items.append(goal.wider_task_item(found.in_doubt[0]))
     report = failures.open_report(ledger, began)
     if report and (report.at.line > began or report.message.failures):  # or it would only repeat the goal
         items.append(failures.report_item(report, ledger))

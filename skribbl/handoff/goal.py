@@ -12,6 +12,7 @@ from skribbl.state.ledger import Ledger
 from skribbl.state.request import Request
 
 DIRECTIONS_SHOWN = 8
+DIRECTIONS_CHARS = 2400
 SUBSTANTIAL = 3  # terms
 
 
@@ -54,7 +55,8 @@ def _request_items(task: list[Request], ledger: Ledger, *, failing: bool) -> Ite
     steering = [one for one in between if one.at in decided or (one in directions and _is_substantial(one))]
     steering.sort(key=lambda request: (request.at in decided, request.at.line))
     if shown := sorted(steering[-DIRECTIONS_SHOWN:], key=lambda request: request.at.line):
-        text = f"Said in between: {'; '.join(_words(request, 260) for request in shown)}"
+        width = min(600, DIRECTIONS_CHARS // len(shown))
+        text = f"Said in between: {'; '.join(_words(request, width) for request in shown)}"
         yield Item("direction", f"directions {first.at.line}", text, tuple(request.at.line for request in shown))
 
 

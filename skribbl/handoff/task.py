@@ -15,7 +15,12 @@ NEARLY = 0.5
 
 class Task(Struct, frozen=True):
     requests: list[Request]  # the one that opened it, and all that followed
-    earlier_start: Request | None = None  # one that is nearly as likely to have opened it
+    in_doubt: list[Request] = []  # those before them, from one that is nearly as likely to have opened it
+
+    @property
+    def has_shown_itself(self) -> bool:
+        """Whether the task is evidently work of its own, even if it began as a step of an earlier one."""
+        return any(request.finished or request.edits for request in self.requests)
 
 
 def find_task(ledger: Ledger, audit: Audit | None = None) -> Task:
@@ -38,8 +43,7 @@ def find_task(ledger: Ledger, audit: Audit | None = None) -> Task:
         none_later *= 1 - CLEAR_STARTS * chance
     chances[0] = none_later
     best, *others = sorted(chances, key=lambda index: -chances[index])
-    earlier = [requests[index] for index in others if index < best and chances[index] >= NEARLY * chances[best]]
-    has_shown_itself = requests[best - 1].committed or any(one.finished or one.edits for one in requests[best:])
-    if not earlier or has_shown_itself:
+    earlier = [index for index in others if index < best and chances[index] >= NEARLY * chances[best]]
+    if not earlier or requests[best - 1].committed:
         return Task(requests[best:])
-    return Task(requests[best:], earlier[0])
+    return Task(requests[best:], requests[earlier[0] : best])

@@ -5,12 +5,13 @@ The factors are rounded from a logistic regression on labelled prompts. The two 
 
 from collections.abc import Iterable, Set
 
+from skribbl.parse.prose.bans import GIT_ACTS
 from skribbl.parse.prose.sentences import terms
 from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.state.request import Request
 from skribbl.text import folder_name
 
-BASE_ODDS = 0.15
+BASE_ODDS = 0.18
 TURNS_BEFORE = 4  # whose words are familiar
 TURNS_AFTER = 2  # which show whether the subject lasted
 
@@ -37,14 +38,15 @@ def _signs_in_prompt(request: Request, before: list[Request]) -> list[tuple[bool
         (request.via == "plan" or bool(request.note), 20),
         (all(len(terms(earlier.message.text)) < 3 and earlier.calls < 3 for earlier in before), 20),  # only greetings
         (request.via == "command", 3.5),
-        (message.new_matter or phrase.starts("moves_on"), 3),
+        (message.new_matter or phrase.starts("moves_on"), 3.2),
         (phrase.has("requests"), 2.3),
         (phrase.has("new_work"), 1.8),
-        (request.via != "command" and bool(request.refers_to), 2),  # it accepts a proposal
-        (len(words) >= 8, 1.8),
+        (request.via != "command" and bool(request.refers_to), 1.9),  # it accepts a proposal
+        (len(words) >= 8, 2),
         (message.intent == "question", 0.6),
+        (_ships(request), 0.6),
         (bool(message.failures) or message.again, 0.5),
-        (len(words) > 5 and _share(words, said_before) > 0.7, 0.4),  # a stock prompt, sent again
+        (len(words) > 5 and _share(words, said_before) > 0.7, 0.6),  # a stock prompt, sent again
     ]
 
 
@@ -53,18 +55,21 @@ def _signs_in_turns(request: Request, before: list[Request], after: list[Request
     edited = _union(earlier.files for earlier in before)
     new_words = _subject([request]) - _subject(before[-TURNS_BEFORE:])
     return [
-        (last.message.intent == "chore", 3),
-        (last.committed and bool(request.files) and edited.isdisjoint(request.files), 2.5),
-        (bool(last.finished) and not request.after_question, 1.9),
-        (last.message.intent == "question", 1.8),
-        (request.after_pause, 2.3),
-        (request.planned, 2.5),
-        (request.branched, 2.3),
-        (request.calls < 3, 0.6),
-        (request.edited_at_once, 0.5),
-        (request.committed and not request.edits, 0.3),  # a chore, in whatever words
-        (bool(after) and _goes_ahead(after[0]), 1.9),
-        (bool(after) and _share(_subject(after), new_words) < 0.05, 0.65),  # a side question
+        (Phrase(last.message.text[:120]).has("asks_what_next"), 6),
+        (last.message.intent == "chore" or _ships(last), 2.1),
+        (last.committed and bool(request.files) and edited.isdisjoint(request.files), 2.4),
+        (bool(last.finished) and not request.after_question, 2),
+        (last.message.intent == "question", 1.6),
+        (request.after_pause, 2.2),
+        (request.planned, 2.7),
+        (request.branched, 2.2),
+        (request.calls >= 25, 1.6),
+        (request.calls < 3, 0.55),
+        (len(before) == 1, 0.65),
+        (request.edited_at_once, 0.45),
+        (request.committed and not request.edits, 0.35),  # a chore, in whatever words
+        (bool(after) and _goes_ahead(after[0]), 2),
+        (bool(after) and _share(_subject(after), new_words) < 0.05, 0.6),  # a side question
     ]
 
 
@@ -75,10 +80,16 @@ def _shares(request: Request, before: list[Request], after: list[Request]) -> li
     opens = {*request.files, *request.reads}
     edits = _union(turn.files for turn in (request, *after))
     return [
-        (_share(opens, opens - opened), 4),
-        (_share(edits, edits - edited) if edited else 0, 2.7),
-        (_share(_subject([request]), _subject(before[-TURNS_BEFORE:])), 0.01),
+        (_share(opens, opens - opened), 3.8),
+        (_share(edits, edits - edited) if edited else 0, 2.4),
+        (_share(terms(before[-1].message.text), _subject([request, *after])), 0.3),
+        (_share(_subject([request]), _subject(before[-TURNS_BEFORE:])), 0.012),
     ]
+
+
+def _ships(request: Request) -> bool:
+    """Whether it opens with a chore, such as "commit this and update the changelog"."""
+    return Phrase(request.message.text[:40]).has_any("ships", *GIT_ACTS)
 
 
 def _goes_ahead(request: Request) -> bool:

@@ -79,10 +79,21 @@ def test_the_goal_is_the_task_in_hand_and_not_a_finished_one():
 )
 def test_the_turns_after_a_question_show_whether_it_opened_a_task(prompt, path, opening):
     story = Story().user("Add a CSV export for orders").edit("export.py").says("The export writes orders as CSV.")
-    story.wait(3600).user("Why do reminder emails arrive twice?").read("mailer.py").read("queue.py").read("jobs.py")
+    story.user("Leave out cancelled orders").edit("export.py").says("The export leaves them out.")
+    story.wait(3600).user("Why do reminder emails arrive twice?")
+    story.read("mailer.py").read("queue.py").read("jobs.py").read("schedule.py")
     story.says("The mailer retries them.")
     goal = section(note(story.user(prompt).edit(path).says("Done.")), "Goal")
     assert opening in goal.split("\n")[1]
+
+
+def test_while_the_start_is_in_doubt_the_earlier_findings_stay():
+    finding = "The reviewer is right: the nightly job skips every order that was placed after the clocks changed."
+    story = Story().user("Go through the review comments on the export").read("review.md").says(finding).wait(3600)
+    text = note(story.user("Now please file a ticket with the tracker"))
+    assert "review comments" not in section(text, "Goal")
+    assert "may be a step of an earlier request: “Go through the review comments on the export”" in text
+    assert finding in text
 
 
 def test_a_commit_in_unknown_words_opens_no_task():
@@ -141,7 +152,7 @@ def test_complaints_pastes_and_one_off_choices_are_no_constraints(prompt):
 
 
 def test_a_requirement_stays_with_the_goal_when_its_prompt_is_cut():
-    detail = "The cart adds up each line, takes off the coupon, and then puts the shipping on top of that. " * 2
+    detail = "The cart adds up each line, takes off the coupon, and then puts the shipping on top of that. " * 4
     story = Story().user("Fix the discount").edit().says(detail)
     story.user(f"{detail}Totals must be in cents. {detail}").edit().says("Done.").user("Sort the lines too").edit()
     assert "- Also said: “Totals must be in cents.” [L5]" in section(note(story), "Goal")

@@ -136,6 +136,21 @@ def test_a_way_of_working_is_told_from_the_request_before_it():
     assert rules("Port the parser, lint after each step") == [("lint after each step", "habit")]
 
 
+def test_a_request_in_tags_is_the_persons_words():
+    message = parse_prompt("<task>Review the export and list its faults.</task>")
+    assert (message.text, message.own_words) == ("Review the export and list its faults.", True)
+
+
+def test_a_brief_full_of_commands_keeps_its_listed_orders():
+    brief = "Take over the export\n\n$ make export\nLimits:\n- Do not edit the schema.\n- The file is large."
+    assert rules(brief) == [("Do not edit the schema.", "requirement")]
+
+
+def test_many_choices_do_not_crowd_out_an_order():
+    choices = "\n".join(f"Use colour {number} for row {number}." for number in range(10))
+    assert ("Never push to main.", "order") in rules(f"{choices}\nNever push to main.")
+
+
 def test_a_rule_that_was_wrapped_to_a_width_is_whole():
     text = "- Do not change anything that the mobile clients depend on, above all\n  the order of the fields."
     assert [rule.text for rule in find_rules(text, parse_prompt(text))] == [text[2:].replace("\n  ", " ")]

@@ -37,14 +37,23 @@ class Rule(Struct, frozen=True):
 def find_rules(text: str, prompt: ParsedPrompt) -> list[Rule]:
     if prompt.is_document:
         return _document_rules(unwrap(without_code(text[:MAX_TEXT])))
-    written, _ = split_pasted(unwrap(text[:MAX_TEXT]))
+    written, pasted = split_pasted(unwrap(text[:MAX_TEXT]))
     said = sentences(written)
     rules = [rule for rule in _typed_rules(said) if rule.text != prompt.complaint]
-    is_the_request = len(said) == 1 and rules == [Rule(said[0], "habit")]  # "make small commits"
-    if is_the_request or prompt.intent in ("report", "question") or len(" ".join(written).encode()) > LONG_PROMPT:
-        # There, "don't" and "must" mostly describe the fault or the feature, or stand in something quoted.
-        rules = [rule if rule.for_good else Rule(rule.text, "choice") for rule in rules]
-    return list(dict.fromkeys(rules))[:RULES_PER_PROMPT]
+    if len(said) == 1 and rules == [Rule(said[0], "habit")]:
+        return [Rule(said[0], "choice")]  # "make small commits" is then the request itself
+    if prompt.intent in ("report", "question") or len(" ".join(written).encode()) > LONG_PROMPT:
+        # There, "don't" and "must" mostly describe the fault or the feature.
+        rules = [rule if rule.for_good else _for_this_task(rule) for rule in rules]
+    # A brief with paths and commands in it reads much like a log, but a log has no list of orders.
+    listed = "\n".join(line for line in pasted if line.startswith("- "))
+    rules = list(dict.fromkeys([*rules, *map(_for_this_task, _document_rules(listed))]))
+    kept = sorted(rules, key=lambda rule: rule.kind == "choice")[:RULES_PER_PROMPT]
+    return [rule for rule in rules if rule in kept]
+
+
+def _for_this_task(rule: Rule) -> Rule:
+    return Rule(rule.text, "choice" if rule.kind == "choice" else "requirement", for_now=rule.for_now)
 
 
 def _typed_rules(said: list[str]) -> Iterator[Rule]:
@@ -61,10 +70,7 @@ def _typed_rules(said: list[str]) -> Iterator[Rule]:
         if not (rule := _rule_in(sentence)):
             continue
         names_work = "`" in sentence or Phrase(sentence).has_any("about_work", "ask_first", *GIT_ACTS)
-        if rule.kind == "order" and may_be_pasted and not names_work:
-            yield Rule(rule.text, "requirement", for_now=rule.for_now)
-        else:
-            yield rule
+        yield _for_this_task(rule) if rule.kind == "order" and may_be_pasted and not names_work else rule
 
 
 def _document_rules(text: str) -> list[Rule]:

@@ -10,7 +10,10 @@ MAX_SENTENCE = 600
 _SENTENCE_END = re.compile(
     r"[.!?。！？；](?:(?<=[。！？；])|(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<!\.\.)(?<![ `]\?\?)(?=\s))"
 )
-_ATTACHED = re.compile(r"\[(?:[Ii]mage|Pasted text)[^]\n]{0,30}] ?|\[([^]\n]{1,100})]\([^)\s]{1,300}\)")
+_MARKUP = re.compile(  # an attachment's placeholder, a link's address, or a tag that a script put around a request
+    r"\[(?:[Ii]mage|Pasted text)[^]\n]{0,30}] ?|\[([^]\n]{1,100})]\([^)\s]{1,300}\)"
+    r"|</?(?:task|goal|objective|request|instructions?)>"
+)
 _MARKER = re.compile(r"(?:(?:[-*•+]|#{1,6}) +)?(?:\d{1,2}[.)] +)?(?:[✅✔✓🎉]\ufe0f? *)?")
 _PASTED = re.compile(
     r"""\s{4}|\t|[$>❯%#+|{}<@=⏺⎿│├└╭╰✓✗×]|\[|-{2}(?!-*\ [A-Z][a-z]+\ [a-z])
@@ -38,7 +41,7 @@ _EAST_ASIAN_RUN = "[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af]{2,}"
 def split_pasted(text: str) -> tuple[list[str], list[str]]:
     """The lines that a person wrote, and those that are code, logs or quotation."""
     half = MAX_PROSE // 2
-    pieces = _FENCE.split(_ATTACHED.sub(r"\1", text if len(text) <= MAX_PROSE else f"{text[:half]}\n{text[-half:]}"))
+    pieces = _FENCE.split(_MARKUP.sub(r"\1", text if len(text) <= MAX_PROSE else f"{text[:half]}\n{text[-half:]}"))
     pasted = [line for piece in pieces[1::2] for line in piece.split("\n")]
     paragraphs = [
         lines for piece in pieces[::2] for part in piece.split("\n\n") if (lines := part.strip("\n").split("\n"))[0]
