@@ -1,19 +1,14 @@
-"""The items on what is still broken, and on what was tried against it in vain."""
+"""The items on what is still broken."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from skribbl.handoff.items import Item
-from skribbl.handoff.wording import code, command_in, file_code, listed, quote, sentence, short_name
-from skribbl.parse.output.errors import same_failure
-from skribbl.parse.paths import is_prose, is_scratch
+from skribbl.handoff.wording import code, command_in, file_code, listed, quote, sentence
+from skribbl.parse.paths import is_scratch
 from skribbl.parse.shell.commands import parse_command
-from skribbl.state.files import Mutation
 from skribbl.state.ledger import Ledger
 from skribbl.state.problem import Problem
 from skribbl.state.request import Request
-
-RECENT_PROMPTS = 3
 
 
 def real_failures(ledger: Ledger, began: int) -> list[Problem]:
@@ -22,7 +17,8 @@ def real_failures(ledger: Ledger, began: int) -> list[Problem]:
     for problem in ledger.pressing_problems:
         name = problem.failures[0].name or problem.summary
         known = any(name == (other.failures[0].name or other.summary) for other in problems)
-        overtaken = bool(problems) and not problem.set_aside and ledger.last_code_change > problem.last.line
+        outdated = not problem.set_aside and ledger.last_code_change > problem.last.line
+        overtaken = bool(problems) and (outdated or problem.failures[0].weak)
         if not (known or overtaken or _is_probe(problem, ledger)) and _still_stands(problem, ledger, began):
             problems.append(problem)
     return problems
@@ -41,7 +37,8 @@ def _is_probe(problem: Problem, ledger: Ledger) -> bool:
     command = parse_command(problem.command)
     if problem.check:
         scratch = any(is_scratch(word) for step in command.steps if step.kind == "check" for word in step.argv)
-        return scratch or any(run.expected for run in ledger.runs if run.at == problem.last)
+        fed_by_hand = "|" in problem.command and problem.command.startswith(("echo ", "printf "))
+        return scratch or fed_by_hand or any(run.expected for run in ledger.runs if run.at == problem.last)
     inline = "<<" in problem.command or any(step.argv[1:2] in (("-c",), ("-e",)) for step in command.steps)
     scratch = any(is_scratch(word) for step in command.steps for word in step.argv[:2])
     return command.looks_only or inline or scratch or problem.failures[0].weak
@@ -107,72 +104,3 @@ def report_item(report: Request, ledger: Ledger) -> Item:
     if since := ledger.code_changed_since(report.at.line):
         text += f". Edited since: {listed(map(file_code, since), 80)}; the user has not confirmed a fix"
     return Item("report", f"report {report.at.line}", f"{text}.", (report.at.line,))
-
-
-def dead_end_items(problems: list[Problem], task: list[Request], ledger: Ledger) -> list[Item]:
-    """Latest first. Each has its proof: the same failure after the edit, a revert, or the same report again."""
-    began = task[0].at.line if task else 0
-    items = [*failed_again(problems, ledger), *_reported_again(task, ledger), *_reverted(ledger, began)]
-    return sorted(items, key=lambda item: -item.lines[-1])
-
-
-def failed_again(problems: list[Problem], ledger: Ledger) -> Iterator[Item]:
-    for problem in problems:
-        if problem.set_aside or problem.transient or problem.failures[0].weak:
-            continue
-        for attempt in problem.attempts[1:]:
-            tried = _unproven(attempt.mutations, ledger)
-            if tried:
-                text = f"Changed {_changes(tried)}"
-            elif attempt.mutations and not any(mutation.path for mutation in attempt.mutations):
-                tried = attempt.mutations[-2:]
-                text = f"Ran {listed((code(mutation.gist, 110) for mutation in tried), 220)}"
-            else:
-                continue
-            text += f"; the same failure followed: {short_name(problem)}."
-            if attempt.belief:
-                text += f" The idea was {quote(attempt.belief, 170)}"
-            yield Item("dead end", f"tried {tried[0].at.line}", text, (tried[0].at.line, attempt.at.line))
-
-
-def _reported_again(task: list[Request], ledger: Ledger) -> Iterator[Item]:
-    for index, (before, after) in enumerate(pairwise(task)):
-        message = after.message
-        earlier = [failure for request in task[: index + 1] for failure in request.message.failures]
-        same_error = any(same_failure(one, other) for one in message.failures for other in earlier if not one.weak)
-        later = task[index + 2 :]
-        moved_on = len(later) > RECENT_PROMPTS or any(request.message.confirms for request in later)
-        if moved_on or before.message.intent == "task" or not (same_error or message.again):
-            continue
-        made = [mutation for mutation in ledger.mutations_since(before.at.line) if mutation.at.line < after.at.line]
-        if edits := _unproven(made, ledger):
-            said = code(message.failures[0].summary, 110) if same_error else quote(message.complaint, 110)
-            text = f"Changed {_changes(edits)}; the user then reported the fault again: {said}"
-            yield Item("dead end", f"tried {edits[0].at.line}", text, (edits[0].at.line, after.at.line))
-
-
-def _reverted(ledger: Ledger, began: int) -> Iterator[Item]:
-    edits = ledger.mutations_since(began)
-    for edit in _unproven(edits, ledger):
-        # If the revert was itself undone, the edit is back.
-        undone = next((later for later in edits if later.at.line > edit.at.line and later.undoes(edit)), None)
-        restored = any(other.fingerprint == edit.fingerprint and other is not edit for other in edits)
-        if undone and not restored and edit.gist.startswith("+") and not edit.experiment and not undone.experiment:
-            text = f"Changed {_changes([edit])}, and later reverted that."
-            yield Item("dead end", f"tried {edit.at.line}", text, (edit.at.line, undone.at.line))
-
-
-def _unproven(mutations: list[Mutation], ledger: Ledger) -> list[Mutation]:
-    """Edits to code, apart from debug output and from what was committed after passing checks."""
-    passed = [run.at.line for run in ledger.runs if run.status == "pass"]
-    proven = max((line for line in passed if line <= ledger.last_commit), default=0)
-    edits = [one for one in mutations if one.path and not (one.probe or is_prose(one.path) or is_scratch(one.path))]
-    return [edit for edit in edits if edit.at.line > proven]
-
-
-def _changes(edits: list[Mutation]) -> str:
-    """Each file once, with its last edit."""
-    gists = {edit.path: edit.gist for edit in edits}
-    return listed(
-        (f"{file_code(path)} ({code(gist, 72)})" if gist else file_code(path) for path, gist in gists.items()), 240
-    )

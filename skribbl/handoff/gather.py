@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from skribbl.handoff import constraints, failures, goal, next_step, progress
+from skribbl.handoff import constraints, dead_ends, failures, goal, next_step, progress
 from skribbl.handoff.audited import with_audit
 from skribbl.handoff.disk import Disk
 from skribbl.handoff.items import Item
@@ -25,7 +25,7 @@ def gather(snapshot: Snapshot, disk: Disk | None = None) -> list[Item]:
         *goal.goal_items(task, ledger, failing=bool(problems)),
         *constraints.constraint_items(began, ledger),
         *failures.failure_items(problems, ledger),
-        *failures.dead_end_items(problems, work, ledger),
+        *dead_ends.dead_end_items(problems, work, ledger),
         *progress.commits_item(ledger, began),
         *progress.files_item(snapshot, since),
         *progress.checks_item(ledger, since),

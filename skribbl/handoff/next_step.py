@@ -39,6 +39,7 @@ def step_items(problems: list[Problem], ledger: Ledger) -> Iterator[Item]:
         elif (
             not remark.closing
             and remark.calls_after <= JUST_SAID
+            and not any(run.status != "pending" and run.at.line > remark.at.line for run in ledger.runs)
             and (announced := ParsedReply(remark.text).announcement)
         ):
             yield Item("step", key, f"The agent had just said {quote(announced, 220)}", lines)

@@ -42,6 +42,8 @@ def commits_item(ledger: Ledger, began: int) -> Iterator[Item]:
         subjects = listed((quote(commit.subject, 80) for commit in commits), 300)
         where = f" on {code(commits[0].branch)}" if commits[0].branch else ""
         parts.append(f"committed{where}, latest first: {subjects}")
+        if ledger.last_unseen > ledger.last_commit:
+            parts.append("there may be later commits, from work that the transcript does not show")
     left = bool(commits) and commits[0].in_session_folder and ledger.branch not in ("", "HEAD", commits[0].branch)
     if not left and (pull_request := ledger.pull_request_since(began)):
         parts.append(f"pull request {code(pull_request)}")
@@ -78,7 +80,7 @@ def files_item(snapshot: Snapshot, began: int) -> Iterator[Item]:
     for path in paths:
         file = touched.get(path)
         name = code(path.removeprefix(root)) + (" (deleted)" if file and file.state == "deleted" else "")
-        if not (file and committed):
+        if not (file and committed) or committed < file.last.line < ledger.last_unseen:  # a subagent may have committed
             undated.append(name)
         elif file.last.line > committed:
             since.append(name)
@@ -194,7 +196,9 @@ def account_items(task: list[Request], ledger: Ledger) -> Iterator[Item]:
     while len(found) > 1 and sum(len(text) for _, text in found) > FINDINGS_CHARS:  # whole, or not at all
         found.pop()
     if found := found[::-1]:
-        text = f"In this turn so far: {' '.join(quote(text, FINDINGS_CHARS) for _, text in found)}"
+        failed_since = any(run.status == "fail" and run.at.line > found[-1][0].at.line for run in ledger.runs)
+        when = "Before the latest failing check, which may disprove it" if failed_since else "In this turn so far"
+        text = f"{when}: {' '.join(quote(text, FINDINGS_CHARS) for _, text in found)}"
         yield Item("account", f"said {found[0][0].at.line}", text, tuple(remark.at.line for remark, _ in found))
 
 

@@ -111,7 +111,8 @@ def test_the_text_form_gives_the_outcome_and_both_commands(shop):
     Story(shop, "a").user("Fix it").fails().edit(new="a = 1").fails().edit("tax.py").passes().save()
     assert run("search", "assert 190").stdout.splitlines()[2:] == [
         "                 Fixed after editing `tax.py` (L9): `pytest -q` passed at L11.",
-        "                 Tried at L5: Changed `cart.py` (`+a = 1`); the same failure followed: `test_discount`.",
+        "                 Tried at L5: Changed `cart.py` (`+a = 1`), which may be needed but was not enough to fix "
+        "`test_discount`.",
         "  L3     error   …tests/test_cart.py::test_discount - assert 190 == 180 1 failed, 10 passed in 0.31s",
         "  $ skribbl review a --at 7",
         f"  $ cd {shop} && claude --resume a",

@@ -194,6 +194,7 @@ def test_a_summary_is_no_evidence():
         lambda story: story.edit(error="File has not been read yet."),
         lambda story: story.run("python -c 'import cart'", "ImportError: cannot import name 'Tax' from 'tax'", 1),
         lambda story: story.fails(command="pytest /tmp/try_test.py"),
+        lambda story: story.fails(command="echo '{}' | ./scripts/check-branch.sh"),
         lambda story: story.fails(command="pytest try_test.py").run("rm try_test.py"),
         lambda story: story.fails().edit().passes("pytest tests/test_cart.py -k discount"),
     ],
@@ -210,6 +211,49 @@ def test_a_dead_end_needs_proof():
     assert "`+b()`" in section(note(edited().says("Fixed.").user("It still doesn't close")), "Tried and failed")
     assert "later reverted" in section(note(edited().edit("menu.js", "b()", "a()")), "Tried and failed")
     assert "## Tried" not in note(edited().passes().commit().says("Fixed.").user("It still doesn't close"))
+
+
+def test_an_edit_that_fell_short_is_not_condemned_unless_it_was_reverted():
+    story = Story().user("Fix the discount").fails().edit("cart.py", "a()", "b()").fails()
+    assert "may be needed but was not enough" in section(note(story), "Tried and failed")
+    tried = section(note(story.edit("cart.py", "b()", "a()")), "Tried and failed")
+    assert "reverted that" in tried
+    assert "may be needed" not in tried
+
+
+def test_an_edit_after_which_a_test_fails_in_another_way_is_no_dead_end():
+    story = Story().user("Fix the discount").fails("test_discount: KeyError: 'rate'").edit()
+    assert "## Tried" not in note(story.fails("test_discount: assert 90 == 81"))
+
+
+@pytest.mark.parametrize(("prompt", "is_listed"), [("Move the cart to its own module", False), ("Undo that", True)])
+def test_lines_that_go_many_turns_later_are_a_dead_end_only_if_the_user_took_them_back(prompt, is_listed):
+    story = Story().user("Sort the cart").edit("cart.py", "a()", "b()").says("Sorted the cart.")
+    story.user("Is the cart sorted?").says("The cart is sorted, in its own module.")
+    story.user(prompt).edit("cart.py", "b()", "a()")
+    assert ("## Tried" in note(story)) == is_listed
+
+
+def test_a_subagent_may_have_committed_since():
+    story = Story().user("Build the export").edit("plan.py").commit("Plan the export").edit("export.py")
+    state = section(
+        note(story.call("Task", {"prompt": "Finish it", "description": "Finish"}, "Done")), "State of the work"
+    )
+    assert "there may be later commits" in state
+    assert "since the last commit" not in state
+
+
+def test_a_finding_from_before_a_failing_check_says_so_and_narration_is_left_out():
+    finding = "The cart already applies the coupon after rounding, so that part needs no change."
+    story = Story().user("Fix the discount").says(f"{finding} Now I need to add a test.", final=False).edit().fails()
+    account = section(note(story), "The agent's own account (unchecked)")
+    assert account.strip() == f"- Before the latest failing check, which may disprove it: “{finding}” [L2]"
+
+
+def test_a_check_that_was_announced_and_then_run_is_not_the_next_step():
+    story = Story().user("Fix the discount").edit().says("Let me run the tests.", final=False)
+    assert "Let me run" in section(note(story), "Next step")
+    assert "Let me run" not in note(story.fails())
 
 
 @pytest.mark.parametrize(
@@ -275,7 +319,7 @@ def test_secrets_and_markup_do_not_get_through():
 
 def test_an_edit_to_a_file_of_secrets_is_never_quoted():
     text = note(Story().user("Fix the login").fails().edit(".env.local", "", "MAILER=opensesame").fails())
-    assert "Changed `.env.local`; " in text
+    assert "Changed `.env.local`, " in text
     assert "opensesame" not in text
 
 

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from skribbl.handoff.failures import failed_again
+from skribbl.handoff.dead_ends import failed_again
 from skribbl.handoff.wording import code, file_code
 from skribbl.history.search.records import Cited, Outcome
 from skribbl.parse.output.failed_tests import NO_REASON

@@ -143,8 +143,9 @@ class ParsedReply:
 
     @property
     def findings(self) -> str:
-        """All but the sentences that only say what it will do."""
-        return " ".join(sentence for sentence in self.sentences if not _announces(sentence))
+        """All but dividers, and the sentences that only say what it will do."""
+        said = (one for one in self.sentences if not (_announces(one) or Phrase(one).starts("narrates")))
+        return " ".join(sentence for sentence in said if not _RULED_LINE.search(sentence))
 
     @property
     def sets_aside(self) -> bool:
