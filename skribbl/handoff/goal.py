@@ -35,22 +35,20 @@ def _is_demand(standing: StandingRule, first: Request) -> bool:
 
 
 def _request_items(task: list[Request], ledger: Ledger, *, failing: bool) -> Iterator[Item]:
-    """While a failure is open, the last request is not called answered, which would read as done."""
+    """While a failure is open, a request that stands alone is not called answered, which would read as done."""
     first, *later = task
     decided = {one.at for one in ledger.rules if one.rule.kind in ("requirement", "choice") and not one.in_document}
     directions = [one for index, one in enumerate(later) if _gives_direction(one, later[index:])]
     if first.message.text or first.message.failures:
-        answered = "" if failing and not directions else _answered(task[:1] if directions else task)
+        reply = _reply_to(task[:1] if directions else task)
+        answered = f", answered at L{reply}" if reply and (directions or not failing) else ""
         yield _item("task", first, f"Asked{answered}: {_words(first, 900)}")
     if ledger.plan and ledger.plan.at.line > first.at.line:
         line = ledger.plan.at.line
         yield Item("plan", f"plan {line}", f"Approved plan: {plain(ledger.plan.text, 320)}", (line,))
     latest = directions.pop() if directions else None
     if latest:
-        answered = "" if failing else _answered(task[task.index(latest) :])
-        is_last = all(one.message.intent in ("assent", "chore") for one in task[task.index(latest) + 1 :])
-        label = "Latest direction" if is_last else "Then asked"
-        yield _item("latest", latest, f"{label}{answered}: {_words(latest, 500)}")
+        yield _latest_item(task[task.index(latest) :])
     between = takewhile(lambda request: request is not latest, later)
     steering = [one for one in between if one.at in decided or (one in directions and _is_substantial(one))]
     steering.sort(key=lambda request: (request.at in decided, request.at.line))
@@ -60,18 +58,27 @@ def _request_items(task: list[Request], ledger: Ledger, *, failing: bool) -> Ite
         yield Item("direction", f"directions {first.at.line}", text, tuple(request.at.line for request in shown))
 
 
+def _latest_item(requests: list[Request]) -> Item:
+    """A reply may be only a diagnosis, so this one is not called answered."""
+    latest, *later = requests
+    label = "Latest direction" if all(one.message.intent in ("assent", "chore") for one in later) else "Then asked"
+    if reply := _reply_to(requests):
+        label += f", with the agent's reply at L{reply}"
+    return _item("latest", latest, f"{label}: {_words(latest, 500)}")
+
+
 def wider_task_item(request: Request) -> Item:
     return _item("decision", request, f"The goal may be a step of an earlier request: {_words(request, 500)}")
 
 
-def _answered(requests: list[Request]) -> str:
-    """Where the work on the first of these ended. A go-ahead takes it up again."""
+def _reply_to(requests: list[Request]) -> int:
+    """The line at which the work on the first of these ended, or 0. A go-ahead takes it up again."""
     last = requests[0]
     for request in requests[1:]:
         if request.message.intent == "assent" or not last.finished:
             last = request
     unread = last.via == "queued" and not last.calls  # the reply that followed was about the work before it
-    return f", answered at L{last.finished}" if last.finished and not unread else ""
+    return 0 if unread else last.finished
 
 
 def _is_substantial(request: Request) -> bool:

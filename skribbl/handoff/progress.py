@@ -111,7 +111,7 @@ def checks_item(ledger: Ledger, began: int) -> Iterator[Item]:
     if current:
         parts.append(f"Passed{_when(current[0], ledger)}: {_runs(current)}.")
     if older:
-        since = listed(map(file_code, ledger.code_changed_since(older[0].at.line)), 80)
+        since = listed(map(file_code, ledger.code_changed_since(older[-1].at.line)), 80)
         parts.append(f"Passed earlier, before the edits to {since}: {_runs(older)}.")
     if parts:
         yield Item("check", "passed", " ".join(parts), tuple(runs[0].at.line for runs in (current, older) if runs))

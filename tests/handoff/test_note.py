@@ -130,6 +130,16 @@ def test_an_answer_to_a_question_tool_is_given_with_its_question():
     assert "“Redis”, in reply to “Which store?”" in section(note(story), "Goal")
 
 
+def test_a_reply_to_the_latest_direction_does_not_make_it_done():
+    story = Story().user("Add an export").edit().says("Added.").user("The export is broken").says("A date is to blame.")
+    assert "Latest direction, with the agent's reply at L6: “The export is broken”" in note(story)
+
+
+def test_earlier_passes_name_every_file_that_was_edited_since_any_of_them():
+    story = Story().user("Add an export").run("ruff check .", "All checks passed!").edit("export.py").passes()
+    assert "before the edits to `cart.py`, `export.py`" in note(story.edit("cart.py"))
+
+
 def test_a_cut_in_the_middle_of_a_turn_answers_nothing():
     story = Story().user("Fix the discount").says("Let me look at the cart first.", final=False).wait(3600)
     assert "answered" not in note(story)
