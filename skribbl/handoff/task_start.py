@@ -11,7 +11,7 @@ from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.state.request import Request
 from skribbl.text import folder_name
 
-BASE_ODDS = 0.18
+BASE_ODDS = 0.21
 TURNS_BEFORE = 4  # whose words are familiar
 TURNS_AFTER = 2  # which show whether the subject lasted
 
@@ -33,20 +33,18 @@ def start_chance(request: Request, before: list[Request], after: list[Request]) 
 
 def _signs_in_prompt(request: Request, before: list[Request]) -> list[tuple[bool, float]]:
     message, phrase, words = request.message, Phrase(request.message.text), terms(request.message.text)
-    said_before = _union(terms(earlier.message.text) for earlier in before)
     return [
         (request.via == "plan" or bool(request.note), 20),
         (all(len(terms(earlier.message.text)) < 3 and earlier.calls < 3 for earlier in before), 20),  # only greetings
-        (request.via == "command", 3.5),
-        (message.new_matter or phrase.starts("moves_on"), 3.2),
-        (phrase.has("requests"), 2.3),
+        (request.via == "command", 3.4),
+        (message.new_matter or phrase.starts("moves_on"), 3.1),
+        (phrase.has("requests"), 2.7),
         (phrase.has("new_work"), 1.8),
         (request.via != "command" and bool(request.refers_to), 1.9),  # it accepts a proposal
-        (len(words) >= 8, 2),
-        (message.intent == "question", 0.6),
+        (len(words) >= (16 if phrase.east_asian else 8), 2.1),  # there, every pair of characters is a term
+        (message.intent == "question", 0.65),
         (_ships(request), 0.6),
         (bool(message.failures) or message.again, 0.5),
-        (len(words) > 5 and _share(words, said_before) > 0.7, 0.6),  # a stock prompt, sent again
     ]
 
 
@@ -55,20 +53,21 @@ def _signs_in_turns(request: Request, before: list[Request], after: list[Request
     edited = _union(earlier.files for earlier in before)
     new_words = _subject([request]) - _subject(before[-TURNS_BEFORE:])
     return [
-        (Phrase(last.message.text[:120]).has("asks_what_next"), 6),
+        (Phrase(last.message.text[:120]).has("asks_what_next"), 8.4),
         (last.message.intent == "chore" or _ships(last), 2.1),
         (last.committed and bool(request.files) and edited.isdisjoint(request.files), 2.4),
-        (bool(last.finished) and not request.after_question, 2),
-        (last.message.intent == "question", 1.6),
+        (bool(last.finished) and not request.after_question, 2.1),
+        (last.message.intent == "question", 1.5),
         (request.after_pause, 2.2),
-        (request.planned, 2.7),
-        (request.branched, 2.2),
+        (request.planned, 2.9),
+        (request.branched, 2.1),
         (request.calls >= 25, 1.6),
         (request.calls < 3, 0.55),
         (len(before) == 1, 0.65),
+        (before[0].message.is_document, 0.4),  # a session that opens with a plan tends to stay on it
         (request.edited_at_once, 0.45),
         (request.committed and not request.edits, 0.35),  # a chore, in whatever words
-        (bool(after) and _goes_ahead(after[0]), 2),
+        (bool(after) and _goes_ahead(after[0]), 1.9),
         (bool(after) and _share(_subject(after), new_words) < 0.05, 0.6),  # a side question
     ]
 
@@ -79,11 +78,13 @@ def _shares(request: Request, before: list[Request], after: list[Request]) -> li
     opened = edited | _union(earlier.reads for earlier in before)
     opens = {*request.files, *request.reads}
     edits = _union(turn.files for turn in (request, *after))
+    polite = sum(Phrase(turn.message.text).has("requests") for turn in (*before, *after))
     return [
-        (_share(opens, opens - opened), 3.8),
-        (_share(edits, edits - edited) if edited else 0, 2.4),
+        (polite / (len(before) + len(after) + 1), 0.4),  # some people say "please" every time
+        (_share(opens, opens - opened), 3.7),
+        (_share(edits, edits - edited) if edited else 0, 2.5),
         (_share(terms(before[-1].message.text), _subject([request, *after])), 0.3),
-        (_share(_subject([request]), _subject(before[-TURNS_BEFORE:])), 0.012),
+        (_share(_subject([request]), _subject(before[-TURNS_BEFORE:])), 0.014),
     ]
 
 
