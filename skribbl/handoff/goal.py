@@ -22,16 +22,16 @@ def goal_items(task: list[Request], ledger: Ledger, *, failing: bool) -> Iterato
     items = list(_request_items(task, ledger, failing=failing))
     yield from items
     shown = " ".join(item.text for item in items)
-    if unseen := [one for one in ledger.rules if _is_demand(one, task[0]) and plain(one.rule.text, 160) not in shown]:
+    if unseen := [one for one in ledger.rules if _is_demand(one, task) and plain(one.rule.text, 160) not in shown]:
         text = f"Also said: {listed((quote(one.rule.text, 160) for one in unseen), 900)}"
         yield Item("brief", f"brief {task[0].at.line}", text, tuple(dict.fromkeys(one.at.line for one in unseen)))
 
 
-def _is_demand(standing: StandingRule, first: Request) -> bool:
-    """What the task's opening document asks for, or a requirement that was typed since."""
+def _is_demand(standing: StandingRule, task: list[Request]) -> bool:
+    """What the task's opening document or its plan asks for, or a requirement that was typed within it."""
     if standing.in_document:
-        return standing.at == first.at
-    return standing.rule.kind == "requirement" and standing.at.line >= first.at.line
+        return any(request.at == standing.at for request in task if request is task[0] or request.via == "plan")
+    return standing.rule.kind == "requirement" and standing.at.line >= task[0].at.line
 
 
 def _request_items(task: list[Request], ledger: Ledger, *, failing: bool) -> Iterator[Item]:

@@ -34,7 +34,7 @@ def start_chance(request: Request, before: list[Request], after: list[Request]) 
 def _signs_in_prompt(request: Request, before: list[Request]) -> list[tuple[bool, float]]:
     message, phrase, words = request.message, Phrase(request.message.text), terms(request.message.text)
     return [
-        (request.via == "plan" or bool(request.note), 20),
+        (bool(request.note), 20),
         (all(len(terms(earlier.message.text)) < 3 and earlier.calls < 3 for earlier in before), 20),  # only greetings
         (request.via == "command", 3.4),
         (message.new_matter or phrase.starts("moves_on"), 3.1),

@@ -96,6 +96,15 @@ def test_while_the_start_is_in_doubt_the_earlier_findings_stay():
     assert finding in text
 
 
+def test_a_plan_carries_on_the_request_that_led_to_it():
+    plan = "# Export orders\n\n## Context\nAccounts retype the orders by hand.\n\n## Decisions\n- One CSV file a month"
+    story = Story().user("Export the orders for accounts").read("orders.py").says("I have a plan to export orders.")
+    goal = section(note(story.user(f"Implement the following plan:\n\n{plan}").edit("orders.py")), "Goal")
+    assert "“Export the orders for accounts” [L1]" in goal
+    assert "Latest direction: Carry out this plan" in goal
+    assert "One CSV file a month" in goal
+
+
 def test_a_commit_in_unknown_words_opens_no_task():
     story = Story().user("Ajoute un export des commandes").edit("export.py").says("Voilà.").wait(3600)
     story.user("Enregistre tout et envoie sur le dépôt distant").commit().says("Envoyé.")
