@@ -14,7 +14,7 @@ DECISIONS_SHOWN = 6
 
 
 def constraint_items(began: int, ledger: Ledger) -> Iterator[Item]:
-    """Latest first. What a document demands, and the task's requirements and choices, are given with the goal."""
+    """Latest first. The requirements and choices of the task in hand are given with the goal."""
     typed = [standing for standing in ledger.rules if not standing.in_document]
     binding: list[StandingRule] = []
     for _, group in groupby(typed, key=lambda standing: standing.at):
@@ -24,7 +24,9 @@ def constraint_items(began: int, ledger: Ledger) -> Iterator[Item]:
         binding += said if orders and len(said) <= ONE_THOUGHT else orders
     yield from _by_prompt(binding)
     # The orders of an earlier brief may hold still, above all if the task's start was misjudged.
-    decisions = [one for one in ledger.rules if one.rule.kind == "order" or not one.in_document]
+    decisions = [
+        one for one in ledger.rules if one.rule.kind == "order" or not (one.in_document or one.rule.may_be_pasted)
+    ]
     if earlier := [one for one in decisions if one.at.line < began and one not in binding][-DECISIONS_SHOWN:]:
         lines = tuple(dict.fromkeys(one.at.line for one in earlier))
         yield Item("decision", "decisions", " ".join(quote(one.rule.text, 220) for one in earlier), lines)

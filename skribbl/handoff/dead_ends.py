@@ -25,7 +25,7 @@ def dead_end_items(problems: list[Problem], task: list[Request], ledger: Ledger)
 def failed_again(problems: list[Problem], ledger: Ledger) -> Iterator[Item]:
     for problem in filter(_shows_whether_a_fix_worked, problems):
         for before, attempt in pairwise(problem.attempts):
-            if attempt.failure != before.failure:
+            if any(problem.failures[0].key not in one.failures for one in (before, attempt)):
                 continue
             if tried := _unproven(attempt.mutations, ledger):
                 text = f"Changed {_changes(tried)}, {_did_not_fix(tried, short_name(problem), ledger)}."
@@ -49,7 +49,8 @@ def _shows_whether_a_fix_worked(problem: Problem) -> bool:
 
 def _did_not_fix(edits: list[Mutation], fault: str, ledger: Ledger) -> str:
     """An edit that fell short is often half of the fix, so the note must not invite undoing it."""
-    if all(_undoing(edit, ledger) for edit in edits):
+    restored = [path for path, file in ledger.touched_files.items() if file.restored]
+    if all(_undoing(edit, ledger) or edit.path in restored for edit in edits):
         return f"which did not fix {fault}, and later reverted that"
     return f"which may be needed but was not enough to fix {fault}"
 
@@ -71,20 +72,21 @@ def _reported_again(task: list[Request], ledger: Ledger) -> Iterator[Item]:
 
 
 def _reverted(ledger: Ledger, began: int) -> Iterator[Item]:
-    edits = ledger.mutations_since(began)
-    for edit in _unproven(edits, ledger):
+    for edit in _unproven(ledger.mutations_since(began), ledger):
         undone = _undoing(edit, ledger)
         if not undone or edit.experiment or undone.experiment or not edit.gist.startswith("+"):
             continue
-        restored = any(other.fingerprint == edit.fingerprint and other is not edit for other in edits)
         # Much later, and unasked, the lines more likely went because the code around them had moved.
-        between = [request for request in ledger.requests if edit.at.line < request.at.line < undone.at.line]
-        if not restored and (len(between) <= 1 or between[-1].message.undoes):
+        between = [one.message for one in ledger.requests if edit.at.line < one.at.line < undone.at.line]
+        if sum(message.intent != "question" for message in between) <= 1 or between[-1].undoes:
             text = f"Changed {_changes([edit])}, and later reverted that."
             yield Item("dead end", f"tried {edit.at.line}", text, (edit.at.line, undone.at.line))
 
 
 def _undoing(edit: Mutation, ledger: Ledger) -> Mutation | None:
+    """The edit that undid this one, unless the same lines were also changed in the same way at another time."""
+    if any(other.fingerprint == edit.fingerprint and other.at != edit.at for other in ledger.mutations_since(0)):
+        return None
     return next((later for later in ledger.mutations_since(edit.at.line) if later.undoes(edit)), None)
 
 

@@ -35,6 +35,8 @@ def _is_probe(problem: Problem, ledger: Ledger) -> bool:
     if any(path in problem.command or path in problem.summary for path in deleted):
         return True
     command = parse_command(problem.command)
+    if "stash" in command.git or "no matches found" in problem.summary:  # other code, or the shell's own complaint
+        return True
     if problem.check:
         scratch = any(is_scratch(word) for step in command.steps if step.kind == "check" for word in step.argv)
         fed_by_hand = "|" in problem.command and problem.command.startswith(("echo ", "printf "))

@@ -19,18 +19,18 @@ def gather(snapshot: Snapshot, disk: Disk | None = None) -> list[Item]:
     began = task[0].at.line if task else 0
     # A goal from a finished task misleads, but its failures and findings do less harm than their loss would.
     work = [*found.in_doubt, *task]
-    since = work[0].at.line if work else 0
-    problems = failures.real_failures(ledger, since)
+    work_began = work[0].at.line if work else 0
+    problems = failures.real_failures(ledger, work_began)
     items = [
         *goal.goal_items(task, ledger, failing=bool(problems)),
         *constraints.constraint_items(began, ledger),
         *failures.failure_items(problems, ledger),
         *dead_ends.dead_end_items(problems, work, ledger),
         *progress.commits_item(ledger, began),
-        *progress.files_item(snapshot, since),
-        *progress.checks_item(ledger, since),
+        *progress.files_item(snapshot, work_began),
+        *progress.checks_item(ledger, work_began),
         *progress.false_claim_items(snapshot),
-        *progress.side_effect_items(ledger, since),
+        *progress.side_effect_items(ledger, work_began),
         *progress.account_items(work, ledger),
         *next_step.step_items(problems, ledger),
         *next_step.todos_item(ledger, began),

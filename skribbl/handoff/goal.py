@@ -14,6 +14,7 @@ from skribbl.state.request import Request
 DIRECTIONS_SHOWN = 8
 DIRECTIONS_CHARS = 2400
 SUBSTANTIAL = 3  # terms
+LONG_AGO = 30  # calls
 
 
 def goal_items(task: list[Request], ledger: Ledger, *, failing: bool) -> Iterator[Item]:
@@ -64,6 +65,8 @@ def _latest_item(requests: list[Request]) -> Item:
     label = "Latest direction" if all(one.message.intent in ("assent", "chore") for one in later) else "Then asked"
     if reply := _reply_to(requests):
         label += f", with the agent's reply at L{reply}"
+    elif (calls := sum(request.calls for request in requests)) >= LONG_AGO:
+        label += f", {calls} calls ago"
     return _item("latest", latest, f"{label}: {_words(latest, 500)}")
 
 

@@ -6,6 +6,7 @@ from skribbl.handoff.items import Item
 from skribbl.handoff.wording import code, command_in, is_safe_to_rerun, listed, quote
 from skribbl.parse.prose.replies import ParsedReply
 from skribbl.parse.prose.sentences import is_question
+from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.state.ledger import Ledger
 from skribbl.state.problem import Problem
 
@@ -39,8 +40,8 @@ def step_items(problems: list[Problem], ledger: Ledger) -> Iterator[Item]:
         elif (
             not remark.closing
             and remark.calls_after <= JUST_SAID
-            and not any(run.status != "pending" and run.at.line > remark.at.line for run in ledger.runs)
             and (announced := ParsedReply(remark.text).announcement)
+            and not (remark.calls_after and Phrase(announced).has("tries"))  # that call was the try
         ):
             yield Item("step", key, f"The agent had just said {quote(announced, 220)}", lines)
     for problem in problems:
@@ -53,7 +54,8 @@ def todos_item(ledger: Ledger, began: int) -> Iterator[Item]:
     todos = sorted((todo for todo in ledger.todos if todo.status != "done"), key=lambda todo: todo.status != "active")
     prompts_since = sum(request.at.line > ledger.todos_at for request in ledger.requests)
     actions_since = ledger.actions - ledger.actions_at_todos
-    neglected = ledger.last_commit > ledger.todos_at or prompts_since >= STALE_PROMPTS or actions_since > STALE_ACTIONS
+    overtaken = max(ledger.last_commit, ledger.last_unseen) > ledger.todos_at  # by a commit, or by a subagent
+    neglected = overtaken or prompts_since >= STALE_PROMPTS or actions_since > STALE_ACTIONS
     if todos and ledger.todos_at > began and not neglected:
         text = f"Not yet ticked off in the agent's task list: {listed((quote(todo.text, 110) for todo in todos), 450)}."
         yield Item("todos", "todos", text, (ledger.todos_at,))

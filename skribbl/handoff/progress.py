@@ -80,7 +80,9 @@ def files_item(snapshot: Snapshot, began: int) -> Iterator[Item]:
     for path in paths:
         file = touched.get(path)
         name = code(path.removeprefix(root)) + (" (deleted)" if file and file.state == "deleted" else "")
-        if not (file and committed) or committed < file.last.line < ledger.last_unseen:  # a subagent may have committed
+        if (
+            not (file and committed) or committed < file.last.line <= ledger.last_unseen
+        ):  # a subagent may have committed
             undated.append(name)
         elif file.last.line > committed:
             since.append(name)
@@ -107,12 +109,16 @@ def checks_item(ledger: Ledger, began: int) -> Iterator[Item]:
     if current:
         tested = any(run.check.kind == "test" for run in current)
         older = [] if tested else [run for run in older if run.check.kind == "test"][:1]
+    # The edits that are named must be just those since each run, and a subagent may have run it again.
+    edited = ledger.code_changed_since(older[0].at.line) if older else []
+    older = [
+        run for run in older if ledger.code_changed_since(run.at.line) == edited and run.at.line > ledger.last_unseen
+    ]
     parts = []
     if current:
         parts.append(f"Passed{_when(current[0], ledger)}: {_runs(current)}.")
     if older:
-        since = listed(map(file_code, ledger.code_changed_since(older[-1].at.line)), 80)
-        parts.append(f"Passed earlier, before the edits to {since}: {_runs(older)}.")
+        parts.append(f"Passed earlier, before the edits to {listed(map(file_code, edited), 80)}: {_runs(older)}.")
     if parts:
         yield Item("check", "passed", " ".join(parts), tuple(runs[0].at.line for runs in (current, older) if runs))
 
@@ -196,7 +202,7 @@ def account_items(task: list[Request], ledger: Ledger) -> Iterator[Item]:
     while len(found) > 1 and sum(len(text) for _, text in found) > FINDINGS_CHARS:  # whole, or not at all
         found.pop()
     if found := found[::-1]:
-        failed_since = any(run.status == "fail" and run.at.line > found[-1][0].at.line for run in ledger.runs)
+        failed_since = any(run.status == "fail" and run.at.line > found[-1][0].at.line for run in ledger.latest_results)
         when = "Before the latest failing check, which may disprove it" if failed_since else "In this turn so far"
         text = f"{when}: {' '.join(quote(text, FINDINGS_CHARS) for _, text in found)}"
         yield Item("account", f"said {found[0][0].at.line}", text, tuple(remark.at.line for remark, _ in found))

@@ -1,6 +1,6 @@
 """How likely a prompt is to have opened a new task. Nothing shows that for certain, so several signs are weighed.
 
-The factors are rounded from a logistic regression on labelled prompts. The two largest are rare, and set by hand.
+The factors are rounded from a logistic regression on labelled prompts. Those of 20, for rare signs, are set by hand.
 """
 
 from collections.abc import Iterable, Set
@@ -35,6 +35,7 @@ def _signs_in_prompt(request: Request, before: list[Request]) -> list[tuple[bool
     message, phrase, words = request.message, Phrase(request.message.text), terms(request.message.text)
     return [
         (bool(request.note), 20),
+        (request.via == "plan" and bool(before[-1].finished), 20),  # a turn that drew up the plan has no end
         (all(len(terms(earlier.message.text)) < 3 and earlier.calls < 3 for earlier in before), 20),  # only greetings
         (request.via == "command", 3.4),
         (message.new_matter or phrase.starts("moves_on"), 3.1),

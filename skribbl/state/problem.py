@@ -25,7 +25,7 @@ class Attempt(Struct):
     command: str
     mutations: list[Mutation]
     belief: str = ""  # what the agent said the cause was
-    failure: str = ""  # the key of the first failure, which may vary within one problem
+    failures: tuple[str, ...] = ()  # their keys, which may vary within one problem
 
 
 class Problem(Struct):
@@ -110,8 +110,8 @@ class Problem(Struct):
 
     def count_attempt(self, action: Action, mutations: list[Mutation], belief: str) -> None:
         edits = [mutation for mutation in mutations if mutation.path] or mutations
-        belief = belief if mutations else ""
-        attempt = Attempt(action.at, action.label, edits[-MUTATIONS_PER_ATTEMPT:], belief, self.failures[0].key)
+        keys = tuple(failure.key for failure in self.failures)
+        attempt = Attempt(action.at, action.label, edits[-MUTATIONS_PER_ATTEMPT:], belief if mutations else "", keys)
         self.count, self.attempts = self.count + 1, [*self.attempts, attempt][-MAX_ATTEMPTS:]
 
     def verdicts(self, action: Action, runs: list[Run], *, untouched: bool) -> set[str]:

@@ -29,7 +29,7 @@ class Request(Struct):
     reply: str = ""  # that reply, with its middle cut if it is long
     finished: int = 0  # the line of the reply that ended the turn
     committed: bool = False  # or pushed, or opened a pull request
-    branched: bool = False  # it made a branch, switched to one, or brought one up to date
+    branched: bool = False  # it used git to move between branches or update one, as with `checkout` or `pull`
     planned: bool = False  # it put a plan or a question to the person
     edited_at_once: bool = False  # its first call was an edit
 

@@ -98,11 +98,16 @@ def test_while_the_start_is_in_doubt_the_earlier_findings_stay():
 
 def test_a_plan_carries_on_the_request_that_led_to_it():
     plan = "# Export orders\n\n## Context\nAccounts retype the orders by hand.\n\n## Decisions\n- One CSV file a month"
-    story = Story().user("Export the orders for accounts").read("orders.py").says("I have a plan to export orders.")
+    story = Story().user("Export the orders for accounts").read("orders.py").says("Orders.", final=False)
     goal = section(note(story.user(f"Implement the following plan:\n\n{plan}").edit("orders.py")), "Goal")
     assert "“Export the orders for accounts” [L1]" in goal
     assert "Latest direction: Carry out this plan" in goal
     assert "One CSV file a month" in goal
+
+
+def test_a_plan_after_finished_work_is_a_new_task():
+    story = Story().user("Add login checks").edit("auth.py").commit().says("Added.")
+    assert "login" not in section(note(story.user("Implement the following plan:\n\n# Export orders")), "Goal")
 
 
 def test_a_commit_in_unknown_words_opens_no_task():
@@ -144,9 +149,18 @@ def test_a_reply_to_the_latest_direction_does_not_make_it_done():
     assert "Latest direction, with the agent's reply at L6: “The export is broken”" in note(story)
 
 
-def test_earlier_passes_name_every_file_that_was_edited_since_any_of_them():
+def test_earlier_passes_are_given_with_just_the_edits_that_followed_them():
     story = Story().user("Add an export").run("ruff check .", "All checks passed!").edit("export.py").passes()
-    assert "before the edits to `cart.py`, `export.py`" in note(story.edit("cart.py"))
+    state = section(note(story.edit("cart.py")), "State of the work")
+    assert "before the edits to `cart.py`: `pytest -q`" in state
+    assert "ruff" not in state
+
+
+def test_a_direction_from_long_ago_says_so():
+    story = Story().user("Add an export").edit().says("Added.").user("Put the date first in the export")
+    for _ in range(30):
+        story.edit()
+    assert "Latest direction, 30 calls ago:" in note(story)
 
 
 def test_a_cut_in_the_middle_of_a_turn_answers_nothing():
@@ -213,6 +227,8 @@ def test_a_summary_is_no_evidence():
         lambda story: story.edit(error="File has not been read yet."),
         lambda story: story.run("python -c 'import cart'", "ImportError: cannot import name 'Tax' from 'tax'", 1),
         lambda story: story.fails(command="pytest /tmp/try_test.py"),
+        lambda story: story.fails(command="git stash && pytest -q; git stash pop"),
+        lambda story: story.run("ls *.db; pytest -q | wc -l", "zsh: no matches found: *.db", 1),
         lambda story: story.fails(command="echo '{}' | ./scripts/check-branch.sh"),
         lambda story: story.fails(command="pytest try_test.py").run("rm try_test.py"),
         lambda story: story.fails().edit().passes("pytest tests/test_cart.py -k discount"),
@@ -238,6 +254,17 @@ def test_an_edit_that_fell_short_is_not_condemned_unless_it_was_reverted():
     tried = section(note(story.edit("cart.py", "b()", "a()")), "Tried and failed")
     assert "reverted that" in tried
     assert "may be needed" not in tried
+    assert "(`+b()`), which may be needed" in note(story.edit("cart.py", "a()", "b()"))
+
+
+def test_an_edit_that_git_restored_is_not_said_to_be_needed():
+    story = Story().user("Fix the discount").fails().edit().fails().run("git restore cart.py")
+    assert "and later reverted that" in section(note(story), "Tried and failed")
+
+
+def test_the_same_failures_in_another_order_are_the_same():
+    tax, total = "test_tax: assert 1 == 2", "test_total: KeyError: 'sum'"
+    assert "## Tried" in note(Story().user("Fix the discount").fails(tax, total).edit().fails(total, tax))
 
 
 def test_an_edit_after_which_a_test_fails_in_another_way_is_no_dead_end():
@@ -248,18 +275,20 @@ def test_an_edit_after_which_a_test_fails_in_another_way_is_no_dead_end():
 @pytest.mark.parametrize(("prompt", "is_listed"), [("Move the cart to its own module", False), ("Undo that", True)])
 def test_lines_that_go_many_turns_later_are_a_dead_end_only_if_the_user_took_them_back(prompt, is_listed):
     story = Story().user("Sort the cart").edit("cart.py", "a()", "b()").says("Sorted the cart.")
-    story.user("Is the cart sorted?").says("The cart is sorted, in its own module.")
+    story.user("Sort the cart by price too").says("The cart is sorted, in its own module.")
     story.user(prompt).edit("cart.py", "b()", "a()")
     assert ("## Tried" in note(story)) == is_listed
 
 
-def test_a_subagent_may_have_committed_since():
+def test_a_subagent_may_have_committed_or_done_the_listed_tasks_since():
     story = Story().user("Build the export").edit("plan.py").commit("Plan the export").edit("export.py")
+    story.todos(Write_the_rows="pending")
     state = section(
         note(story.call("Task", {"prompt": "Finish it", "description": "Finish"}, "Done")), "State of the work"
     )
     assert "there may be later commits" in state
     assert "since the last commit" not in state
+    assert "Write the rows" not in note(story)
 
 
 def test_a_finding_from_before_a_failing_check_says_so_and_narration_is_left_out():
@@ -267,12 +296,15 @@ def test_a_finding_from_before_a_failing_check_says_so_and_narration_is_left_out
     story = Story().user("Fix the discount").says(f"{finding} Now I need to add a test.", final=False).edit().fails()
     account = section(note(story), "The agent's own account (unchecked)")
     assert account.strip() == f"- Before the latest failing check, which may disprove it: “{finding}” [L2]"
+    assert "disprove" not in note(story.edit().passes())
 
 
 def test_a_check_that_was_announced_and_then_run_is_not_the_next_step():
     story = Story().user("Fix the discount").edit().says("Let me run the tests.", final=False)
     assert "Let me run" in section(note(story), "Next step")
     assert "Let me run" not in note(story.fails())
+    story.says("Next, I'll rewrite the rounding.", final=False).run("ruff check .", "All checks passed!")
+    assert "rewrite the rounding" in section(note(story), "Next step")
 
 
 @pytest.mark.parametrize(

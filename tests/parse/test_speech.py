@@ -13,6 +13,8 @@ from skribbl.parse.prose.replies import ParsedReply
 from skribbl.parse.prose.rules import find_rules
 from skribbl.parse.prose.sentences import split_pasted
 
+PROSE = "The bakery opens at six, and the first loaves are out of the oven by seven. " * 3 + "We hope to see you there."
+
 
 def rules(text):
     return [(rule.text, rule.kind) for rule in find_rules(text, parse_prompt(text))]
@@ -61,6 +63,9 @@ def test_a_paste_is_kept_apart_from_the_words_around_it():
         ("From now on run the linter first.", "order"),
         ("The ids must stay stable.", "order"),
         ("You must answer in French.", "order"),
+        ("Don't drop the production database.", "order"),
+        ("Don't hardcode secrets.", "order"),
+        ('Remember this: "Never push to main."', "order"),
         ("Don't show the total on the receipt.", "requirement"),
         ("The logo must be blue.", "requirement"),
         ("姓名必须加粗", "requirement"),
@@ -120,8 +125,11 @@ def test_words_that_only_look_like_a_standing_order(text):
     ("text", "orders"),
     [
         ("the manual says: The pump is quiet. Never run it dry.", []),
-        ('use this for the banner "Fresh bread. Always warm." and centre it', []),
-        ("new bot prompt\nYou are Max. Be brief. Greet by name. Never swear. Always offer help. End with a smile.", []),
+        (f'use this for the banner "{PROSE} Always warm." and centre it', []),
+        (f"new bot prompt\n{PROSE} Never swear. Always offer help.", []),
+        (f"{PROSE} Always use pnpm.", ["Always use pnpm."]),
+        (f"{PROSE}\nA few more points:\n- Never use floats", ["Never use floats"]),
+        ("For the totals: Round once. Never use floats.", ["Never use floats."]),
         ("the manual says: The pump is quiet. Never run it dry. Never push to main.", ["Never push to main."]),
         ("Rules:\n- Never use floats", ["Never use floats"]),
         ("Task: add the totals. Never use floats.", ["Never use floats."]),
@@ -134,6 +142,7 @@ def test_orders_in_pasted_prose_are_not_the_persons(text, orders):
 
 def test_a_way_of_working_is_told_from_the_request_before_it():
     assert rules("Port the parser, lint after each step") == [("lint after each step", "habit")]
+    assert rules("Port it. For billing, write tests first.") == [("For billing, write tests first.", "habit")]
 
 
 def test_a_request_in_tags_is_the_persons_words():
