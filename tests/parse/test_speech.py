@@ -131,6 +131,7 @@ def test_words_that_only_look_like_a_standing_order(text):
         (f"{PROSE}\nA few more points:\n- Never use floats", ["Never use floats"]),
         ("For the totals: Round once. Never use floats.", ["Never use floats."]),
         ("the manual says: The pump is quiet. Never run it dry. Never push to main.", ["Never push to main."]),
+        ("The export is broken. Don't push to main.", ["Don't push to main."]),
         ("Rules:\n- Never use floats", ["Never use floats"]),
         ("Task: add the totals. Never use floats.", ["Never use floats."]),
         ("Never use floats: They round badly.", ["Never use floats: They round badly."]),

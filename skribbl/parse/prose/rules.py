@@ -47,12 +47,16 @@ def find_rules(text: str, prompt: ParsedPrompt) -> list[Rule]:
         return [Rule(said[0], "choice")]  # "make small commits" is then the request itself
     if prompt.intent in ("report", "question") or size > LONG_PROMPT:
         # There, "don't" and "must" mostly describe the fault or the feature.
-        rules = [rule if rule.for_good else _for_this_task(rule) for rule in rules]
+        rules = [rule if rule.for_good or _is_checkable(rule) else _for_this_task(rule) for rule in rules]
     # A brief with paths and commands in it reads much like a log, but a log has no list of orders.
     listed = _document_rules("\n".join(line for line in pasted if line.startswith("- ")))
     rules = list(dict.fromkeys([*rules, *map(_as_pasted, listed)]))
     kept = sorted(rules, key=lambda rule: rule.kind == "choice")[:RULES_PER_PROMPT]
     return [rule for rule in rules if rule in kept]
+
+
+def _is_checkable(rule: Rule) -> bool:
+    return bool(find_bans(rule.text)) and _names_work(rule.text)
 
 
 def _for_this_task(rule: Rule) -> Rule:
