@@ -29,7 +29,8 @@ def constraint_items(began: int, ledger: Ledger) -> Iterator[Item]:
     ]
     if earlier := [one for one in decisions if one.at.line < began and one not in binding][-DECISIONS_SHOWN:]:
         lines = tuple(dict.fromkeys(one.at.line for one in earlier))
-        yield Item("decision", "decisions", " ".join(quote(one.rule.text, 220) for one in earlier), lines)
+        quoted = " ".join(quote(one.rule.text, 220) for one in earlier)
+        yield Item("decision", "decisions", f"From earlier prompts, and may no longer hold: {quoted}", lines)
 
 
 def _binds(standing: StandingRule, began: int) -> bool:

@@ -76,6 +76,9 @@ def _reverted(ledger: Ledger, began: int) -> Iterator[Item]:
         undone = _undoing(edit, ledger)
         if not undone or edit.experiment or undone.experiment or not edit.gist.startswith("+"):
             continue
+        beside = (one for one in ledger.mutations_since(edit.at.line) if one.at == undone.at and one is not undone)
+        if any(one.path == edit.path and one.gist.startswith("+") for one in beside):
+            continue  # the lines were moved or rewritten
         # Much later, and unasked, the lines more likely went because the code around them had moved.
         between = [one.message for one in ledger.requests if edit.at.line < one.at.line < undone.at.line]
         if sum(message.intent != "question" for message in between) <= 1 or between[-1].undoes:

@@ -87,6 +87,9 @@ def open_report(ledger: Ledger, began: int) -> Request | None:
     report = ledger.open_report
     if not report or report.at.line < began:
         return None
+    passed = max((run.at.line for run in ledger.runs if run.status == "pass"), default=0)
+    if report.at.line < ledger.last_code_change < min(passed, ledger.last_commit):  # fixed, checked and committed
+        return None
     since = [request for request in ledger.requests if request.at.line >= report.at.line]
     if not any(request.finished for request in since):
         return report

@@ -80,9 +80,8 @@ def files_item(snapshot: Snapshot, began: int) -> Iterator[Item]:
     for path in paths:
         file = touched.get(path)
         name = code(path.removeprefix(root)) + (" (deleted)" if file and file.state == "deleted" else "")
-        if (
-            not (file and committed) or committed < file.last.line <= ledger.last_unseen
-        ):  # a subagent may have committed
+        # A subagent may have committed it since.
+        if not (file and committed) or committed < file.last.line <= ledger.last_unseen:
             undated.append(name)
         elif file.last.line > committed:
             since.append(name)
@@ -109,11 +108,10 @@ def checks_item(ledger: Ledger, began: int) -> Iterator[Item]:
     if current:
         tested = any(run.check.kind == "test" for run in current)
         older = [] if tested else [run for run in older if run.check.kind == "test"][:1]
-    # The edits that are named must be just those since each run, and a subagent may have run it again.
+    # The edits that are named must be just those since each run.
     edited = ledger.code_changed_since(older[0].at.line) if older else []
-    older = [
-        run for run in older if ledger.code_changed_since(run.at.line) == edited and run.at.line > ledger.last_unseen
-    ]
+    older = [run for run in older if ledger.code_changed_since(run.at.line) == edited]
+    older = [run for run in older if run.at.line > ledger.last_unseen]  # or a subagent may have run it again
     parts = []
     if current:
         parts.append(f"Passed{_when(current[0], ledger)}: {_runs(current)}.")
@@ -173,6 +171,9 @@ def side_effect_items(ledger: Ledger, began: int) -> Iterator[Item]:
         if (fact.kind in LASTING_EFFECTS and fact.at.line >= began)
         or (fact.kind in PASSING_EFFECTS and fact.at.line >= ledger.turn_start)
     ]
+    # That git would not add a file matters only if the session wrote one that is still there.
+    written = [path for path, file in ledger.touched_files.items() if file.state != "deleted"]
+    facts = [fact for fact in facts if fact.kind != "add-refused" or fact.subject in written]
     for fact in sorted(facts, key=lambda fact: fact.kind in ROUTINE):
         yield Item("side effect", f"{fact.kind} {fact.subject}", sentence(plain(describe(fact), 220)), (fact.at.line,))
     jobs = [job for job in reversed(ledger.running_jobs) if job.kind == "shell" and job.target and job.line >= began]
@@ -192,7 +193,8 @@ def account_items(task: list[Request], ledger: Ledger) -> Iterator[Item]:
         if not task or remark.at.line < task[0].at.line or any(map(_outdates_account, later)):
             break
         if remark.closing and len(remark.text) >= SHORTEST_FINDING:
-            yield Item("account", f"said {remark.at.line}", quote(remark.text, 1200), (remark.at.line,))
+            text = f"{'Before later prompts, so maybe out of date: ' if later else ''}{quote(remark.text, 1200)}"
+            yield Item("account", f"said {remark.at.line}", text, (remark.at.line,))
             if task[-1 - len(later)].message.intent != "question":
                 break  # but an answer to a side question does not say how the work stands
         elif not later and not ledger.remarks[-1].closing:

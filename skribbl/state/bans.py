@@ -5,7 +5,7 @@ from msgspec import Struct
 from skribbl.parse.paths import file_name
 from skribbl.parse.prose.bans import Ban, find_bans
 from skribbl.parse.prose.prompts import ParsedPrompt
-from skribbl.parse.prose.rules import MAX_RULE
+from skribbl.parse.prose.rule import MAX_RULE
 from skribbl.parse.prose.sentences import sentences, split_pasted, unwrap, without_code
 from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.state.clock import Moment

@@ -9,7 +9,8 @@ from skribbl.parse.paths import is_scratch
 from skribbl.parse.prose.own_lines import note_named_by, without_own_lines
 from skribbl.parse.prose.prompts import ParsedPrompt, parse_prompt
 from skribbl.parse.prose.replies import ParsedReply
-from skribbl.parse.prose.rules import Rule, find_rules, find_summary_rules
+from skribbl.parse.prose.rule import Rule
+from skribbl.parse.prose.rules import find_rules, find_summary_rules
 from skribbl.parse.prose.sentences import is_question
 from skribbl.state.actions import Action
 from skribbl.state.clock import Moment

@@ -341,7 +341,8 @@ class Ledger(Struct):
             self.effects.add(fallen_count(run, self.runs, self.files))
         self.repository.add_action(action)
         self.conversation.add_action(action)
-        if action.ran and (action.kind == "delegate" or action.status == "unrecorded"):
+        is_unrecorded_work = action.status == "unrecorded" and action.kind != "web"
+        if action.ran and (action.kind == "delegate" or is_unrecorded_work):
             self.last_unseen = action.at.line
         elif action.exercises and action.verdict != "fail" and not runs:
             self.last_exercise = action.at.line

@@ -200,7 +200,9 @@ def test_the_orders_of_an_earlier_brief_are_not_lost():
     brief = "# Export\n\n## Steps\nWrite the orders to a file.\n\n## Limits\nDo not edit the schema."
     story = Story().user(brief).edit("export.py").commit().says("Added.").wait(3600)
     story.user("Now please speed up the checkout page").run("git switch -c faster").edit("checkout.py")
-    assert section(note(story), "Earlier choices and answers").strip() == "- “Do not edit the schema.” [L1]"
+    assert section(note(story), "Earlier choices and answers").endswith(
+        "may no longer hold: “Do not edit the schema.” [L1]"
+    )
 
 
 def test_a_rule_for_now_ends_with_the_go_ahead():
@@ -260,6 +262,34 @@ def test_an_edit_that_fell_short_is_not_condemned_unless_it_was_reverted():
 def test_an_edit_that_git_restored_is_not_said_to_be_needed():
     story = Story().user("Fix the discount").fails().edit().fails().run("git restore cart.py")
     assert "and later reverted that" in section(note(story), "Tried and failed")
+
+
+def test_lines_that_one_edit_moves_were_not_reverted():
+    edits = [{"old_string": "a()\nwarn()", "new_string": "a()"}, {"old_string": "b()", "new_string": "b()\nwarn_all()"}]
+    story = Story().user("Warn about the discount").edit("cart.py", "a()", "a()\nwarn()")
+    assert "## Tried" not in note(story.call("MultiEdit", {"file_path": f"{story.project}/cart.py", "edits": edits}))
+
+
+def test_a_report_that_was_fixed_checked_and_committed_is_not_still_broken():
+    story = Story().user("Add an export").edit().says("Added.").user("The lint job is failing").edit().passes()
+    assert "## Still broken" in note(story)
+    assert "## Still broken" not in note(story.commit())
+
+
+def test_an_account_from_before_the_latest_prompt_says_so():
+    finding = "The signing agent does not answer, so the commit could not be signed at all."
+    story = Story().user("Sign the commit").says(finding)
+    assert f"- “{finding}”" in note(story)
+    assert f"maybe out of date: “{finding}”" in note(story.user("Is the signing agent running?"))
+
+
+@pytest.mark.parametrize("was_written", [True, False])
+def test_a_refused_add_is_listed_only_for_a_file_that_the_session_wrote(was_written):
+    story = Story().user("Add the settings")
+    if was_written:
+        story.write("local.py", "debug = True")
+    story.run("git add local.py", "The following paths are ignored by one of your .gitignore files:\nlocal.py", 1)
+    assert ("which git ignores" in note(story)) == was_written
 
 
 def test_the_same_failures_in_another_order_are_the_same():

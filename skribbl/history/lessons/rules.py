@@ -8,7 +8,7 @@ from skribbl.handoff.wording import plain
 from skribbl.history.lessons.instructions import Instructions
 from skribbl.history.lessons.lesson import FEWEST_SESSIONS, Lesson, Occurrence, count_sessions
 from skribbl.history.lessons.wording import Wording
-from skribbl.parse.prose.rules import MAX_RULE, Rule
+from skribbl.parse.prose.rule import MAX_RULE, Rule
 from skribbl.parse.prose.sentences import is_question, overlap
 from skribbl.parse.prose.vocabulary import Phrase
 

@@ -2,39 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from skribbl.parse.prose.bans import GIT_ACTS, find_bans
 from skribbl.parse.prose.prompts import ParsedPrompt
-from skribbl.parse.prose.sentences import is_question, sentences, split_pasted, terms, unwrap, without_code
+from skribbl.parse.prose.rule import MAX_RULE, SHORT_SENTENCE, Rule, rule_in
+from skribbl.parse.prose.sentences import sentences, split_pasted, unwrap, without_code
 from skribbl.parse.prose.vocabulary import Phrase, word_set
 from skribbl.text import clip
 
-MAX_RULE = 300
 MAX_TEXT = 40_000
 RULES_PER_PROMPT = 8
-SHORT_SENTENCE = 160
-LONG_SENTENCE = 240  # bytes, since a Chinese character says about as much as three letters; an order is shorter
-LONG_PROMPT = 700
-SHORTEST_PASTE = 200
+SHORTEST_PASTE, LONG_PROMPT = 200, 700  # bytes
 TYPED_SENTENCES = 5
-WORK_VERBS = ("limits_work", "touches", "deletes", "runs", *GIT_ACTS)
-_QUOTATION = re.compile(r'(?<=\S )["“][^"”]*["”]|(?<=.)「[^」]*」')  # within a sentence, it is somebody else's words
 _LEAD_IN_END = re.compile(r'：|:$|: (?![a-z])|(?<!\S)["“](?![^"”]*["”])')  # a colon, or a quotation left open
-_CLAUSE_END = re.compile(r"[,;:(–—]| - |\.{2,}")
-
-
-class Rule(Struct, frozen=True):
-    text: str  # verbatim
-    # An "order" limits what the agent may do, and a "habit" is a way of working. A "requirement" is worded as an order
-    # but is taken to be about this task alone, as "it must be blue" is. A "choice" settles one point of the task.
-    kind: Literal["order", "habit", "requirement", "choice"]
-    for_good: bool = False  # "never", "always", "from now on"
-    for_now: bool = False  # it holds only until the next go-ahead: "don't commit yet", "only review"
-    may_be_pasted: bool = False
 
 
 def find_rules(text: str, prompt: ParsedPrompt) -> list[Rule]:
@@ -79,10 +61,17 @@ def _typed_rules(said: list[str], size: int) -> Iterator[Rule]:
             lead_in = Phrase(sentence[: end.start()])
             if not lead_in.has_any("forbids", "for_good"):  # or it is itself the order
                 may_be_pasted = lead_in.has("cites") or (has_room and not lead_in.has("rule_headings"))
-        if rule := _rule_in(sentence):
+        if rule := rule_in(sentence):
             # A choice binds little, so it is doubted only in a long prompt.
             is_doubtful = size > LONG_PROMPT if rule.kind == "choice" else not _names_work(sentence)
             yield _as_pasted(rule) if may_be_pasted and is_doubtful else rule
+
+
+def _names_work(sentence: str) -> bool:
+    phrase = Phrase(sentence)
+    programs = word_set("programs") - {"go", "make"}  # which are ordinary words too
+    names_program = "`" in sentence or not programs.isdisjoint(re.findall(r"\w+", phrase.text))
+    return names_program or phrase.has_any("about_work", "ask_first", *GIT_ACTS)
 
 
 def _document_rules(text: str) -> list[Rule]:
@@ -95,7 +84,7 @@ def _document_rules(text: str) -> list[Rule]:
         elif listing and len(entry) > 12 and "---" not in line:
             choices.append(Rule(clip(entry, SHORT_SENTENCE), "choice"))
         elif not line.startswith("|"):
-            for rule in filter(None, map(_rule_in, sentences([line]))):
+            for rule in filter(None, map(rule_in, sentences([line]))):
                 phrase = Phrase(rule.text)
                 if rule.kind in ("order", "requirement") and (
                     phrase.starts("forbids") or phrase.has("obliges") or phrase.has("for_good")
@@ -118,63 +107,3 @@ def find_summary_rules(summary: str) -> list[Rule]:
             if len(said) <= MAX_RULE and any(map(phrase.without("describes").has, ("forbids", "requires", "obliges"))):
                 rules.append(Rule(said, "order", for_good=True))
     return rules[:RULES_PER_PROMPT]
-
-
-def _rule_in(sentence: str) -> Rule | None:
-    is_given_as_rule = Phrase(sentence.partition(":")[0]).has("rule_headings")
-    whole = Phrase(sentence if is_given_as_rule else _QUOTATION.sub(" ", sentence))
-    phrase = whole.without("describes")
-    too_short = len(sentence) < (4 if phrase.east_asian else 8)
-    if too_short or sentence.endswith(":") or not terms(sentence):
-        return None
-    if is_question(sentence) and not phrase.starts("requests"):
-        return None
-    if len(sentence.encode()) > LONG_SENTENCE:
-        return (
-            Rule(clip(sentence, MAX_RULE), "choice")
-            if any(map(phrase.has, ("forbids", "decides", "chooses")))
-            else None
-        )
-    if phrase.has("ask_first") or phrase.has("obliges") or _opens(phrase, "forbids") or _opens(phrase, "requires"):
-        for_good = phrase.has("for_good") and not whole.has("for_now")
-        for_now = not for_good and (whole.has("for_now") or any(ban.all_code for ban in find_bans(sentence)))
-        is_order = for_good or _limits_work(phrase) or find_bans(sentence)
-        return Rule(clip(sentence, MAX_RULE), "order" if is_order else "requirement", for_good, for_now)
-    if phrase.has("way_of_working"):
-        clauses = sentence.split(", ")  # it often follows a request: "add the tests, and commit as you go"
-        start = next((index for index, one in enumerate(clauses) if Phrase(one).has("way_of_working")), 0)
-        if start and Phrase(clauses[start - 1]).starts("conditions_a_rule"):
-            start -= 1
-        return Rule(clip(", ".join(clauses[start:]), MAX_RULE), "habit")
-    if (_opens(phrase, "decides") or whole.has("chooses")) and len(terms(sentence)) > 1:
-        return Rule(clip(sentence, MAX_RULE), "choice")
-    return None
-
-
-def _limits_work(phrase: Phrase) -> bool:
-    """As "don't edit the schema" does. "Don't show the total" and "it must be blue" describe the result."""
-    if phrase.has("ask_first") or _opens(phrase, "requires"):
-        return True
-    ban, must = phrase.find("forbids"), phrase.find("obliges")
-    if any(phrase.beside(order).has_any(*WORK_VERBS) for order in (ban, must) if order):
-        return True
-    # Chinese, Japanese and Korean word a ban and a feature's detail alike, so there it takes a known verb.
-    return bool(ban and not must and not phrase.east_asian and not phrase.beside(ban).has("about_result"))
-
-
-def _names_work(sentence: str) -> bool:
-    phrase = Phrase(sentence)
-    names_program = not word_set("programs").difference(("go", "make")).isdisjoint(re.findall(r"\w+", phrase.text))
-    return "`" in sentence or names_program or phrase.has_any("about_work", "ask_first", *GIT_ACTS)
-
-
-def _opens(phrase: Phrase, name: str) -> bool:
-    """Whether a word such as "never" opens its clause, as it does in an order and not in a description."""
-    found = phrase.find(name)
-    if not found or phrase.east_asian:
-        return found is not None
-    before = Phrase(_CLAUSE_END.split(phrase.text[: found.start()])[-1])
-    joined = (
-        len(phrase.text) < SHORT_SENTENCE and before.text.endswith((" and ", " but ")) and not before.starts("states")
-    )
-    return joined or before.is_only("lead_ins", "filler", "adverbs")
