@@ -36,7 +36,7 @@ def _is_demand(standing: StandingRule, task: list[Request]) -> bool:
 
 
 def _request_items(task: list[Request], ledger: Ledger, *, failing: bool) -> Iterator[Item]:
-    """While a failure is open, a request that stands alone is not called answered, which would read as done."""
+    """While a failure is open, the reply to the last request is not mentioned, which would read as done."""
     first, *later = task
     decided = {one.at for one in ledger.rules if one.rule.kind in ("requirement", "choice") and not one.in_document}
     directions = [one for index, one in enumerate(later) if _gives_direction(one, later[index:])]
@@ -49,7 +49,7 @@ def _request_items(task: list[Request], ledger: Ledger, *, failing: bool) -> Ite
         yield Item("plan", f"plan {line}", f"Approved plan: {plain(ledger.plan.text, 320)}", (line,))
     latest = directions.pop() if directions else None
     if latest:
-        yield _latest_item(task[task.index(latest) :])
+        yield _latest_item(task[task.index(latest) :], failing=failing)
     between = takewhile(lambda request: request is not latest, later)
     steering = [one for one in between if one.at in decided or (one in directions and _is_substantial(one))]
     steering.sort(key=lambda request: (request.at in decided, request.at.line))
@@ -59,11 +59,11 @@ def _request_items(task: list[Request], ledger: Ledger, *, failing: bool) -> Ite
         yield Item("direction", f"directions {first.at.line}", text, tuple(request.at.line for request in shown))
 
 
-def _latest_item(requests: list[Request]) -> Item:
+def _latest_item(requests: list[Request], *, failing: bool) -> Item:
     """A reply may be only a diagnosis, so this one is not called answered."""
     latest, *later = requests
     label = "Latest direction" if all(one.message.intent in ("assent", "chore") for one in later) else "Then asked"
-    if reply := _reply_to(requests):
+    if not failing and (reply := _reply_to(requests)):
         label += f", with the agent's reply at L{reply}"
     elif (calls := sum(request.calls for request in requests)) >= LONG_AGO:
         label += f", {calls} calls ago"
