@@ -46,7 +46,7 @@ def _request_items(task: list[Request], ledger: Ledger, *, failing: bool) -> Ite
         yield _item("task", first, f"Asked{answered}: {_words(first, 900)}")
     if ledger.plan and ledger.plan.at.line > first.at.line:
         line = ledger.plan.at.line
-        yield Item("plan", f"plan {line}", f"Approved plan: {plain(ledger.plan.text, 320)}", (line,))
+        yield Item("plan", f"plan {line}", f"The agent's plan: {plain(ledger.plan.text, 320)}", (line,))
     latest = directions.pop() if directions else None
     if latest:
         yield _latest_item(task[task.index(latest) :], failing=failing)

@@ -79,8 +79,9 @@ def files_item(snapshot: Snapshot, began: int) -> Iterator[Item]:
     before: list[str] = []
     for path in paths:
         file = touched.get(path)
-        name = code(path.removeprefix(root)) + (" (deleted)" if file and file.state == "deleted" else "")
-        # A subagent may have committed it since.
+        # A subagent may have made it again, or committed it, since.
+        is_deleted = file and file.state == "deleted" and file.last.line > ledger.last_unseen
+        name = code(path.removeprefix(root)) + (" (deleted)" if is_deleted else "")
         if not (file and committed) or committed < file.last.line <= ledger.last_unseen:
             undated.append(name)
         elif file.last.line > committed:

@@ -321,6 +321,17 @@ def test_a_subagent_may_have_committed_or_done_the_listed_tasks_since():
     assert "Write the rows" not in note(story)
 
 
+def test_a_subagent_may_have_made_a_deleted_file_again():
+    story = Story().user("Rebuild the export").run("rm export.py")
+    assert "`export.py` (deleted)" in note(story)
+    assert "(deleted)" not in note(story.call("Task", {"prompt": "Rebuild it", "description": "Rebuild"}, "Done"))
+
+
+def test_a_plan_is_not_called_approved():
+    story = Story().user("Plan the export").call("ExitPlanMode", {"plan": "# Export orders"}, "ok")
+    assert "The agent's plan: Export orders" in section(note(story), "Goal")
+
+
 def test_a_finding_from_before_a_failing_check_says_so_and_narration_is_left_out():
     finding = "The cart already applies the coupon after rounding, so that part needs no change."
     story = Story().user("Fix the discount").says(f"{finding} Now I need to add a test.", final=False).edit().fails()
