@@ -67,6 +67,7 @@ def test_a_paste_is_kept_apart_from_the_words_around_it():
         ("Don't hardcode secrets.", "order"),
         ('Remember this: "Never push to main."', "order"),
         ("Don't show the total on the receipt.", "requirement"),
+        ("short, don't get technical", "requirement"),
         ("The logo must be blue.", "requirement"),
         ("姓名必须加粗", "requirement"),
         ("合計は表示しないでください", "requirement"),

@@ -63,11 +63,8 @@ def _limits_work(phrase: Phrase) -> bool:
     """As "don't edit the schema" does. "Don't show the total" and "it must be blue" describe the result."""
     if phrase.has("ask_first") or _opens(phrase, "requires"):
         return True
-    ban, must = phrase.find("forbids"), phrase.find("obliges")
-    if any(phrase.beside(order).has_any(*WORK_VERBS) for order in (ban, must) if order):
-        return True
-    # Chinese, Japanese and Korean word a ban and a feature's detail alike, so there it takes a known verb.
-    return bool(ban and not must and not phrase.east_asian and not phrase.beside(ban).has("about_result"))
+    orders = filter(None, map(phrase.find, ("forbids", "obliges")))
+    return any(phrase.beside(order).has_any(*WORK_VERBS) for order in orders)
 
 
 def _opens(phrase: Phrase, name: str) -> bool:
