@@ -9,7 +9,9 @@ from skribbl.state.clock import Moment
 from skribbl.state.ledger import Ledger
 from skribbl.state.request import Request
 
-CLEAR_STARTS = 0.65  # the share of starts that end the task before them; the others can be read as its next step
+# The share of starts that end the task before them; the others can be read as its next step. It is set on the low side,
+# since a start that is too late loses the earlier prompts, and one that is too early only adds to them.
+CLEAR_STARTS = 0.55
 NEARLY = 0.5
 
 
