@@ -82,6 +82,11 @@ def test_what_is_not_one_lasting_rule(first, second):
     assert lines() == []
 
 
+def test_an_order_in_pasted_prose_is_no_lesson():
+    said("the manual says: The pump is quiet. Never run the pump dry.", "the label says: Never run the pump dry.")
+    assert lines() == []
+
+
 def test_a_rule_repeated_within_one_session_is_no_lesson():
     session().user(RULE).says("Noted.").user(RULE).save()
     assert run().stdout == ""

@@ -25,7 +25,7 @@ class GivenRule(Struct, frozen=True):
 def may_last(rule: Rule) -> bool:
     """Whether it may hold beyond its task. "It should" and "I want" describe a feature, and do not."""
     phrase = Phrase(rule.text)
-    if rule.for_now or phrase.has("for_now"):
+    if rule.for_now or rule.may_be_pasted or phrase.has("for_now"):
         return False
     if phrase.has("wishes") and "you should" not in phrase.text:
         return rule.for_good
