@@ -49,8 +49,7 @@ def _shows_whether_a_fix_worked(problem: Problem) -> bool:
 
 def _did_not_fix(edits: list[Mutation], fault: str, ledger: Ledger) -> str:
     """An edit that fell short is often half of the fix, so the note must not invite undoing it."""
-    restored = [path for path, file in ledger.touched_files.items() if file.restored]
-    if all(_undoing(edit, ledger) or edit.path in restored for edit in edits):
+    if all(_undoing(edit, ledger) or ledger.is_restored(edit.path) for edit in edits):
         return f"which did not fix {fault}, and later reverted that"
     return f"which may be needed but was not enough to fix {fault}"
 
@@ -88,9 +87,10 @@ def _reverted(ledger: Ledger, began: int) -> Iterator[Item]:
 
 def _undoing(edit: Mutation, ledger: Ledger) -> Mutation | None:
     """The edit that undid this one, unless the same lines were also changed in the same way at another time."""
-    if any(other.fingerprint == edit.fingerprint and other.at != edit.at for other in ledger.mutations_since(0)):
+    undoing = next((later for later in ledger.mutations_since(edit.at.line) if later.undoes(edit)), None)
+    if undoing and any(one.fingerprint == edit.fingerprint and one.at != edit.at for one in ledger.mutations_since(0)):
         return None
-    return next((later for later in ledger.mutations_since(edit.at.line) if later.undoes(edit)), None)
+    return undoing
 
 
 def _unproven(mutations: list[Mutation], ledger: Ledger) -> list[Mutation]:

@@ -194,7 +194,9 @@ def account_items(task: list[Request], ledger: Ledger) -> Iterator[Item]:
         if not task or remark.at.line < task[0].at.line or any(map(_outdates_account, later)):
             break
         if remark.closing and len(remark.text) >= SHORTEST_FINDING:
-            text = f"{'Before later prompts, so maybe out of date: ' if later else ''}{quote(remark.text, 1200)}"
+            text = quote(remark.text, 1200)
+            if later:
+                text = f"Before later prompts, so maybe out of date: {text}"
             yield Item("account", f"said {remark.at.line}", text, (remark.at.line,))
             if task[-1 - len(later)].message.intent != "question":
                 break  # but an answer to a side question does not say how the work stands

@@ -3,13 +3,14 @@
 The factors are rounded from a logistic regression on labelled prompts. Those of 20, for rare signs, are set by hand.
 """
 
+import math
 from collections.abc import Iterable, Set
 
+from skribbl.parse.paths import file_name
 from skribbl.parse.prose.bans import GIT_ACTS
 from skribbl.parse.prose.sentences import terms
 from skribbl.parse.prose.vocabulary import Phrase
 from skribbl.state.request import Request
-from skribbl.text import folder_name
 
 BASE_ODDS = 0.21
 TURNS_BEFORE = 4  # whose words are familiar
@@ -22,13 +23,16 @@ def start_chance(request: Request, before: list[Request], after: list[Request]) 
     if not (request.says_what_to_do or request.refers_to):
         return 0
     after = after[:TURNS_AFTER]
-    odds = BASE_ODDS
-    for holds, factor in (*_signs_in_prompt(request, before), *_signs_in_turns(request, before, after)):
-        if holds:
-            odds *= factor
-    for share, factor in _shares(request, before, after):
-        odds *= factor**share
+    signs = [*_signs_in_prompt(request, before), *_signs_in_turns(request, before, after)]
+    odds = BASE_ODDS * _product(signs) * _novelty(request, before, after)
+    # Some people say "please" every time.
+    polite = sum(Phrase(turn.message.text).has("requests") for turn in (*before, *after))
+    odds *= math.pow(0.4, polite / (len(before) + len(after) + 1))
     return odds / (1 + odds)
+
+
+def _product(signs: list[tuple[bool, float]]) -> float:
+    return math.prod(factor for holds, factor in signs if holds)
 
 
 def _signs_in_prompt(request: Request, before: list[Request]) -> list[tuple[bool, float]]:
@@ -51,12 +55,9 @@ def _signs_in_prompt(request: Request, before: list[Request]) -> list[tuple[bool
 
 def _signs_in_turns(request: Request, before: list[Request], after: list[Request]) -> list[tuple[bool, float]]:
     last = before[-1]
-    edited = _union(earlier.files for earlier in before)
-    new_words = _subject([request]) - _subject(before[-TURNS_BEFORE:])
     return [
         (Phrase(last.message.text[:120]).has("asks_what_next"), 8.4),
         (last.message.intent == "chore" or _ships(last), 2.1),
-        (last.committed and bool(request.files) and edited.isdisjoint(request.files), 2.4),
         (bool(last.finished) and not request.after_question, 2.1),
         (last.message.intent == "question", 1.5),
         (request.after_pause, 2.2),
@@ -69,24 +70,27 @@ def _signs_in_turns(request: Request, before: list[Request], after: list[Request
         (request.edited_at_once, 0.45),
         (request.committed and not request.edits, 0.35),  # a chore, in whatever words
         (bool(after) and _goes_ahead(after[0]), 1.9),
-        (bool(after) and _share(_subject(after), new_words) < 0.05, 0.6),  # a side question
     ]
 
 
-def _shares(request: Request, before: list[Request], after: list[Request]) -> list[tuple[float, float]]:
-    """Signs that hold by degrees, from 0 to 1."""
+def _novelty(request: Request, before: list[Request], after: list[Request]) -> float:
+    """The factor for how new the turn's files and words are."""
     edited = _union(earlier.files for earlier in before)
     opened = edited | _union(earlier.reads for earlier in before)
     opens = {*request.files, *request.reads}
     edits = _union(turn.files for turn in (request, *after))
-    polite = sum(Phrase(turn.message.text).has("requests") for turn in (*before, *after))
-    return [
-        (polite / (len(before) + len(after) + 1), 0.4),  # some people say "please" every time
+    familiar, words, later_words = _subject(before[-TURNS_BEFORE:]), _subject([request]), _subject(after)
+    signs = [
+        (before[-1].committed and bool(request.files) and edited.isdisjoint(request.files), 2.4),
+        (bool(after) and _share(later_words, words - familiar) < 0.05, 0.6),  # a side question
+    ]
+    shares = [  # these hold by degrees, from 0 to 1
         (_share(opens, opens - opened), 3.7),
         (_share(edits, edits - edited) if edited else 0, 2.5),
-        (_share(terms(before[-1].message.text), _subject([request, *after])), 0.3),
-        (_share(_subject([request]), _subject(before[-TURNS_BEFORE:])), 0.014),
+        (_share(terms(before[-1].message.text), words | later_words), 0.3),
+        (_share(words, familiar), 0.014),
     ]
+    return _product(signs) * math.prod(math.pow(factor, share) for share, factor in shares)
 
 
 def _ships(request: Request) -> bool:
@@ -100,7 +104,7 @@ def _goes_ahead(request: Request) -> bool:
 
 def _subject(turns: list[Request]) -> set[str]:
     """The words of the prompts, of the replies, and of the files' names."""
-    names = " ".join(folder_name(path) for turn in turns for path in (*turn.files, *turn.reads))
+    names = " ".join(file_name(path) for turn in turns for path in (*turn.files, *turn.reads))
     return _union(terms(turn.message.text) | terms(turn.reply) for turn in turns) | terms(names)
 
 

@@ -37,7 +37,7 @@ def good_moment(ledger: Ledger) -> str:
     if not edited or any(problem.origin == "check" and not problem.set_aside for problem in ledger.open_problems):
         return ""
     since = max(edited, ledger.turn_start)
-    if ledger.commits and ledger.last_commit >= since:
+    if ledger.last_commit >= since:
         return "the work was just committed"
     if ledger.runs and ledger.runs[-1].status == "pass" and ledger.runs[-1].at.line >= since:
         return "the checks just passed"

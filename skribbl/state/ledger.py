@@ -78,7 +78,7 @@ class Ledger(Struct):
     todos: tuple[Todo, ...] = ()
     todos_at: int = 0
     actions_at_todos: int = 0
-    plan: Excerpt | None = None  # the last that was approved
+    plan: Excerpt | None = None  # the last that the agent put forward and the person did not refuse
     belief: Excerpt | None = None  # what the agent last named as a cause
     closing: Excerpt | None = None  # what the agent has said since its last call, until its turn ends
     receipt: Receipt | None = None  # of the last turn that ended
@@ -148,6 +148,9 @@ class Ledger(Struct):
 
     def code_changed_since(self, line: int) -> list[str]:
         return self.files.code_changed_since(line)
+
+    def is_restored(self, path: str) -> bool:
+        return self.files.is_restored(path)
 
     def mutations_since(self, line: int) -> list[Mutation]:
         return self.files.mutations_since(line)

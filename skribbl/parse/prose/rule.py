@@ -44,10 +44,7 @@ def rule_in(sentence: str) -> Rule | None:
             else None
         )
     if phrase.has("ask_first") or phrase.has("obliges") or _opens(phrase, "forbids") or _opens(phrase, "requires"):
-        for_good = phrase.has("for_good") and not whole.has("for_now")
-        for_now = not for_good and (whole.has("for_now") or any(ban.all_code for ban in find_bans(sentence)))
-        is_order = for_good or _limits_work(phrase) or find_bans(sentence)
-        return Rule(clip(sentence, MAX_RULE), "order" if is_order else "requirement", for_good, for_now)
+        return _firm_rule(sentence, phrase, says_for_now=whole.has("for_now"))
     if phrase.has("way_of_working"):
         clauses = sentence.split(", ")  # it often follows a request: "add the tests, and commit as you go"
         start = next((index for index, one in enumerate(clauses) if Phrase(one).has("way_of_working")), 0)
@@ -57,6 +54,15 @@ def rule_in(sentence: str) -> Rule | None:
     if (_opens(phrase, "decides") or whole.has("chooses")) and len(terms(sentence)) > 1:
         return Rule(clip(sentence, MAX_RULE), "choice")
     return None
+
+
+def _firm_rule(sentence: str, phrase: Phrase, *, says_for_now: bool) -> Rule:
+    text = clip(sentence, MAX_RULE)
+    if phrase.has("for_good") and not says_for_now:
+        return Rule(text, "order", for_good=True)
+    bans = find_bans(sentence)
+    for_now = says_for_now or any(ban.all_code for ban in bans)
+    return Rule(text, "order" if bans or _limits_work(phrase) else "requirement", for_now=for_now)
 
 
 def _limits_work(phrase: Phrase) -> bool:
